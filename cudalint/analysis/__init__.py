@@ -1,0 +1,1 @@
+"""Facts about kernels and launches, each worked out once."""

@@ -1,0 +1,1 @@
+"""Settings, workers, cache, suppression, baselines and fixes."""

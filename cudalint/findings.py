@@ -1,0 +1,57 @@
+"""What cudalint tells its user. Every layer may import this module."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Severity(IntEnum):
+    NOTE = 1
+    WARNING = 2
+    ERROR = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+class Location(NamedTuple):
+    """Lines and columns count from 1, columns in characters. The end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Related(NamedTuple):
+    location: Location
+    message: str
+
+
+class Edit(NamedTuple):
+    location: Location
+    replacement: str
+
+
+class Fix(NamedTuple):
+    """A repair. It is safe only if it cannot change the result of a run that was right."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    is_safe: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    location: Location
+    message: str
+    help: str
+    gpus: tuple[str, ...] = ()
+    witness: dict[str, int] = field(default_factory=dict)
+    related: tuple[Related, ...] = ()
+    fix: Fix | None = None

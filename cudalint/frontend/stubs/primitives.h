@@ -1,0 +1,54 @@
+// What the evaluator knows by name. The other stubs describe their libraries in these terms.
+//
+// A stub with a body is evaluated like the user's code. A stub without one is computed if it is a
+// well-known function of numbers (min, ceil, pow, ...); otherwise its result is an input on the
+// host and unknown on the device, and it overwrites what it gets by non-const address.
+#pragma once
+#pragma clang system_header
+
+#define __CUDALINT_ANYWHERE __attribute__((host)) __attribute__((device))
+
+namespace __cudalint {
+
+using size = unsigned long;
+
+// `heap` is host memory when the host asks for it, and the device heap when a kernel does.
+enum space { heap, device, managed, pinned };
+__CUDALINT_ANYWHERE void *allocate(space where, size bytes);
+__CUDALINT_ANYWHERE void release(const void *memory);
+__CUDALINT_ANYWHERE void pin(const void *memory);
+
+// The first five are the values of cudaMemcpyKind; `plain` is the C library's memcpy.
+enum direction { host_to_host, host_to_device, device_to_host, device_to_device, inferred, plain };
+__CUDALINT_ANYWHERE void copy(void *to, const void *from, size bytes, direction kind);
+__CUDALINT_ANYWHERE void fill(void *to, size bytes, direction kind);
+
+// A column of the GPU catalogue, or "sm_count", "memory_bytes", "major" or "minor".
+__CUDALINT_ANYWHERE long target(const char *property);
+__CUDALINT_ANYWHERE int resident_blocks(const void *kernel, int block_threads, size shared_bytes);
+__CUDALINT_ANYWHERE int best_block_threads(const void *kernel, size shared_bytes, int limit);
+
+__CUDALINT_ANYWHERE void set_stack_limit(size bytes);
+__CUDALINT_ANYWHERE void set_heap_limit(size bytes);
+__CUDALINT_ANYWHERE void allow_dynamic_shared(const void *kernel, int bytes);
+__CUDALINT_ANYWHERE void select_device();
+__CUDALINT_ANYWHERE void check_launch();
+
+struct extent {
+  unsigned x, y, z;
+};
+// `cluster` is {1, 1, 1} when the launch names none. `args` points at each argument.
+__CUDALINT_ANYWHERE void launch(const void *kernel, extent grid, extent block, size shared_bytes,
+                                void **args, bool cooperative, extent cluster);
+
+// `unmodelled` is synchronisation that isn't followed, such as an asynchronous copy.
+enum scope { warp, block, grid, unmodelled };
+__CUDALINT_ANYWHERE void barrier(scope among);
+
+// An atomic update. It `accumulates` if doing it twice differs from doing it once.
+__CUDALINT_ANYWHERE void atomic(const volatile void *address, size bytes, bool accumulates);
+
+// A value about which nothing is known.
+template <class T> __CUDALINT_ANYWHERE T opaque();
+
+}  // namespace __cudalint

@@ -1,0 +1,1 @@
+"""The GPU catalogue and the models of stack and occupancy."""

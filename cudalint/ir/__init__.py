@@ -1,0 +1,1 @@
+"""A small typed tree of functions, statements and expressions."""

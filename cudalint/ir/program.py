@@ -1,0 +1,106 @@
+"""Variables, functions and the translation unit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+
+from cudalint.ir.expressions import Expr
+from cudalint.ir.spans import Span
+from cudalint.ir.statements import Block
+from cudalint.ir.types import Type
+
+
+class Storage(Enum):
+    LOCAL = "local"  # parameters too
+    STATIC = "static"  # at namespace scope, a static member, or `static` in a function
+    SHARED = "shared"
+    DYNAMIC_SHARED = "extern shared"
+    DEVICE = "device"  # `__device__` or `__constant__`
+    MANAGED = "managed"
+
+
+@dataclass(eq=False, slots=True)
+class Variable:
+    """One object per declaration. `init` is that of a variable declared outside any function."""
+
+    name: str
+    type: Type
+    storage: Storage
+    span: Span
+    is_const: bool = False
+    is_volatile: bool = False
+    align_bytes: int | None = None
+    init: Expr | None = None
+
+
+@dataclass(eq=False, slots=True)
+class KernelAttributes:
+    """The arguments of `__launch_bounds__` and its kin; None where absent or not constant."""
+
+    max_threads: int | None = None
+    min_blocks: int | None = None
+    bounds_span: Span | None = None
+    cluster: tuple[int, int, int] | None = None
+    max_registers: int | None = None
+
+
+@dataclass(eq=False)
+class Function:
+    """One object per function, and per instantiation of a template.
+
+    `name` is unqualified ("scale"), `signature` adds the template arguments
+    ("scale<float, 256>"), and `span` is the name in the definition. A constructor's body starts
+    with an `Assign` for each member that it initialises.
+    """
+
+    name: str
+    signature: str
+    span: Span
+    params: list[Variable]
+    result: Type
+    lower_body: Callable[[], Block | None] = field(repr=False)
+    is_kernel: bool = False
+    is_device: bool = False  # declared `__device__`, with or without `__host__`
+    is_stub: bool = False  # from cudalint's own headers
+    is_lambda: bool = False
+    is_method: bool = False  # has a `this`
+    is_const: bool = False
+    is_extern_c: bool = False
+    is_uninstantiated: bool = False  # a template's own text: what depends on it is `Unknown`
+    never_returns: bool = False
+    mangled_name: str | None = None  # of kernels only
+    attributes: KernelAttributes = field(default_factory=KernelAttributes)
+
+    @cached_property
+    def body(self) -> Block | None:
+        """None when no definition is in sight. Most functions are never asked for theirs."""
+        return self.lower_body()
+
+
+@dataclass(eq=False, slots=True)
+class LaunchSite:
+    """A `<<<` in active source, whether or not the parser kept it."""
+
+    kernel_name: str
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Program:
+    """A translation unit.
+
+    `kernels` holds every kernel defined in the project's files. `functions` holds the other
+    functions of the main file, and those of its headers that hold a launch. Both list
+    instantiations in source order, and a template's own text only if nothing instantiates it.
+    """
+
+    kernels: list[Function]
+    functions: list[Function]
+    launch_sites: list[LaunchSite]
+    files_read: list[str]
+    files_missing: list[str]  # every path at which an absent header would have been found
+    mentions_arch: bool  # `__CUDA_ARCH__` occurs in the project's files
+    disabling_macro: str | None = None  # set when the preprocessor switched off every kernel

@@ -1,0 +1,31 @@
+"""Where a piece of the tree stands in the source."""
+
+from typing import NamedTuple
+
+
+class SourceFile:
+    """A parsed file: its absolute path and its text as UTF-8, before any repair."""
+
+    __slots__ = ("path", "text")
+
+    def __init__(self, path: str, text: bytes) -> None:
+        self.path = path
+        self.text = text
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Return the line and the column in characters, both counted from 1."""
+        line_start = self.text.rfind(b"\n", 0, offset) + 1
+        column = len(self.text[line_start:offset].decode(errors="replace")) + 1
+        return self.text.count(b"\n", 0, offset) + 1, column
+
+
+class Span(NamedTuple):
+    """A range of bytes. Code from a macro's body has the range of the macro's use."""
+
+    file: SourceFile
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.file.text[self.start : self.end].decode(errors="replace")

@@ -1,0 +1,1 @@
+"""Finding and decoding files, and working out how to parse them."""

@@ -1,0 +1,1 @@
+"""Integer expressions with C semantics, the evaluator of the IR, and the witness search."""

@@ -1,0 +1,1 @@
+"""Elements that are missed, visited twice or overrun."""

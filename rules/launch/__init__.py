@@ -1,0 +1,1 @@
+"""Launch configurations that the GPU rejects."""

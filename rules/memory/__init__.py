@@ -1,0 +1,1 @@
+"""Device memory, the device heap and the host stack."""

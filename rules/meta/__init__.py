@@ -1,0 +1,1 @@
+"""Findings about cudalint's own comments."""

@@ -1,0 +1,1 @@
+"""Launches that leave the GPU partly idle."""

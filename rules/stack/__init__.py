@@ -1,0 +1,1 @@
+"""Per-thread stack and what the driver reserves for it."""

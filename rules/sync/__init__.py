@@ -1,0 +1,1 @@
+"""Barriers and shared-memory races."""
