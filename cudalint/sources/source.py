@@ -4,14 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from cudalint.findings import Location
+
+Position = tuple[int, int]  # line and column
+
+
+class SourceError(ValueError):
+    """A path, a file or a build description is unusable. The message is one line, for the user."""
+
 
 @dataclass(frozen=True, slots=True)
 class Source:
     """CUDA text and the flags to parse it with.
 
     `path` is absolute. `text` is decoded and has no byte-order mark; it may differ from what is
-    on disk. For text lifted out of Python, `origins` holds the (line, column) in `path` at which
-    each of its lines starts.
+    on disk. So may the headers in `unsaved`, each an absolute path with its text. For text lifted
+    out of Python, `origins` holds, line by line, where in `path` each character came from.
     """
 
     path: str
@@ -20,4 +28,19 @@ class Source:
     defines: tuple[str, ...] = ()  # "NAME" or "NAME=value"
     std: str = "c++17"
     assert_macros: tuple[str, ...] = ()
-    origins: tuple[tuple[int, int], ...] | None = None
+    origins: tuple[tuple[Position, ...], ...] | None = None
+    unsaved: tuple[tuple[str, str], ...] = ()
+    max_registers: int | None = None  # the build's --maxrregcount
+
+    def original_location(self, location: Location) -> Location:
+        """Map a place in lifted text back to the Python file. Any other place stays as it is."""
+        if not self.origins or location.path != self.path:
+            return location
+        start = _origin(self.origins, location.line, location.column)
+        line, column = max(start, _origin(self.origins, location.end_line, location.end_column - 1))
+        return Location(self.path, *start, line, column + 1)
+
+
+def _origin(origins: tuple[tuple[Position, ...], ...], line: int, column: int) -> Position:
+    row = origins[min(max(line, 1), len(origins)) - 1]
+    return row[min(max(column, 1), len(row)) - 1]

@@ -1,0 +1,104 @@
+"""Running nvcc on one source, for the figures that only ptxas knows."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from functools import cache
+
+from cudalint.gpu.catalogue import Architecture
+from cudalint.gpu.ptxas import PtxasLog
+from cudalint.sources.source import Source
+
+_TIMEOUT_SECONDS = 600
+# nvcc hands its arguments to a shell, inside double quotes. These would be live there, and
+# flags can come from the settings or the compilation database of a stranger's tree.
+_SHELL_SYNTAX = re.compile(r'[`$"\n\r]' if os.name == "nt" else r'[`$"\n\r\\]')
+_MACRO_NAME = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?")
+
+
+class NvccError(ValueError):
+    """nvcc is absent or did not compile the source. The message is one line, for the user."""
+
+
+def find_nvcc() -> str:
+    program = shutil.which("nvcc")
+    if program is None:
+        raise NvccError("--nvcc needs nvcc, which is not on PATH; --ptxas-log reads a build log")
+    return program
+
+
+def measure(source: Source, architectures: Iterable[Architecture]) -> PtxasLog:
+    return PtxasLog(compile_log(source, architectures))
+
+
+def compile_log(source: Source, architectures: Iterable[Architecture]) -> str:
+    """Compile the device code for those of `architectures` that this nvcc supports."""
+    wanted = sorted({arch.name for arch in architectures})
+    supported = [name for name in wanted if name in _supported_architectures()]
+    if not supported:
+        raise NvccError(f"this nvcc cannot compile for {', '.join(wanted)}")
+    targets = [f"-gencode=arch={name.replace('sm', 'compute')},code={name}" for name in supported]
+    flags = _flags(source)
+    with tempfile.TemporaryDirectory(prefix="cudalint-") as folder:
+        # A copy, as the text may be unsaved, transcoded or lifted out of Python.
+        for name, text in (("input.cu", source.text), ("defines.h", _definitions(source))):
+            with open(os.path.join(folder, name), "w", encoding="utf-8", errors="replace") as file:
+                file.write(text)
+        common = ["-fatbin", "-Xptxas=-v", "--extended-lambda", "--expt-relaxed-constexpr", "-w"]
+        return _run([*common, "-include", "defines.h", *targets, *flags, "input.cu"], folder)
+
+
+def _flags(source: Source) -> list[str]:
+    flags = [f"-I{folder}" for folder in (os.path.dirname(source.path), *source.include_dirs)]
+    for flag in flags:
+        if _SHELL_SYNTAX.search(flag):
+            raise NvccError(f"{flag!r} is not passed to nvcc, whose shell would interpret it")
+    if standard := re.fullmatch(r"(?:c|gnu)\+\+(\d\d)", source.std):
+        flags.append(f"-std=c++{standard[1]}")
+    if source.max_registers is not None:
+        flags.append(f"--maxrregcount={source.max_registers}")
+    return flags
+
+
+def _definitions(source: Source) -> str:
+    """The -D flags as a header, which keeps their values away from nvcc's shell."""
+    lines = []
+    for define in source.defines:
+        name, equals, value = define.partition("=")
+        if _MACRO_NAME.fullmatch(name):
+            lines.append(f"#define {name} {' '.join(value.splitlines()) if equals else 1}\n")
+    return "".join(lines)
+
+
+@cache
+def _supported_architectures() -> frozenset[str]:
+    return frozenset(_run(["--list-gpu-code"], None).split())
+
+
+def _run(arguments: list[str], folder: str | None) -> str:
+    try:
+        done = subprocess.run(
+            [find_nvcc(), *arguments],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=_TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise NvccError(f"nvcc did not finish within {_TIMEOUT_SECONDS} s") from None
+    except OSError as error:
+        raise NvccError(f"nvcc could not be run: {error.strerror}") from None
+    if done.returncode != 0:
+        lines = done.stdout.strip().splitlines() or [f"exit status {done.returncode}"]
+        reason = next((line for line in lines if "error" in line or "fatal" in line), lines[-1])
+        reason = re.sub(r"^input\.cu[(:](\d+)(?:\)|:\d+)", r"line \1", reason.strip())
+        raise NvccError(f"nvcc failed: {reason}")
+    return done.stdout

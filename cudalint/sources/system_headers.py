@@ -1,0 +1,48 @@
+"""The headers of the platform, the CUDA toolkit and PyTorch.
+
+cudalint parses its own stubs for these, so it never looks for them in a project or a build.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+_HEADERS = re.compile(
+    r"""
+    \w+  # The C++ library has no suffixes.
+    | cuda/(std/.*|\w+)
+    | (sys|linux|bits|asm|mach|arpa|netinet|crt|cub|thrust|cooperative_groups|nvtx3|hip
+       |torch|ATen|c10|THC|pybind11)/.*
+    | (assert|complex|ctype|errno|fenv|float|inttypes|limits|locale|math|setjmp|signal|std(align
+       |arg|atomic|bool|def|int|io|lib)|strings?|time|wchar|wctype
+       |alloca|dirent|dlfcn|fcntl|getopt|io|malloc|memory|omp|pthread|sched|unistd|[Ww]indows
+       |\w*intrin|arm_neon|mpi|Python
+       |cuda|cuda_(runtime|runtime_api|device_runtime_api|fp\d+|bf16|pipeline|profiler_api
+       |occupancy|gl_interop)|device_(launch_parameters|functions|atomic_functions)|driver_types
+       |vector_(types|functions)|math_(constants|functions)|builtin_types|cooperative_groups|mma
+       |cuComplex|cublas(_v2|Lt)?|curand(_kernel)?|cufft|cusparse|cusolverDn|cudnn|nccl|nvrtc
+       |nvml|nvToolsExt)\.h
+    """,
+    re.VERBOSE,
+)
+_LANDMARKS = (
+    "stdio.h",
+    "cstdio",
+    "cuda_runtime.h",
+    "Python.h",
+    "cub/cub.cuh",
+    "thrust/version.h",
+    "cuda/std/version",
+    "ATen/ATen.h",
+    "torch/all.h",
+    "pybind11/pybind11.h",
+)
+
+
+def is_system_header(name: str) -> bool:
+    return _HEADERS.fullmatch(name) is not None
+
+
+def is_system_folder(folder: str) -> bool:
+    return any(os.path.isfile(os.path.join(folder, landmark)) for landmark in _LANDMARKS)
