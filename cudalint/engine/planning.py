@@ -1,0 +1,168 @@
+"""Turning a file and its settings into tasks for the workers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from cudalint.engine.configuration import selected_rules
+from cudalint.engine.errors import UsageError
+from cudalint.engine.job import Job
+from cudalint.engine.paths import display_path
+from cudalint.engine.results import Notice
+from cudalint.engine.settings import Settings
+from cudalint.engine.task import Task
+from cudalint.engine.texts import Texts, check_size, read_bytes
+from cudalint.gpu.catalogue import DEFAULT_GPUS, Gpu, GpuError, find_gpu
+from cudalint.gpu.sizes import GIB, MIB
+from cudalint.sources.compile_commands import CompilationDatabase, find_database
+from cudalint.sources.decoding import decode
+from cudalint.sources.discovery import is_python
+from cudalint.sources.includes import IncludeFinder
+from cudalint.sources.source import Source, SourceError
+
+if TYPE_CHECKING:
+    from cudalint.gpu.ptxas import PtxasLog
+    from cudalint.sources.compile_flags import CompileFlags
+
+_MAX_SCANNED_BYTES = 256 * MIB  # a notebook can be huge with pictures, and hold no kernel
+_MAX_LOG_BYTES = GIB
+
+
+def resolve_gpus(
+    names: tuple[str, ...], custom: tuple[Gpu, ...], available_bytes: int | None
+) -> tuple[Gpu, ...]:
+    try:
+        gpus = dict.fromkeys(find_gpu(name, custom) for name in names)
+    except GpuError as error:
+        raise UsageError(str(error)) from None
+    if available_bytes is None:
+        return tuple(gpus)
+    return tuple(
+        gpu._replace(available_bytes=min(available_bytes, gpu.memory_bytes or available_bytes))
+        for gpu in gpus
+    )
+
+
+class Planner:
+    """Serves one run, in which it reads each log, database and header once."""
+
+    def __init__(self) -> None:
+        self._includes = IncludeFinder()
+        self._gpus = cache(resolve_gpus)
+        self._rules = cache(selected_rules)
+        self._ptxas_log = cache(_read_ptxas_logs)
+        self._find_database = cache(find_database)
+        self._databases: dict[str, CompilationDatabase | SourceError] = {}
+
+    def targets(self, settings: Settings, built_for: tuple[str, ...] = ()) -> tuple[Gpu, ...]:
+        names = settings.gpu or built_for or DEFAULT_GPUS
+        return self._gpus(names, settings.custom_gpus, settings.available_memory)
+
+    def plan(
+        self, path: str, settings: Settings, texts: Texts, wants_report: bool
+    ) -> Iterator[Task | Notice]:
+        """Nothing comes of a Python file without kernels. Raises SourceError."""
+        flags = None
+        if is_python(path):
+            sources, skipped = _lift(path, texts)
+            for line, reason in skipped:
+                yield Notice(path, f"the kernel at line {line} was not analysed: {reason}")
+        else:
+            sources = (Source(path, texts.text(path)),)
+            database = settings.build_dir or self._find_database(os.path.dirname(path))
+            try:
+                flags = self._build_flags(database, path) if database else None
+            except SourceError as error:
+                if settings.build_dir:
+                    raise UsageError(str(error)) from None
+                yield Notice(database or path, f"its flags are not used: {error}")
+        built_for = flags.architectures if flags else ()
+        for source in sources:
+            job = Job(
+                source=self._complete(_with_flags(source, flags), settings, texts),
+                gpus=self.targets(settings, built_for),
+                gpus_are_named=bool(settings.gpu or built_for),
+                rules=self._rules(settings.select, settings.ignore),
+                strict=settings.strict,
+                thresholds=dict(settings.thresholds),
+                input_ranges=dict(settings.input_ranges),
+                ptxas=self._ptxas_log(settings.ptxas_log),
+                wants_report=wants_report,
+            )
+            yield Task(job, settings.select, settings.time_limit, settings.memory_limit)
+
+    def headers(self, source: Source) -> tuple[str, ...]:
+        return self._includes.resolve(source.path, source.text, source.include_dirs).headers
+
+    def _complete(self, source: Source, settings: Settings, texts: Texts) -> Source:
+        given = tuple(dict.fromkeys(settings.include + source.include_dirs))
+        includes = self._includes.resolve(source.path, source.text, given)
+        defines = {define.partition("=")[0]: define for define in source.defines + settings.define}
+        return replace(
+            source,
+            include_dirs=includes.dirs,
+            defines=tuple(defines.values()),
+            std=settings.std or source.std,
+            assert_macros=settings.assert_macros,
+            unsaved=tuple((h, texts.text(h)) for h in includes.headers if h in texts.unsaved),
+        )
+
+    def _build_flags(self, location: str, path: str) -> CompileFlags | None:
+        if location not in self._databases:
+            try:
+                self._databases[location] = CompilationDatabase(location)
+            except SourceError as error:
+                self._databases[location] = error
+        if isinstance(database := self._databases[location], SourceError):
+            raise database
+        return database.flags(path)
+
+
+def _with_flags(source: Source, flags: CompileFlags | None) -> Source:
+    if flags is None:
+        return source
+    return replace(
+        source,
+        include_dirs=flags.include_dirs,
+        defines=flags.defines,
+        std=flags.std or source.std,
+        max_registers=flags.max_registers,
+    )
+
+
+def _lift(path: str, texts: Texts) -> tuple[tuple[Source, ...], tuple[tuple[int, str], ...]]:
+    from cudalint.sources import python
+
+    if path in texts.unsaved:
+        data = texts.unsaved[path].encode(errors="replace")
+    else:
+        data = read_bytes(path, _MAX_SCANNED_BYTES)
+    if not python.may_hold_kernels(data):
+        return (), ()
+    check_size(len(data))
+    lifted = python.lift(path, texts.text(path))
+    return lifted.sources, lifted.skipped
+
+
+def _read_ptxas_logs(paths: tuple[str, ...]) -> PtxasLog | None:
+    if not paths:
+        return None
+    from cudalint.gpu.ptxas import PtxasLog
+
+    parts = []
+    for path in paths:
+        try:
+            parts.append(decode(read_bytes(path, _MAX_LOG_BYTES)))
+        except SourceError as error:
+            raise UsageError(f"ptxas log {display_path(path)}: {error}") from None
+    log = PtxasLog("\n".join(parts))
+    if not log:
+        names = ", ".join(map(display_path, paths))
+        raise UsageError(
+            f"{names} has no figures from ptxas; build with -Xptxas -v and keep stderr"
+        )
+    return log

@@ -1,0 +1,77 @@
+"""What the public API returns. Paths are absolute."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cudalint.engine.texts import Texts
+from cudalint.findings import Finding
+from cudalint.gpu.catalogue import Gpu
+from cudalint.reports import KernelReport, LaunchStatus
+
+
+class Failure(NamedTuple):
+    """A file that could not be analysed, and so must not be taken for clean."""
+
+    path: str
+    reason: str
+
+
+class Notice(NamedTuple):
+    """Something in a file that was passed over, such as kernels behind an unset macro."""
+
+    path: str
+    message: str
+
+
+class Coverage(NamedTuple):
+    """What a run looked at, and what it could not."""
+
+    files: tuple[str, ...]
+    failed: tuple[Failure, ...]
+    notices: tuple[Notice, ...]
+    kernels: int
+    launches: tuple[LaunchStatus, ...]
+    gpus: tuple[Gpu, ...]
+
+
+class CheckResult(NamedTuple):
+    """`hidden` holds the findings that only some of the default GPUs have.
+
+    `suppressed` counts those that comments hid, and `accepted` those that a baseline or an earlier
+    revision already has. `texts` is the source that the locations refer to.
+    """
+
+    findings: tuple[Finding, ...]
+    hidden: tuple[Finding, ...]
+    suppressed: int
+    accepted: int
+    coverage: Coverage
+    texts: Texts
+
+    @property
+    def failed(self) -> tuple[Failure, ...]:
+        return self.coverage.failed
+
+
+class ReportResult(NamedTuple):
+    kernels: tuple[KernelReport, ...]
+    coverage: Coverage
+
+    @property
+    def failed(self) -> tuple[Failure, ...]:
+        return self.coverage.failed
+
+
+class Change(NamedTuple):
+    path: str
+    before: str
+    after: str
+
+
+class FixResult(NamedTuple):
+    """`fixed` counts findings. `remaining` is the check of the text after the changes."""
+
+    changes: tuple[Change, ...]
+    fixed: int
+    remaining: CheckResult

@@ -1,0 +1,67 @@
+"""The text of each file as one run sees it: unsaved text if there is any, or else the disk's."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from collections.abc import Mapping
+
+from cudalint.gpu.sizes import MIB, format_bytes
+from cudalint.sources.decoding import decode
+from cudalint.sources.source import SourceError
+
+MAX_FILE_BYTES = 16 * MIB
+
+
+def read_bytes(path: str, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # reading a FIFO or a device might never end
+            raise SourceError("it is not a regular file")
+        check_size(status.st_size, limit_bytes)
+        with open(path, "rb") as file:
+            return file.read(limit_bytes)
+    except OSError as error:
+        raise SourceError(f"it cannot be read: {error.strerror}") from None
+
+
+def check_size(size_bytes: int, limit_bytes: int = MAX_FILE_BYTES) -> None:
+    if size_bytes > limit_bytes:
+        raise SourceError(f"it is larger than the limit of {format_bytes(limit_bytes)}")
+
+
+def with_line_feeds(text: str) -> str:
+    """End every line in LF, as the parser's text does. No character moves."""
+    return re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
+
+
+class Texts:
+    def __init__(self, unsaved: Mapping[str, str]) -> None:
+        self.unsaved = unsaved
+        self._texts = {path: with_line_feeds(text) for path, text in unsaved.items()}
+        self._lines: dict[str, list[str]] = {}
+
+    def text(self, path: str) -> str:
+        """Raises SourceError. The other methods take a file that cannot be read as empty."""
+        if path not in self._texts:
+            self._texts[path] = decode(read_bytes(path))
+        return self._texts[path]
+
+    def contains(self, path: str, word: str) -> bool:
+        return word in self._text_or_nothing(path)
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = self._text_or_nothing(path).replace("\r\n", "\n").split("\n")
+        return self._lines[path]
+
+    def line(self, path: str, number: int) -> str:
+        lines = self.lines(path)
+        return lines[number - 1] if 1 <= number <= len(lines) else ""
+
+    def _text_or_nothing(self, path: str) -> str:
+        try:
+            return self.text(path)
+        except SourceError:
+            return ""

@@ -1,0 +1,43 @@
+"""GitLab's Code Quality report."""
+
+from __future__ import annotations
+
+import os
+
+from cudalint.engine.baseline import fingerprints
+from cudalint.engine.paths import portable_path
+from cudalint.engine.results import CheckResult
+from cudalint.findings import Finding, Location, Severity
+from cudalint.output.json import dump
+from cudalint.output.text import Style, printable
+
+_SEVERITIES = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.NOTE: "info"}
+
+
+def render(result: CheckResult, _: Style) -> str:
+    root = os.environ.get("CI_PROJECT_DIR") or os.getcwd()
+    # The format has no other place for a file that failed, and it must not look clean.
+    findings = [
+        *result.findings,
+        *(
+            Finding("not-analysed", Severity.ERROR, Location(path, 1, 1, 1, 1), reason, "")
+            for path, reason in result.failed
+        ),
+    ]
+    return dump(
+        [
+            {
+                "description": printable(f"{finding.message} [{finding.rule}]"),
+                "check_name": finding.rule,
+                "fingerprint": fingerprint,
+                "severity": _SEVERITIES[finding.severity],
+                "location": {
+                    "path": portable_path(finding.location.path, root),
+                    "lines": {"begin": finding.location.line, "end": finding.location.end_line},
+                },
+            }
+            for finding, fingerprint in zip(
+                findings, fingerprints(findings, result.texts, root), strict=True
+            )
+        ]
+    )

@@ -1,0 +1,67 @@
+"""Findings as JSON, for scripts."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+
+from cudalint.engine.paths import display_path
+from cudalint.engine.results import CheckResult, Failure
+from cudalint.findings import Finding, Fix, Location
+from cudalint.output.text import Style
+
+FORMAT_VERSION = 1
+
+
+def render(result: CheckResult, _: Style) -> str:
+    coverage = result.coverage
+    return dump(
+        {
+            "version": FORMAT_VERSION,
+            "findings": [_finding(finding) for finding in result.findings],
+            "failed": failures(coverage.failed),
+            "summary": {
+                "files": len(coverage.files),
+                "kernels": coverage.kernels,
+                "launches": len(coverage.launches),
+                "launches_understood": sum(launch.understood for launch in coverage.launches),
+                "launches_decided": sum(launch.decided for launch in coverage.launches),
+                "gpus": [gpu.name for gpu in coverage.gpus],
+                "hidden": len(result.hidden),
+                "suppressed": result.suppressed,
+                "accepted": result.accepted,
+            },
+        }
+    )
+
+
+def dump(document: object) -> str:
+    """Pure ASCII, so that it passes through any terminal or pipe unharmed."""
+    return json.dumps(document, indent=2) + "\n"
+
+
+def failures(failed: Iterable[Failure]) -> list[dict[str, str]]:
+    return [{"path": display_path(path), "reason": reason} for path, reason in failed]
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "severity": str(finding.severity),
+        **_place(finding.location),
+        "message": finding.message,
+        "help": finding.help,
+        "gpus": finding.gpus,
+        "witness": finding.witness,
+        "related": [{**_place(note.location), "message": note.message} for note in finding.related],
+        "fix": _fix(finding.fix) if finding.fix else None,
+    }
+
+
+def _fix(fix: Fix) -> dict[str, object]:
+    edits = [{**_place(edit.location), "replacement": edit.replacement} for edit in fix.edits]
+    return {"title": fix.title, "safe": fix.is_safe, "edits": edits}
+
+
+def _place(location: Location) -> dict[str, object]:
+    return location._asdict() | {"path": display_path(location.path)}

@@ -1,0 +1,167 @@
+"""Diagnostics, quick fixes and hovers for the documents that an editor has open."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+import cudalint
+from cudalint.engine.errors import describe_bug
+from cudalint.engine.validation import KEYS
+from cudalint.server.conversion import Converter, hover, problem
+from cudalint.sources.discovery import CUDA_SUFFIXES, PYTHON_SUFFIXES
+
+_Result = TypeVar("_Result")
+_TYPING_PAUSE_SECONDS = 0.25
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__(
+            "cudalint",
+            cudalint.__version__,
+            text_document_sync_kind=types.TextDocumentSyncKind.Full,
+        )
+        self.options: dict[str, Any] = {}
+        self.was_shut_down = False
+        self.workers = cudalint.Workers()
+        self.analyst = ThreadPoolExecutor(max_workers=1)  # the workers serve one thread at a time
+        self._pending: dict[str, asyncio.Task[None]] = {}
+        self._answers: dict[tuple[object, str], tuple[dict[str, str], asyncio.Future[Any]]] = {}
+
+    def open_files(self) -> dict[str, str]:
+        """The URI of each open document that is ours, by its path."""
+        return {
+            path: document.uri
+            for document in self.workspace.text_documents.values()
+            for path in [_path_of(document.uri)]
+            if path.lower().endswith(CUDA_SUFFIXES + PYTHON_SUFFIXES)
+            or (document.language_id or "").startswith("cuda")
+        }
+
+    def converter(self, result: cudalint.CheckResult) -> Converter:
+        encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
+        return Converter(result.texts, self.open_files(), getattr(encoding, "value", encoding))
+
+    async def ask(self, function: Callable[..., _Result], path: str) -> _Result:
+        """Run the API on the editor's texts, off the event loop, unless they are as they were."""
+        texts = {
+            file: self.workspace.get_text_document(uri).source
+            for file, uri in self.open_files().items()
+        }
+        known = self._answers.get((function, path))
+        if known is None or known[0] != texts:
+            if known:
+                known[1].cancel()  # if it has not started, it need not
+            options = {**self.options, "texts": texts, "workers": self.workers, "no_cache": True}
+            future = asyncio.wrap_future(self.analyst.submit(function, path, **options))
+            known = self._answers[function, path] = texts, future
+        return cast("_Result", await asyncio.shield(known[1]))
+
+    def forget(self) -> None:
+        """Headers or settings on disk may have changed."""
+        self._answers.clear()
+
+    def schedule(self, uri: str, delay_seconds: float = 0) -> None:
+        self.cancel(uri)
+        if uri in self.open_files().values():
+            self._pending[uri] = asyncio.ensure_future(self._diagnose(uri, delay_seconds))
+
+    def cancel(self, uri: str) -> None:
+        if earlier := self._pending.pop(uri, None):
+            earlier.cancel()
+
+    def publish(self, uri: str, found: list[types.Diagnostic], version: int | None = None) -> None:
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
+
+    async def _diagnose(self, uri: str, delay_seconds: float) -> None:
+        await asyncio.sleep(delay_seconds)
+        path, version = _path_of(uri), self.workspace.get_text_document(uri).version
+        try:
+            result = await self.ask(cudalint.check, path)
+            found = self.converter(result).diagnostics(result, path)
+        except cudalint.UsageError as error:
+            found = [problem(str(error))]
+        except Exception as error:
+            found = [problem(describe_bug(error))]
+        self.publish(uri, found, version)
+
+
+def _initialize(ls: Server, params: types.InitializeParams) -> None:
+    given = params.initialization_options
+    if isinstance(given, dict):  # these too may come from a stranger's workspace
+        ls.options = {key: value for key, value in given.items() if key.replace("_", "-") in KEYS}
+
+
+def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
+    ls.schedule(params.text_document.uri)
+
+
+def _changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
+    ls.schedule(params.text_document.uri, _TYPING_PAUSE_SECONDS)
+
+
+def _saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
+    ls.forget()
+    for uri in sorted(ls.open_files().values(), key=lambda uri: uri != params.text_document.uri):
+        ls.schedule(uri)
+
+
+def _closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
+    ls.cancel(params.text_document.uri)
+    ls.publish(params.text_document.uri, [])
+
+
+async def _code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    path = _path_of(params.text_document.uri)
+    result = await _answer(ls, cudalint.check, path)
+    return ls.converter(result).actions(result, path, params.range) if result else []
+
+
+async def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
+    path = _path_of(params.text_document.uri)
+    result = await _answer(ls, cudalint.report, path)
+    return hover(result, path, params.position.line + 1) if result else None
+
+
+def _shut_down(ls: Server, _: None) -> None:
+    ls.was_shut_down = True
+
+
+async def _answer(ls: Server, function: Callable[..., _Result], path: str) -> _Result | None:
+    try:
+        return await ls.ask(function, path) if path in ls.open_files() else None
+    except cudalint.UsageError:  # the document's diagnostics say so already
+        return None
+
+
+def _path_of(uri: str) -> str:
+    """A document that was never saved counts as a file in the working folder."""
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return os.path.abspath(path or uri.replace(":", "-").replace("/", "-"))
+
+
+def serve() -> int:
+    server = Server()
+    server.feature(types.INITIALIZE)(_initialize)
+    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_opened)
+    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_changed)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_saved)
+    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_closed)
+    quick_fixes = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, quick_fixes)(_code_actions)
+    server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
+    server.feature(types.SHUTDOWN)(_shut_down)
+    with server.workers:
+        try:
+            server.start_io()
+        finally:
+            server.analyst.shutdown(cancel_futures=True)
+    return 0 if server.was_shut_down else 1
