@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cudalint.sources.project import ancestors, list_folder, project_root
 from cudalint.sources.source import SourceError
@@ -45,7 +45,7 @@ class CompilationDatabase:
         except ValueError as error:
             raise SourceError(f"{self.path}: the command for {path}: {error}") from None
 
-    def _load(self) -> list[object]:
+    def _load(self) -> list[Any]:
         import json
 
         if not os.path.isfile(self.path):

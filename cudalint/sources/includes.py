@@ -35,7 +35,7 @@ class IncludeFinder:
 
     def __init__(self) -> None:
         self._is_file = cache(os.path.isfile)
-        self._is_system_folder = cache(is_system_folder)
+        self._shadows = cache(_shadows_system_headers)
         self._directives = cache(_read_directives)
         self._root = cache(project_root)
         self._index = cache(_Index)
@@ -56,7 +56,8 @@ class IncludeFinder:
                 header = self._first_file(name, [folder] if is_quoted else [])
                 if header is None and not is_system_header(name):
                     header = self._first_file(name, dirs)
-                    if header is None and (found := self._find_folder(name, folder, source_folder)):
+                    found = not header and self._find_folder(name, is_quoted, folder, source_folder)
+                    if found:
                         dirs.append(found)
                         header = self._first_file(name, [found])
                 if header is not None and header != path and header not in headers:
@@ -71,7 +72,9 @@ class IncludeFinder:
                 return os.path.normpath(path)
         return None
 
-    def _search(self, name: str, includer_folder: str, source_folder: str) -> str | None:
+    def _search(
+        self, name: str, is_quoted: bool, includer_folder: str, source_folder: str
+    ) -> str | None:
         """The folder that gives `name` its nearest meaning, looking ever further afield."""
         tail = os.sep + os.path.normpath(name)
         root = self._root(source_folder)
@@ -80,8 +83,10 @@ class IncludeFinder:
         for top in ancestors(includer_folder if is_inside else source_folder):
             paths = index.files_named(os.path.basename(tail), top)
             folders = [path[: -len(tail)] for path in paths if path.endswith(tail)]
-            # Such a folder would put its own <cuda_runtime.h> or <stdio.h> in the way.
-            folders = [folder for folder in folders if not self._is_system_folder(folder)]
+            # A folder with its own <cuda.h> or <math.h> is likely one of shims for some other
+            # platform. It is used only for a quoted name, and only if nothing else has that.
+            harmless = [folder for folder in folders if not self._shadows(folder)]
+            folders = harmless or [f for f in folders if is_quoted and not is_system_folder(f)]
             if folders:
                 return min(folders, key=lambda folder: _remoteness(folder, source_folder))
             if top == root:
@@ -90,7 +95,7 @@ class IncludeFinder:
 
 
 class _Index:
-    """The files of one project by name. A folder is listed once, and only when a search needs it."""
+    """The files of one project by name. A folder is listed once, when a search needs it."""
 
     def __init__(self, root: str) -> None:
         self._root = root
@@ -129,6 +134,13 @@ class _Index:
                     self._names.setdefault(entry.name, []).append(entry.path)
                 elif not is_foreign_folder(entry.path):
                     pending.append(entry.path)
+
+
+def _shadows_system_headers(folder: str) -> bool:
+    try:
+        return any("." in name and is_system_header(name) for name in os.listdir(folder))
+    except OSError:
+        return False
 
 
 def _remoteness(folder: str, source_folder: str) -> tuple[int, int, int, str]:
