@@ -1,0 +1,46 @@
+"""Which stub headers a source needs. Each header names its own triggers in its first comment."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from typing import NamedTuple
+
+STUB_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "stubs")
+PRELUDE = os.path.join(STUB_FOLDER, "prelude.h")
+_HEADING = re.compile(r"^// (Mentioned as|Replaces):(.*(?:\n//   .*)*)", re.MULTILINE)
+
+
+class Library(NamedTuple):
+    path: str
+    mentions: frozenset[bytes]
+    replaces: tuple[str, ...]
+
+
+@cache
+def _libraries() -> list[Library]:
+    libraries = []
+    for name in sorted(os.listdir(STUB_FOLDER)):
+        path = os.path.join(STUB_FOLDER, name)
+        with open(path, encoding="utf-8") as header:
+            comment = header.read(2048)
+        lists = {key: value.replace("//", "").split() for key, value in _HEADING.findall(comment)}
+        mentions = frozenset(word.encode() for word in lists.get("Mentioned as", ()))
+        libraries.append(Library(path, mentions, tuple(lists.get("Replaces", ()))))
+    return libraries
+
+
+def mentioned_in(words: set[bytes]) -> set[str]:
+    """Return the paths of the stubs that text with these words needs."""
+    return {library.path for library in _libraries() if not library.mentions.isdisjoint(words)}
+
+
+@cache
+def is_replaced(include: str) -> bool:
+    """Tell whether stubs stand in for this header, so that the real one must not be read."""
+    return any(
+        include.startswith(name) if name.endswith("/") else include == name
+        for library in _libraries()
+        for name in library.replaces
+    )

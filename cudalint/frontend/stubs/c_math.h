@@ -1,0 +1,128 @@
+// Functions of numbers, from C and from CUDA. The evaluator computes those that it knows by name.
+//
+// Replaces: math_constants.h math_functions.h
+#pragma once
+#pragma clang system_header
+
+#define FLT_MIN __FLT_MIN__
+#define FLT_MAX __FLT_MAX__
+#define FLT_EPSILON __FLT_EPSILON__
+#define DBL_MIN __DBL_MIN__
+#define DBL_MAX __DBL_MAX__
+#define DBL_EPSILON __DBL_EPSILON__
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define HUGE_VAL __builtin_inf()
+#define HUGE_VALF INFINITY
+#define CUDART_INF HUGE_VAL
+#define CUDART_INF_F INFINITY
+#define CUDART_NAN_F NAN
+#define CUDART_PI M_PI
+#define CUDART_PI_F 3.141592654f
+#define M_E 2.718281828459045
+#define M_LOG2E 1.4426950408889634
+#define M_LN2 0.6931471805599453
+#define M_LN10 2.302585092994046
+#define M_PI 3.141592653589793
+#define M_PI_2 1.5707963267948966
+#define M_PI_4 0.7853981633974483
+#define M_1_PI 0.3183098861837907
+#define M_2_PI 0.6366197723675814
+#define M_2_SQRTPI 1.1283791670955126
+#define M_SQRT2 1.4142135623730951
+#define M_SQRT1_2 0.7071067811865476
+
+// The overloads for float are templates, so that integers choose double without ambiguity.
+namespace __cudalint {
+template <class T> struct only_float {};
+template <> struct only_float<float> { using type = float; };
+template <class T> using single = typename only_float<T>::type;
+template <class T> struct identity { using type = T; };
+template <class T> using same = typename identity<T>::type;
+}  // namespace __cudalint
+
+#define __CUDALINT_MATH1(name) \
+  double name(double);         \
+  float name##f(float);        \
+  template <class T> __cudalint::single<T> name(T);
+#define __CUDALINT_MATH2(name) \
+  double name(double, double); \
+  float name##f(float, float); \
+  template <class T> __cudalint::single<T> name(T, T);
+
+#define __CUDALINT_FUNCTIONS_OF_ONE(F)                                                           \
+  F(ceil) F(floor) F(round) F(trunc) F(rint) F(nearbyint) F(fabs) F(sqrt) F(rsqrt) F(cbrt)       \
+  F(exp) F(exp2) F(exp10) F(expm1) F(log) F(log2) F(log10) F(log1p) F(sin) F(cos) F(tan) F(asin) \
+  F(acos) F(atan) F(sinh) F(cosh) F(tanh) F(asinh) F(acosh) F(atanh) F(erf) F(erfc) F(lgamma)    \
+  F(tgamma)
+#define __CUDALINT_FUNCTIONS_OF_TWO(F) \
+  F(pow) F(fmin) F(fmax) F(fmod) F(atan2) F(hypot) F(copysign) F(remainder) F(nextafter)
+
+__CUDALINT_FUNCTIONS_OF_ONE(__CUDALINT_MATH1)
+__CUDALINT_FUNCTIONS_OF_TWO(__CUDALINT_MATH2)
+
+double fma(double, double, double), ldexp(double, int), frexp(double, int *);
+float fmaf(float, float, float), ldexpf(float, int), frexpf(float, int *);
+double modf(double, double *), erfinv(double), normcdf(double), sinpi(double), cospi(double);
+float modff(float, float *), erfinvf(float), normcdff(float), sinpif(float), cospif(float);
+float fdividef(float, float), norm3df(float, float, float), scalbnf(float, int);
+long lround(double), lroundf(float), lrint(double), lrintf(float);
+long long llround(double), llroundf(float), llrint(double), llrintf(float);
+bool isnan(double), isinf(double), isfinite(double), signbit(double);
+void sincos(double, double *, double *), sincosf(float, float *, float *);
+void sincospif(float, float *, float *), __sincosf(float, float *, float *);
+
+int abs(int);
+long abs(long), labs(long);
+long long abs(long long), llabs(long long);
+float abs(float);
+double abs(double);
+
+#define __CUDALINT_EXTREMES(T) T min(T, T), max(T, T);
+__CUDALINT_EXTREMES(int)
+__CUDALINT_EXTREMES(unsigned)
+__CUDALINT_EXTREMES(long)
+__CUDALINT_EXTREMES(unsigned long)
+__CUDALINT_EXTREMES(long long)
+__CUDALINT_EXTREMES(unsigned long long)
+__CUDALINT_EXTREMES(float)
+__CUDALINT_EXTREMES(double)
+unsigned umin(unsigned, unsigned), umax(unsigned, unsigned);
+
+// Mixed operands meet in their common type.
+#define __CUDALINT_MIXED(A, B, Common)                                     \
+  inline Common min(A a, B b) { return min((Common)a, (Common)b); }        \
+  inline Common min(B a, A b) { return min((Common)a, (Common)b); }        \
+  inline Common max(A a, B b) { return max((Common)a, (Common)b); }        \
+  inline Common max(B a, A b) { return max((Common)a, (Common)b); }
+__CUDALINT_MIXED(int, unsigned, unsigned)
+__CUDALINT_MIXED(long, unsigned long, unsigned long)
+__CUDALINT_MIXED(long long, unsigned long long, unsigned long long)
+__CUDALINT_MIXED(float, double, double)
+
+float __expf(float), __exp10f(float), __logf(float), __log2f(float), __log10f(float);
+float __sinf(float), __cosf(float), __tanf(float), __powf(float, float), __saturatef(float);
+float __fdividef(float, float), __frcp_rn(float), __fsqrt_rn(float), __frsqrt_rn(float);
+float __fadd_rn(float, float), __fsub_rn(float, float), __fmul_rn(float, float);
+float __fdiv_rn(float, float), __fmaf_rn(float, float, float);
+double __dadd_rn(double, double), __dmul_rn(double, double), __fma_rn(double, double, double);
+int __float2int_rn(float), __float2int_rz(float), __float2int_rd(float), __float2int_ru(float);
+unsigned __float2uint_rn(float), __float2uint_rz(float), __float2uint_rd(float);
+int __double2int_rn(double), __double2int_rz(double), __double2hiint(double), __double2loint(double);
+float __int2float_rn(int), __uint2float_rn(unsigned), __ll2float_rn(long long);
+float __double2float_rn(double), __int_as_float(int), __uint_as_float(unsigned);
+int __float_as_int(float);
+unsigned __float_as_uint(float);
+long long __double_as_longlong(double);
+double __longlong_as_double(long long), __hiloint2double(int, int);
+
+int __clz(int), __clzll(long long), __ffs(int), __ffsll(long long);
+int __popc(unsigned), __popcll(unsigned long long), __mul24(int, int), __mulhi(int, int);
+unsigned __brev(unsigned), __umul24(unsigned, unsigned), __umulhi(unsigned, unsigned);
+unsigned long long __brevll(unsigned long long), __umul64hi(unsigned long long, unsigned long long);
+unsigned __byte_perm(unsigned, unsigned, unsigned), __sad(int, int, unsigned);
+unsigned __usad(unsigned, unsigned, unsigned), __fns(unsigned, unsigned, int);
+unsigned __funnelshift_l(unsigned, unsigned, unsigned), __funnelshift_r(unsigned, unsigned, unsigned);
+unsigned __vadd4(unsigned, unsigned), __vsub4(unsigned, unsigned), __vsubss4(unsigned, unsigned);
+unsigned __vcmpeq4(unsigned, unsigned), __vcmpne4(unsigned, unsigned);
+template <class Packed, class Sum> Sum __dp4a(Packed, __cudalint::same<Packed>, Sum);

@@ -1,0 +1,116 @@
+// Cooperative groups, in terms of the built-in variables.
+//
+// Mentioned as: cooperative_groups
+// Replaces: cooperative_groups.h cooperative_groups/
+#pragma once
+#pragma clang system_header
+#pragma clang force_cuda_host_device begin
+
+namespace cooperative_groups {
+
+// A group whose members are known only at run time.
+struct thread_group {
+  unsigned thread_rank() const { return __cudalint::opaque<unsigned>(); }
+  unsigned size() const { return __cudalint::opaque<unsigned>(); }
+  unsigned num_threads() const { return size(); }
+  void sync() const { __cudalint::barrier(__cudalint::unmodelled); }
+};
+
+struct thread_block : thread_group {
+  static unsigned thread_rank() {
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  }
+  static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+  static unsigned num_threads() { return size(); }
+  static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+  static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+  static dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+  static dim3 dim_threads() { return group_dim(); }
+  static void sync() { __cudalint::barrier(__cudalint::block); }
+};
+
+struct grid_group : thread_group {
+  using count = unsigned long long;
+  static count block_rank() {
+    return blockIdx.x + count(gridDim.x) * (blockIdx.y + count(gridDim.y) * blockIdx.z);
+  }
+  static count num_blocks() { return count(gridDim.x) * gridDim.y * gridDim.z; }
+  static count thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
+  static count size() { return num_blocks() * thread_block::size(); }
+  static count num_threads() { return size(); }
+  static dim3 block_index() { return thread_block::group_index(); }
+  static dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+  static dim3 dim_blocks() { return group_dim(); }
+  static bool is_valid() { return true; }
+  static void sync() { __cudalint::barrier(__cudalint::grid); }
+};
+
+struct cluster_group : thread_group {
+  unsigned block_rank() const, num_blocks() const;
+  dim3 dim_blocks() const, block_index() const;
+  template <class T> T *map_shared_rank(T *address, int rank) const { return __cudalint::opaque<T *>(); }
+};
+
+struct coalesced_group : thread_group {
+  unsigned meta_group_rank() const, meta_group_size() const;
+  void sync() const { __cudalint::barrier(__cudalint::warp); }
+  template <class T> T shfl(T value, int lane) const { return __shfl(value, lane); }
+  template <class T> T shfl_up(T value, int lanes) const { return __shfl_up(value, lanes); }
+  template <class T> T shfl_down(T value, int lanes) const { return __shfl_down(value, lanes); }
+  template <class T> T shfl_xor(T value, int mask) const { return __shfl_xor(value, mask); }
+  template <class T> unsigned match_any(T value) const { return __ballot(value); }
+  int any(int vote) const { return __any(vote); }
+  int all(int vote) const { return __all(vote); }
+  unsigned ballot(int vote) const { return __ballot(vote); }
+};
+
+template <unsigned Size, class Parent = void> struct thread_block_tile : coalesced_group {
+  thread_block_tile() = default;
+  template <class Other> thread_block_tile(const thread_block_tile<Size, Other> &) {}
+  static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
+  static constexpr unsigned size() { return Size; }
+  static constexpr unsigned num_threads() { return Size; }
+  static unsigned meta_group_rank() { return thread_block::thread_rank() / Size; }
+  static unsigned meta_group_size() { return (thread_block::size() + Size - 1) / Size; }
+  static void sync() {
+    __cudalint::barrier(Size <= warpSize ? __cudalint::warp : __cudalint::unmodelled);
+  }
+};
+
+inline thread_block this_thread_block() { return {}; }
+inline grid_group this_grid() { return {}; }
+inline cluster_group this_cluster() { return {}; }
+inline coalesced_group coalesced_threads() { return {}; }
+inline thread_group tiled_partition(const thread_group &, unsigned size) { return {}; }
+template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent &) {
+  return {};
+}
+template <class Group, class Label> coalesced_group labeled_partition(const Group &, Label) {
+  return {};
+}
+template <class Group> void sync(const Group &group) { group.sync(); }
+
+template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
+template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };
+template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };
+template <class T> struct bit_or { T operator()(T a, T b) const { return a | b; } };
+
+#define __CUDALINT_COLLECTIVE(name)                                                 \
+  template <class Group, class T, class... Operation>                               \
+  T name(const Group &group, T value, Operation...) {                               \
+    group.sync();                                                                   \
+    return __cudalint::opaque<T>();                                                 \
+  }
+__CUDALINT_COLLECTIVE(reduce)
+__CUDALINT_COLLECTIVE(inclusive_scan)
+__CUDALINT_COLLECTIVE(exclusive_scan)
+
+template <class... Arguments> void memcpy_async(const Arguments &...) { thread_group().sync(); }
+template <class Group> void wait(const Group &) { thread_group().sync(); }
+template <unsigned Stage, class Group> void wait_prior(const Group &group) { wait(group); }
+
+}  // namespace cooperative_groups
+
+#pragma clang force_cuda_host_device end

@@ -1,0 +1,82 @@
+// The 16-bit and 8-bit floating-point types. Their sizes matter; their values never do.
+//
+// Mentioned as: half __half half2 __half2 __nv_bfloat16 nv_bfloat16 __nv_bfloat162 nv_bfloat162
+//   __float2half __float2half_rn __float2bfloat16 __half_raw __nv_fp8_e4m3 __nv_fp8_e5m2
+// Replaces: cuda_fp16.h cuda_bf16.h cuda_fp8.h cuda_fp4.h
+#pragma once
+#pragma clang system_header
+#pragma clang force_cuda_host_device begin
+
+// The operators are templates, so that a project's own win.
+#define __CUDALINT_OPERATOR(T, op)                                \
+  template <class = void> T operator op(const T &, const T &);    \
+  template <class = void> T &operator op##=(T &to, const T &by) { return to = to op by; }
+#define __CUDALINT_COMPARISON(T, op) template <class = void> bool operator op(const T &, const T &);
+#define __CUDALINT_ARITHMETIC(T)                                                          \
+  __CUDALINT_OPERATOR(T, +) __CUDALINT_OPERATOR(T, -) __CUDALINT_OPERATOR(T, *)           \
+  __CUDALINT_OPERATOR(T, /) __CUDALINT_COMPARISON(T, ==) __CUDALINT_COMPARISON(T, !=)     \
+  __CUDALINT_COMPARISON(T, <) __CUDALINT_COMPARISON(T, >) __CUDALINT_COMPARISON(T, <=)    \
+  __CUDALINT_COMPARISON(T, >=) template <class = void> T operator-(const T &);
+
+#define __CUDALINT_FUNCTIONS(T, h, s)                                                         \
+  T __hadd##s(T, T), __hsub##s(T, T), __hmul##s(T, T), __hfma##s(T, T, T), __##h##div(T, T);  \
+  T __hmax##s(T, T), __hmin##s(T, T), __hneg##s(T), __habs##s(T), h##exp(T), h##log(T);       \
+  T h##sqrt(T), h##rsqrt(T), h##rcp(T), h##sin(T), h##cos(T), h##rint(T);
+
+// `name` is the type as the conversion functions spell it.
+#define __CUDALINT_SMALL_FLOAT(T, Pair, name)                                                 \
+  struct T##_raw { unsigned short x; };                                                       \
+  struct T {                                                                                  \
+    unsigned short __x;                                                                       \
+    T() = default;                                                                            \
+    T(double);                                                                                \
+    T(T##_raw);                                                                               \
+    operator float() const;                                                                   \
+    operator T##_raw() const;                                                                 \
+  };                                                                                          \
+  struct __align__(4) Pair {                                                                  \
+    T x, y;                                                                                   \
+    Pair() = default;                                                                         \
+    Pair(T x, T y) : x(x), y(y) {}                                                            \
+  };                                                                                          \
+  __CUDALINT_ARITHMETIC(T)                                                                    \
+  __CUDALINT_ARITHMETIC(Pair)                                                                 \
+  __CUDALINT_FUNCTIONS(T, h, )                                                                \
+  __CUDALINT_FUNCTIONS(Pair, h2, 2)                                                           \
+  bool __heq(T, T), __hne(T, T), __hlt(T, T), __hgt(T, T), __hle(T, T), __hge(T, T);          \
+  bool __hisnan(T);                                                                           \
+  int __hisinf(T), __##name##2int_rn(T), __##name##2int_rz(T);                                \
+  unsigned __hgt2_mask(Pair, Pair);                                                           \
+  T __float2##name(float), __float2##name##_rn(float), __float2##name##_rz(float);            \
+  T __double2##name(double), __int2##name##_rn(int), __ushort_as_##name(unsigned short);      \
+  T __short_as_##name(short), __low2##name(Pair), __high2##name(Pair);                        \
+  float __##name##2float(T), __low2float(Pair), __high2float(Pair);                           \
+  float2 __##name##22float2(Pair);                                                            \
+  short __##name##_as_short(T);                                                               \
+  unsigned short __##name##_as_ushort(T);                                                     \
+  Pair make_##name##2(T, T), __halves2##name##2(T, T), __##name##2##name##2(T);               \
+  Pair __float2##name##2_rn(float), __floats2##name##2_rn(float, float);                      \
+  Pair __float22##name##2_rn(float2), __low2##name##2(Pair), __high2##name##2(Pair);          \
+  Pair __lows2##name##2(Pair, Pair), __highs2##name##2(Pair, Pair), __lowhigh2highlow(Pair);
+
+__CUDALINT_SMALL_FLOAT(__half, __half2, half)
+__CUDALINT_SMALL_FLOAT(__nv_bfloat16, __nv_bfloat162, bfloat16)
+using half = __half;
+using half2 = __half2;
+using nv_bfloat16 = __nv_bfloat16;
+using nv_bfloat162 = __nv_bfloat162;
+
+#define __CUDALINT_TINY_FLOAT(T, Storage)        \
+  struct T {                                     \
+    Storage __x;                                 \
+    T() = default;                               \
+    template <class From> explicit T(From);      \
+    template <class To> explicit operator To() const; \
+  };
+__CUDALINT_TINY_FLOAT(__nv_fp8_e4m3, unsigned char)
+__CUDALINT_TINY_FLOAT(__nv_fp8_e5m2, unsigned char)
+__CUDALINT_TINY_FLOAT(__nv_fp8x2_e4m3, unsigned short)
+__CUDALINT_TINY_FLOAT(__nv_fp8x4_e4m3, unsigned)
+__nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(unsigned char);
+
+#pragma clang force_cuda_host_device end

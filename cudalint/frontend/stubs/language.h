@@ -1,0 +1,80 @@
+// CUDA's keywords and predefined macros, and its built-in types and variables.
+//
+// Replaces: host_defines.h builtin_types.h device_launch_parameters.h vector_types.h
+//   vector_functions.h crt/
+#pragma once
+#pragma clang system_header
+
+#define __CUDACC__ 1
+#define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 8
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define CUDA_VERSION 12080
+#define CUDART_VERSION 12080
+#ifndef __CUDA_ARCH_LIST__
+#define __CUDA_ARCH_LIST__ __CUDA_ARCH__
+#endif
+
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device, annotate("managed")))
+#define __forceinline__ inline
+#define __forceinline inline
+#define __noinline__
+#define __inline_hint__
+#define __grid_constant__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __declspec(...)
+#define CUDART_CB
+#define CUDARTAPI
+
+// libclang shows the arguments of an annotation, but not those of the real attributes.
+#define __launch_bounds__(...) __attribute__((annotate("launch_bounds", __VA_ARGS__)))
+#define __maxnreg__(...) __attribute__((annotate("maxnreg", __VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("cluster_dims", __VA_ARGS__)))
+
+#define __CUDALINT_REQUIRE(condition) ((condition) ? (void)0 : ::abort())
+
+#pragma clang force_cuda_host_device begin
+
+#define __CUDALINT_VECTORS(name, T, align2, align4)                                     \
+  struct name##1 { T x; };                                                              \
+  struct __align__(align2) name##2 { T x, y; };                                         \
+  struct name##3 { T x, y, z; };                                                        \
+  struct __align__(align4) name##4 { T x, y, z, w; };                                   \
+  constexpr name##1 make_##name##1(T x) { return {x}; }                                 \
+  constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }                         \
+  constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                 \
+  constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+
+__CUDALINT_VECTORS(char, signed char, 2, 4)
+__CUDALINT_VECTORS(uchar, unsigned char, 2, 4)
+__CUDALINT_VECTORS(short, short, 4, 8)
+__CUDALINT_VECTORS(ushort, unsigned short, 4, 8)
+__CUDALINT_VECTORS(int, int, 8, 16)
+__CUDALINT_VECTORS(uint, unsigned, 8, 16)
+__CUDALINT_VECTORS(long, long, 16, 16)
+__CUDALINT_VECTORS(ulong, unsigned long, 16, 16)
+__CUDALINT_VECTORS(longlong, long long, 16, 16)
+__CUDALINT_VECTORS(ulonglong, unsigned long long, 16, 16)
+__CUDALINT_VECTORS(float, float, 8, 16)
+__CUDALINT_VECTORS(double, double, 16, 16)
+
+struct dim3 {
+  unsigned x, y, z;
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+  constexpr operator uint3() const { return {x, y, z}; }
+};
+
+#pragma clang force_cuda_host_device end
+
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
+constexpr int warpSize = 32;

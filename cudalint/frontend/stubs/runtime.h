@@ -1,0 +1,190 @@
+// The everyday part of the CUDA runtime: errors, memory, streams and events. Every call succeeds.
+//
+// Replaces: cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h driver_types.h
+#pragma once
+#pragma clang system_header
+
+// Projects test for these before they declare their helpers.
+#define __CUDA_RUNTIME_H__
+#define __DRIVER_TYPES_H__
+
+enum cudaError {
+  cudaSuccess = 0,
+  cudaErrorInvalidValue = 1,
+  cudaErrorMemoryAllocation = 2,
+  cudaErrorInvalidConfiguration = 9,
+  cudaErrorNoDevice = 100,
+  cudaErrorInvalidDevice = 101,
+  cudaErrorNotReady = 600,
+  cudaErrorLaunchOutOfResources = 701,
+  cudaErrorPeerAccessAlreadyEnabled = 704,
+  cudaErrorLaunchFailure = 719,
+  cudaErrorNotSupported = 801,
+  cudaErrorUnknown = 999,
+};
+using cudaError_t = cudaError;
+
+enum cudaMemcpyKind {
+  cudaMemcpyHostToHost,
+  cudaMemcpyHostToDevice,
+  cudaMemcpyDeviceToHost,
+  cudaMemcpyDeviceToDevice,
+  cudaMemcpyDefault,
+};
+enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+
+using cudaStream_t = struct CUstream_st *;
+using cudaEvent_t = struct CUevent_st *;
+#define cudaStreamLegacy ((cudaStream_t)1)
+#define cudaStreamPerThread ((cudaStream_t)2)
+#define cudaStreamDefault 0
+#define cudaStreamNonBlocking 1
+#define cudaEventDefault 0
+#define cudaEventBlockingSync 1
+#define cudaEventDisableTiming 2
+#define cudaHostAllocDefault 0
+#define cudaHostAllocPortable 1
+#define cudaHostAllocMapped 2
+#define cudaHostAllocWriteCombined 4
+#define cudaHostRegisterDefault 0
+#define cudaHostRegisterPortable 1
+#define cudaHostRegisterMapped 2
+#define cudaMemAttachGlobal 1
+#define cudaMemAttachHost 2
+#define cudaDeviceMapHost 8
+#define cudaCpuDeviceId (-1)
+
+// clang calls one of these for `<<<...>>>`, depending on the toolkit that it assumes.
+cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = 0);
+cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0,
+                                        cudaStream_t stream = 0);
+
+// A call that changes nothing of interest, and one that fills in its first argument.
+#define __CUDALINT_SUCCEEDS(name) \
+  inline cudaError_t name(...) { return cudaSuccess; }
+#define __CUDALINT_ANSWERS(name)                          \
+  template <class T> cudaError_t name(T *answer, ...) {   \
+    *answer = __cudalint::opaque<T>();                    \
+    return cudaSuccess;                                   \
+  }
+
+__CUDALINT_SUCCEEDS(cudaDeviceSynchronize)
+__CUDALINT_SUCCEEDS(cudaThreadSynchronize)
+__CUDALINT_SUCCEEDS(cudaDeviceReset)
+__CUDALINT_SUCCEEDS(cudaSetDeviceFlags)
+__CUDALINT_SUCCEEDS(cudaStreamSynchronize)
+__CUDALINT_SUCCEEDS(cudaStreamWaitEvent)
+__CUDALINT_SUCCEEDS(cudaStreamDestroy)
+__CUDALINT_SUCCEEDS(cudaEventRecord)
+__CUDALINT_SUCCEEDS(cudaEventSynchronize)
+__CUDALINT_SUCCEEDS(cudaEventDestroy)
+__CUDALINT_SUCCEEDS(cudaHostUnregister)
+__CUDALINT_SUCCEEDS(cudaMemPrefetchAsync)
+__CUDALINT_SUCCEEDS(cudaProfilerStart)
+__CUDALINT_SUCCEEDS(cudaProfilerStop)
+__CUDALINT_ANSWERS(cudaGetDevice)
+__CUDALINT_ANSWERS(cudaGetDeviceCount)
+__CUDALINT_ANSWERS(cudaDeviceGetLimit)
+__CUDALINT_ANSWERS(cudaStreamCreate)
+__CUDALINT_ANSWERS(cudaStreamCreateWithFlags)
+__CUDALINT_ANSWERS(cudaStreamCreateWithPriority)
+__CUDALINT_ANSWERS(cudaEventCreate)
+__CUDALINT_ANSWERS(cudaEventCreateWithFlags)
+__CUDALINT_ANSWERS(cudaEventElapsedTime)
+cudaError_t cudaStreamQuery(cudaStream_t), cudaEventQuery(cudaEvent_t);
+const char *cudaGetErrorString(cudaError_t), *cudaGetErrorName(cudaError_t);
+
+inline cudaError_t cudaGetLastError() {
+  __cudalint::check_launch();
+  return cudaSuccess;
+}
+inline cudaError_t cudaPeekAtLastError() { return cudaGetLastError(); }
+
+inline cudaError_t cudaSetDevice(int device) {
+  __cudalint::select_device();
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t bytes) {
+  if (limit == cudaLimitStackSize) __cudalint::set_stack_limit(bytes);
+  if (limit == cudaLimitMallocHeapSize) __cudalint::set_heap_limit(bytes);
+  return cudaSuccess;
+}
+inline cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t bytes) {
+  return cudaDeviceSetLimit(limit, bytes);
+}
+
+#define __CUDALINT_ALLOCATES(name, where)                                   \
+  template <class T> cudaError_t name(T **memory, size_t bytes, ...) {      \
+    *memory = (T *)__cudalint::allocate(__cudalint::where, bytes);          \
+    return cudaSuccess;                                                     \
+  }
+__CUDALINT_ALLOCATES(cudaMalloc, device)
+__CUDALINT_ALLOCATES(cudaMallocAsync, device)
+__CUDALINT_ALLOCATES(cudaMallocManaged, managed)
+__CUDALINT_ALLOCATES(cudaMallocHost, pinned)
+__CUDALINT_ALLOCATES(cudaHostAlloc, pinned)
+
+template <class T> cudaError_t cudaMallocPitch(T **memory, size_t *pitch, size_t width, size_t rows) {
+  *pitch = __cudalint::opaque<size_t>();
+  return cudaMalloc(memory, *pitch * rows);
+}
+
+inline cudaError_t cudaFree(const volatile void *memory) {
+  __cudalint::release((const void *)memory);
+  return cudaSuccess;
+}
+inline cudaError_t cudaFreeHost(void *memory) { return cudaFree(memory); }
+inline cudaError_t cudaFreeAsync(void *memory, cudaStream_t) { return cudaFree(memory); }
+
+inline cudaError_t cudaHostRegister(void *memory, size_t bytes, unsigned flags) {
+  __cudalint::pin(memory);
+  return cudaSuccess;
+}
+template <class T> cudaError_t cudaHostGetDevicePointer(T **mapped, void *host, unsigned flags) {
+  *mapped = (T *)host;
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) {
+  __cudalint::copy(to, from, bytes, __cudalint::direction(kind));
+  return cudaSuccess;
+}
+inline cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
+                                   cudaStream_t = 0) {
+  return cudaMemcpy(to, from, bytes, kind);
+}
+inline cudaError_t cudaMemset(void *to, int value, size_t bytes) {
+  __cudalint::fill(to, bytes, __cudalint::device_to_device);
+  return cudaSuccess;
+}
+inline cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t = 0) {
+  return cudaMemset(to, value, bytes);
+}
+cudaError_t cudaMemcpy2D(void *to, size_t, const void *from, size_t, size_t, size_t, cudaMemcpyKind);
+cudaError_t cudaMemcpy2DAsync(void *to, size_t, const void *from, size_t, size_t, size_t,
+                              cudaMemcpyKind, cudaStream_t = 0);
+cudaError_t cudaMemset2D(void *to, size_t, int, size_t, size_t);
+
+template <class T>
+cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t = 0) {
+  return cudaMemcpy((char *)&symbol + offset, from, bytes, kind);
+}
+template <class T>
+cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t = 0) {
+  return cudaMemcpy(to, (const char *)&symbol + offset, bytes, kind);
+}
+#define cudaMemcpyToSymbolAsync cudaMemcpyToSymbol
+#define cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbol
+template <class T> cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) {
+  *address = (void *)&symbol;
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
+  *free_bytes = __cudalint::opaque<size_t>();
+  *total_bytes = __cudalint::target("memory_bytes");
+  return cudaSuccess;
+}

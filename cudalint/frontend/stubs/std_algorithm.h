@@ -1,0 +1,66 @@
+// Algorithms over ranges. Each may overwrite what it is given, and its result is unknown.
+//
+// Mentioned as: algorithm numeric fill fill_n copy copy_n copy_if iota sort accumulate transform
+//   max_element min_element count_if all_of any_of generate reverse equal lower_bound upper_bound
+#pragma once
+#pragma clang system_header
+#include "std.h"
+#pragma clang force_cuda_host_device begin
+
+namespace std {
+
+#define __CUDALINT_ALGORITHM(Result, name) \
+  template <class Iterator, class... Rest> Result name(Iterator, Rest...);
+__CUDALINT_ALGORITHM(void, fill)
+__CUDALINT_ALGORITHM(void, iota)
+__CUDALINT_ALGORITHM(void, generate)
+__CUDALINT_ALGORITHM(void, sort)
+__CUDALINT_ALGORITHM(void, stable_sort)
+__CUDALINT_ALGORITHM(void, nth_element)
+__CUDALINT_ALGORITHM(void, reverse)
+__CUDALINT_ALGORITHM(void, shuffle)
+__CUDALINT_ALGORITHM(void, for_each)
+__CUDALINT_ALGORITHM(bool, all_of)
+__CUDALINT_ALGORITHM(bool, any_of)
+__CUDALINT_ALGORITHM(bool, none_of)
+__CUDALINT_ALGORITHM(bool, equal)
+__CUDALINT_ALGORITHM(bool, is_sorted)
+__CUDALINT_ALGORITHM(ptrdiff_t, count)
+__CUDALINT_ALGORITHM(ptrdiff_t, count_if)
+__CUDALINT_ALGORITHM(Iterator, fill_n)
+__CUDALINT_ALGORITHM(Iterator, find)
+__CUDALINT_ALGORITHM(Iterator, find_if)
+__CUDALINT_ALGORITHM(Iterator, min_element)
+__CUDALINT_ALGORITHM(Iterator, max_element)
+__CUDALINT_ALGORITHM(Iterator, lower_bound)
+__CUDALINT_ALGORITHM(Iterator, upper_bound)
+__CUDALINT_ALGORITHM(Iterator, unique)
+__CUDALINT_ALGORITHM(Iterator, remove_if)
+
+#define __CUDALINT_PRODUCES(name) \
+  template <class From, class End, class To, class... Rest> To name(From, End, To, Rest...);
+__CUDALINT_PRODUCES(copy)
+__CUDALINT_PRODUCES(copy_n)
+__CUDALINT_PRODUCES(copy_if)
+__CUDALINT_PRODUCES(transform)
+__CUDALINT_PRODUCES(partial_sum)
+__CUDALINT_PRODUCES(exclusive_scan)
+__CUDALINT_PRODUCES(inclusive_scan)
+__CUDALINT_PRODUCES(accumulate)
+
+template <class Iterator> constexpr ptrdiff_t distance(Iterator first, Iterator last) {
+  return last - first;
+}
+
+#define __CUDALINT_FUNCTOR(name, op) \
+  template <class T = void> struct name { \
+    template <class A, class B> constexpr auto operator()(A a, B b) const { return a op b; } \
+  };
+__CUDALINT_FUNCTOR(plus, +)
+__CUDALINT_FUNCTOR(multiplies, *)
+__CUDALINT_FUNCTOR(less, <)
+__CUDALINT_FUNCTOR(greater, >)
+
+}  // namespace std
+
+#pragma clang force_cuda_host_device end

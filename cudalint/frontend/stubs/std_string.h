@@ -1,0 +1,82 @@
+// Strings and streams. Nothing is known of their contents.
+//
+// Mentioned as: string string_view to_string stoi stol stoll stoul stoull stof stod cout cerr cin
+//   clog endl ostream istream ifstream ofstream fstream stringstream ostringstream istringstream
+#pragma once
+#pragma clang system_header
+#include "std.h"
+#pragma clang force_cuda_host_device begin
+
+namespace std {
+
+struct string {
+  void *__state[4];
+  static constexpr size_t npos = -1;
+  string();
+  string(const char *);
+  string(const char *, size_t);
+  string(size_t, char);
+  size_t size() const;
+  size_t length() const { return size(); }
+  bool empty() const { return size() == 0; }
+  const char *c_str() const;
+  char *data() const, *begin() const, *end() const;
+  char &operator[](size_t) const, &at(size_t) const, &front() const, &back() const;
+  string substr(size_t, size_t = npos) const;
+  int compare(const string &) const;
+  size_t find(const string &, size_t = 0) const, find(char, size_t = 0) const;
+  size_t rfind(const string &, size_t = npos) const, rfind(char, size_t = npos) const;
+  string &operator+=(const string &), &operator+=(char), &append(const string &);
+  void push_back(char), clear(), resize(size_t, char = 0), reserve(size_t);
+};
+using string_view = string;
+string operator+(const string &, const string &), operator+(const string &, char);
+bool operator==(const string &, const string &), operator!=(const string &, const string &);
+bool operator<(const string &, const string &);
+
+template <class T> string to_string(T);
+int stoi(const string &, size_t * = nullptr, int = 10);
+long stol(const string &, size_t * = nullptr, int = 10);
+long long stoll(const string &, size_t * = nullptr, int = 10);
+unsigned long stoul(const string &, size_t * = nullptr, int = 10);
+unsigned long long stoull(const string &, size_t * = nullptr, int = 10);
+float stof(const string &, size_t * = nullptr);
+double stod(const string &, size_t * = nullptr);
+
+using streamsize = long;
+
+// One type serves for every stream.
+struct ios {
+  enum { app = 1, ate = 2, binary = 4, in = 8, out = 16, trunc = 32, beg = 0, cur = 1, end = 2 };
+  void *__state;
+  ios();
+  ios(const string &, int mode = 0);
+  template <class T> ios &operator<<(const T &) { return *this; }
+  template <class T> ios &operator>>(T &);
+  explicit operator bool() const;
+  bool operator!() const, is_open() const, good() const, fail() const, eof() const;
+  ios &read(char *, streamsize), &write(const char *, streamsize), &seekg(long, int = 0), &flush();
+  void open(const string &, int mode = 0), close(), precision(int);
+  long tellg();
+  string str() const;
+};
+using ios_base = ios;
+using ostream = ios;
+using istream = ios;
+using fstream = ios;
+using ifstream = ios;
+using ofstream = ios;
+using stringstream = ios;
+using istringstream = ios;
+using ostringstream = ios;
+extern ios cin, cout, cerr, clog;
+ios &getline(ios &, string &, char = '\n');
+
+// Manipulators.
+void endl(ios &), flush(ios &), fixed(ios &), scientific(ios &), hex(ios &), dec(ios &);
+void left(ios &), right(ios &), boolalpha(ios &);
+int setw(int), setprecision(int), setfill(char);
+
+}  // namespace std
+
+#pragma clang force_cuda_host_device end

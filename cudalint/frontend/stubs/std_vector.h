@@ -1,0 +1,108 @@
+// std::vector and std::array. Their iterators are pointers.
+//
+// Mentioned as: vector array
+#pragma once
+#pragma clang system_header
+#include "std.h"
+#pragma clang force_cuda_host_device begin
+
+// What follows from `data()` and `size()`.
+#define __CUDALINT_SEQUENCE(T)                                               \
+  using value_type = T;                                                      \
+  using size_type = size_t;                                                  \
+  using iterator = T *;                                                      \
+  using const_iterator = const T *;                                          \
+  constexpr bool empty() const { return size() == 0; }                       \
+  constexpr const T *cbegin() const { return begin(); }                      \
+  constexpr const T *cend() const { return end(); }                          \
+  __CUDALINT_ELEMENTS(T, )                                                   \
+  __CUDALINT_ELEMENTS(T, const)
+#define __CUDALINT_ELEMENTS(T, CONST)                                        \
+  constexpr CONST T *data() CONST { return __items; }                        \
+  constexpr CONST T *begin() CONST { return __items; }                       \
+  constexpr CONST T *end() CONST { return __items + size(); }                \
+  constexpr CONST T &operator[](size_t index) CONST { return __items[index]; } \
+  constexpr CONST T &at(size_t index) CONST { return __items[index]; }       \
+  constexpr CONST T &front() CONST { return __items[0]; }                    \
+  constexpr CONST T &back() CONST { return __items[size() - 1]; }
+
+namespace std {
+
+template <class T, size_t Count> struct array {
+  T __items[Count];
+  constexpr size_t size() const { return Count; }
+  void fill(const T &) { memset(__items, 0, sizeof(__items)); }
+  __CUDALINT_SEQUENCE(T)
+};
+template <class T, class... Rest> array(T, Rest...) -> array<T, 1 + sizeof...(Rest)>;
+
+template <class T> struct allocator {
+  using value_type = T;
+};
+
+template <class T, class Allocator = allocator<T>> struct vector {
+  T *__items;
+  size_t __count;
+
+  vector() : __items(nullptr), __count(0) {}
+  explicit vector(size_t count) { resize(count); }
+  vector(size_t count, const T &) { resize(count); }
+  vector(initializer_list<T> values) { __copy(values.begin(), values.size()); }
+  vector(const vector &other) { __copy(other.__items, other.__count); }
+  vector(vector &&other) : __items(other.__items), __count(other.__count) {}
+  template <class From> vector(From *first, From *last) { resize(last - first); }
+  vector &operator=(vector other) {
+    swap(other);
+    return *this;
+  }
+
+  size_t size() const { return __count; }
+  size_t capacity() const { return __cudalint::opaque<size_t>(); }
+  __CUDALINT_SEQUENCE(T)
+
+  // A change of size gives new memory of exactly that size, with contents unknown.
+  void resize(size_t count) {
+    __items = (T *)calloc(count, sizeof(T));
+    __count = count;
+  }
+  void resize(size_t count, const T &) { resize(count); }
+  void assign(size_t count, const T &) { resize(count); }
+  template <class From> void assign(From *first, From *last) { resize(last - first); }
+  void push_back(const T &value) {
+    resize(__count + 1);
+    back() = value;
+  }
+  template <class... Arguments> T &emplace_back(const Arguments &...) {
+    resize(__count + 1);
+    return back();
+  }
+  void pop_back() { --__count; }
+  void clear() { __count = 0; }
+  void reserve(size_t) { __items = __cudalint::opaque<T *>(); }
+  void shrink_to_fit() {}
+  template <class... Arguments> T *insert(const T *place, const Arguments &...) { return erase(place); }
+  T *insert(const T *place, initializer_list<T>) { return erase(place); }
+  T *erase(const T *first, const T *last = nullptr) {
+    resize(__cudalint::opaque<size_t>());
+    return __cudalint::opaque<T *>();
+  }
+  void swap(vector &other) {
+    std::swap(__items, other.__items);
+    std::swap(__count, other.__count);
+  }
+  bool operator==(const vector &) const, operator!=(const vector &) const;
+
+  void __copy(const T *from, size_t count) {
+    __items = (T *)memcpy(malloc(count * sizeof(T)), from, count * sizeof(T));
+    __count = count;
+  }
+};
+
+// Appending through it leaves the container's size unknown.
+template <class Container> typename Container::value_type *back_inserter(Container &container) {
+  return container.erase(container.begin());
+}
+
+}  // namespace std
+
+#pragma clang force_cuda_host_device end
