@@ -1,0 +1,154 @@
+"""Time cudalint beside `nvcc -c` and clang-tidy, and check how it scales.
+
+Figures are CPU seconds, child processes included, unless they say otherwise. cudalint's are the
+median of several runs. A tool that is not on PATH is skipped.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median_low
+
+from measuring import Run, cudalint, run
+from projects import REPOSITORY, fetch, library_headers, read
+
+from cudalint.sources.includes import IncludeFinder
+
+CLEAN = REPOSITORY / "tests/cases/clean"
+REPEATS = 3
+TIDY_CHECKS = "-*,clang-diagnostic-*,clang-analyzer-*"
+KERNEL = """
+__global__ void scale_{0}(float *data, int n) {{
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) data[i] *= {0};
+}}
+void run_{0}(float *data, int n) {{ scale_{0}<<<(n + 255) / 256, 256>>>(data, n); }}
+"""
+
+
+def lint(*arguments: object, folder: Path, cache: bool = False) -> Run:
+    runs = [cudalint(*arguments, folder=folder, cache=cache) for _ in range(REPEATS)]
+    if failed := runs[0].json()["failed"]:
+        sys.exit(f"cudalint failed on {failed[0]['path']}: {failed[0]['reason']}")
+    typical = median_low(each.cpu_seconds for each in runs)
+    return next(each for each in runs if each.cpu_seconds == typical)
+
+
+def toolkit_flags() -> list[str]:
+    """What clang needs to parse the real CUDA headers, as nvcc would find them."""
+    plan = run(["nvcc", "--dryrun", "-c", "a.cu"], REPOSITORY).stderr
+    top = re.search(r"TOP=(.*)", plan)[1]
+    folders = [*re.findall(r'(?m)^#\$ SYSTEM_INCLUDES="-isystem" "(.*?)"', plan), library_headers()]
+    parsing = ["-x", "cuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version"]
+    return [*parsing, f"--cuda-path={top}", *(f"-isystem{folder}" for folder in folders)]
+
+
+def rivals(files: Sequence[Path], flags: Sequence[str], scratch: Path) -> dict[str, float]:
+    """The CPU time of each other tool, with one process for each file."""
+    if not shutil.which("nvcc"):
+        print("  nvcc and clang-tidy: skipped, as nvcc and its headers are not on PATH")
+        return {}
+    commands = {"nvcc -c": (["nvcc", "-c", "-arch=sm_80", "-o", "a.o"], [])}
+    if shutil.which("clang-tidy"):
+        commands["clang-tidy"] = ["clang-tidy", f"--checks={TIDY_CHECKS}"], ["--", *toolkit_flags()]
+    else:
+        print("  clang-tidy: skipped, as it is not on PATH")
+    finder = IncludeFinder()
+    seconds = dict.fromkeys(commands, 0.0)
+    for tool, (before, after) in commands.items():
+        for path in files:
+            includes = [f"-I{folder}" for folder in finder.resolve(str(path), read(path)).dirs]
+            done = run([*before, path, *after, "-std=c++17", *includes, *flags], scratch)
+            seconds[tool] += done.cpu_seconds
+            if done.status != 0:
+                print(f"  {tool} gave errors on {path.name}, so its time may be too low")
+    return seconds
+
+
+def print_ratios(name: str, seconds: float, others: dict[str, float]) -> None:
+    ratios = [f"{tool} {time:.1f} s ({time / seconds:.1f}×)" for tool, time in others.items()]
+    print(f"  {name}: " + "; ".join([f"cudalint {seconds:.2f} s", *ratios]))
+
+
+def small_files(scratch: Path) -> None:
+    files = sorted(CLEAN.glob("*.cu"))
+    others = rivals(files, [], scratch)
+    each = [lint(path, folder=CLEAN).cpu_seconds for path in files]
+    print_ratios(f"{len(files)} files, a process each", sum(each), others)
+    print_ratios("the folder at once", lint(".", folder=CLEAN).cpu_seconds, others)
+    print(f"  the median file: {median_low(each) * 1000:.0f} ms")
+
+
+def lightgbm(scratch: Path) -> None:
+    (project,) = fetch(["lightgbm"])
+    files = [path for path in project.cuda_files() if path.suffix == ".cu"]
+    headers = [f"-I{library_headers()}"] if shutil.which("nvcc") else []
+    others = rivals(files, [*project.options, *headers], scratch)
+    seconds = lint(*files, *project.options, folder=project.root).cpu_seconds
+    print_ratios(f"{len(files)} files at once", seconds, others)
+
+
+def cache(scratch: Path) -> None:
+    os.environ["CUDALINT_CACHE_DIR"] = str(scratch)
+    for project in fetch([]):
+        arguments = (project.part, *project.options)
+        cold = cudalint(*arguments, folder=project.root, cache=True)
+        warm = lint(*arguments, folder=project.root, cache=True)
+        print(
+            f"  {project.name}: cold {cold.cpu_seconds:.2f} s, warm {warm.cpu_seconds:.2f} s"
+            f" ({warm.cpu_seconds / cold.cpu_seconds:.1%}); {sameness(cold, warm)};"
+            f" the largest process took {cold.peak_megabytes:.0f} MB"
+        )
+
+
+def scaling(scratch: Path) -> None:
+    for name, sizes in (("kernels", [(1, 50), (1, 500)]), ("files", [(30, 1), (300, 1)])):
+        seconds = []
+        for files, kernels in sizes:
+            tree = scratch / f"{files}x{kernels}"
+            for number in range(files):
+                # Each has a header to be found, so that the search of the tree is timed too.
+                (tree / f"part{number}/include").mkdir(parents=True)
+                (tree / f"part{number}/include/part.h").write_text("#pragma once\n")
+                code = "".join(KERNEL.format(number + index) for index in range(kernels))
+                (tree / f"part{number}/part.cu").write_text(f'#include "part.h"\n{code}')
+            seconds.append(lint(".", folder=tree).cpu_seconds)
+        small, large = seconds
+        print(f"  ten times the {name}: {small:.2f} s to {large:.2f} s ({large / small:.1f}×)")
+
+
+def workers(_: Path) -> None:
+    (project,) = fetch(["mmcv"])
+    one, two = (lint(project.part, "--jobs", jobs, folder=project.root) for jobs in (1, 2))
+    many = cudalint(project.part, "--jobs", 7, folder=project.root)
+    print(
+        f"  {project.name}, wall clock: one worker {one.wall_seconds:.2f} s, two"
+        f" {two.wall_seconds:.2f} s ({one.wall_seconds / two.wall_seconds:.2f}×);"
+        f" with 1, 2 and 7, {sameness(one, two, many)}"
+    )
+
+
+def sameness(*runs: Run) -> str:
+    return "the same output" if len({each.stdout for each in runs}) == 1 else "DIFFERENT OUTPUT"
+
+
+def main() -> None:
+    every = (small_files, lightgbm, cache, scaling, workers)
+    sections = {section.__name__.replace("_", "-"): section for section in every}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=sections, help="repeatable")
+    for name in parser.parse_args().only or sections:
+        print(name, flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            sections[name](Path(scratch).resolve())
+
+
+if __name__ == "__main__":
+    main()
