@@ -233,10 +233,11 @@ def test_notebook_cells_are_placed_in_the_json(indent):
         ("a.py", "\nSourceModule(", "not valid Python at line 2"),
         ("a.py", "x = " + "1+" * 5000 + "1", "nested too deeply"),
         ("a.py", 's = "ab"\n' + "s += s\n" * 40, "builds a string"),
+        ("a.py", 's = "ab"\n' + "s += s\n" * 19 + "s.strip()\n" * 999, "too much Python"),
         ("a.ipynb", "{", "not valid JSON"),
         ("a.ipynb", "[]", "no list of cells"),
     ],
-    ids=["syntax", "depth", "length", "json", "cells"],
+    ids=["syntax", "depth", "length", "work", "json", "cells"],
 )
 def test_bad_files(name, text, message):
     with pytest.raises(SourceError, match=message):

@@ -25,10 +25,11 @@ from cudalint.sources.python.values import (
     merge,
     spoil,
 )
-from cudalint.sources.source import Position
+from cudalint.sources.source import Position, SourceError
 
 _MAX_ITEMS = 1000
 _MAX_STEPS = 200_000
+_CHARACTERS_PER_STEP = 50
 _MAX_LAUNCHES = 500
 
 
@@ -47,7 +48,15 @@ class Evaluator:
         self._steps = 0
 
     def evaluate(self, node: ast.expr, scope: Scope) -> Value:
+        value = self._value(node, scope)
         self._steps += 1
+        if isinstance(value, Text) and not isinstance(node, ast.Name):
+            self._steps += len(value.value) // _CHARACTERS_PER_STEP
+        if self._steps > 10 * _MAX_STEPS:
+            raise SourceError("it is too much Python to follow")
+        return value
+
+    def _value(self, node: ast.expr, scope: Scope) -> Value:
         match node:
             case ast.Constant(str(value)):
                 return self._program.literal(node, value)
