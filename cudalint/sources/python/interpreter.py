@@ -7,7 +7,7 @@ that nothing calls are entry points, whose parameters are inputs.
 from __future__ import annotations
 
 import ast
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Sequence
 
 from cudalint.sources.python.arithmetic import formula
@@ -28,6 +28,7 @@ from cudalint.sources.python.values import (
 )
 
 _MAX_CALL_DEPTH = 8
+_MAX_CALLS_OF_ONE_FUNCTION = 64
 
 
 def interpret(program: Program) -> Libraries:
@@ -43,7 +44,7 @@ class _Interpreter:
         self._evaluator = Evaluator(program, self.libraries, self._call)
         self._evaluate = self._evaluator.evaluate
         self._waiting: dict[ast.AST, Function] = {}
-        self._entered: set[ast.AST] = set()
+        self._entered: Counter[ast.AST] = Counter()
         # For each call in progress, what it returns and under which condition.
         self._returns: list[list[tuple[bool | Formula, Value]]] = [[]]
 
@@ -64,14 +65,16 @@ class _Interpreter:
         return _name(function) != "__init__", _name(function) in self._program.called_names
 
     def _call(self, function: Function, call: Call) -> Value:
-        if len(self._returns) > _MAX_CALL_DEPTH or not self._evaluator.has_budget:
+        is_too_deep = len(self._returns) > _MAX_CALL_DEPTH
+        is_too_often = self._entered[function.node] >= _MAX_CALLS_OF_ONE_FUNCTION
+        if is_too_deep or is_too_often or not self._evaluator.has_budget:
             return Unknown()
         return self._enter(function, call)
 
     def _enter(self, function: Function, call: Call | None) -> Value:
         node = function.node
         self._waiting.pop(node, None)
-        self._entered.add(node)
+        self._entered[node] += 1
         scope = function.scope.new_child(self._parameters(function, call))
         before = list(self.libraries.conditions)
         self._returns.append([])
@@ -245,7 +248,8 @@ class _Interpreter:
             if len(true_facts) + len(false_facts) > 2:
                 self._assume(combine("||", [combine("&&", true_facts), combine("&&", false_facts)]))
             for name, value in if_true.items():
-                variables[name] = choose(test, value, if_false.get(name, value))
+                other = if_false.get(name, value)
+                variables[name] = value if other is value else choose(test, value, other)
         return bool(ends)
 
     def _maybe(self, statements: list[ast.stmt], scope: Scope) -> None:
