@@ -36,6 +36,9 @@ def install(extra=None):
         project = f".[{extra}]" if extra else "."
         run("pip", "install", "--quiet", "--disable-pip-version-check", "-e", project, check=True)
         stamp.write_text(digest)
+    # pip compiles a wheel's modules but not an editable project's. Where Python may not write
+    # bytecode, every run would compile them again, which takes longer than linting a file.
+    run("compileall", "-qq", "cudalint", "rules")
 
 
 def examples(*arguments):
