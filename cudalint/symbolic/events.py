@@ -1,0 +1,209 @@
+"""What the evaluator records: everything that a rule may ask about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from cudalint.ir.expressions import Expr
+from cudalint.ir.program import Function
+from cudalint.ir.spans import Span
+from cudalint.ir.types import Type
+from cudalint.symbolic.conditions import Path
+from cudalint.symbolic.terms import Term
+from cudalint.symbolic.values import Pointer, Region, Value
+
+Dim3 = tuple[Term, Term, Term]
+
+
+class Direction(IntEnum):
+    """As `__cudalint::direction` in the stubs."""
+
+    HOST_TO_HOST = 0
+    HOST_TO_DEVICE = 1
+    DEVICE_TO_HOST = 2
+    DEVICE_TO_DEVICE = 3
+    INFERRED = 4
+    PLAIN = 5
+
+
+class Scope(IntEnum):
+    """As `__cudalint::scope` in the stubs."""
+
+    WARP = 0
+    BLOCK = 1
+    GRID = 2
+    UNMODELLED = 3
+
+
+class Induction(NamedTuple):
+    """A variable that is `start + counter * step`, which is `value`, in each round."""
+
+    name: str
+    start: Term
+    step: Term
+    value: Term
+
+
+class Summary:
+    """A loop that was run once, for any value of its `counter`.
+
+    `rounds` is the most rounds that its `test` allows. `sums` are the data that it adds up.
+    """
+
+    def __init__(self, span: Span, unroll: int | None) -> None:
+        self.span = span
+        self.unroll = unroll
+        self.counter: Term
+        self.test: Term
+        self.rounds: Term | None = None
+        self.inductions: list[Induction] = []
+        self.sums: list[Term] = []
+
+
+class Moment(NamedTuple):
+    """Where and when something happens. `callers` are the calls that led there, outermost first."""
+
+    span: Span
+    path: Path
+    loops: tuple[Summary, ...]
+    callers: tuple[Span, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Event:
+    at: Moment
+
+
+@dataclass(eq=False, slots=True)
+class Access(Event):
+    """A load or a store. An address that escapes to unknown code counts as a store anywhere."""
+
+    region: Region
+    offset: Term
+    size_bytes: int
+    is_write: bool
+    value: Value | None = None
+    is_atomic: bool = False
+    accumulates: bool = False
+    escapes: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Barrier(Event):
+    scope: Scope
+
+
+@dataclass(eq=False, slots=True)
+class LoopExit(Event):
+    """A `return` or `break` that leaves the innermost `count` of the loops around it."""
+
+    keyword: str
+    count: int
+
+
+@dataclass(eq=False, slots=True)
+class Step(Event):
+    """A variable that depends on the thread, advanced outside any loop."""
+
+    name: str
+    before: Term
+    amount: Term
+    is_read: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Recursion(Event):
+    """A call of a function that is already running, to a depth that is not known."""
+
+    function: Function
+
+
+@dataclass(eq=False, slots=True)
+class Allocation(Event):
+    """`live_bytes` is the device memory certainly held afterwards, this allocation included."""
+
+    region: Region
+    size: Term
+    element_bytes: int | None
+    live_bytes: Term
+    call: Expr | None
+
+
+@dataclass(eq=False, slots=True)
+class Release(Event):
+    region: Region
+
+
+@dataclass(eq=False, slots=True)
+class Transfer(Event):
+    """A copy, or with no `source`, a fill."""
+
+    target: Pointer | None
+    source: Pointer | None
+    size: Term
+    direction: Direction
+    element_bytes: int | None
+    call: Expr | None
+
+
+@dataclass(eq=False, slots=True)
+class StackUse(Event):
+    """The declaration of an array or record, on the host or on the device."""
+
+    region: Region
+
+
+@dataclass(eq=False, slots=True)
+class Setting(Event):
+    """`name` is "stack", "heap", or "shared" for a kernel's opt-in to more shared memory."""
+
+    name: str
+    value: Term
+    live_bytes: Term
+    kernel: Function | None = None
+
+
+@dataclass(eq=False, slots=True)
+class LaunchCheck(Event):
+    pass
+
+
+@dataclass(eq=False, slots=True)
+class CommaDim3(Event):
+    kept: Span
+
+
+@dataclass(eq=False, slots=True)
+class LaunchEvent(Event):
+    """`site` is the launch, or the call that hands the kernel to a wrapper.
+
+    The limits are in bytes, and negative where the program has not set them.
+    """
+
+    site: Span
+    kernel: Function | None
+    kernel_name: str
+    grid: Dim3
+    block: Dim3
+    shared_bytes: Term
+    args: list[tuple[Value, Type]] | None
+    is_cooperative: bool
+    cluster: Dim3 | None
+    opt_in: Term
+    stack_limit: Term
+    heap_limit: Term
+    live_bytes: Term
+
+
+@dataclass(eq=False)
+class Trace:
+    """The events of one run, in order. `gap` says why some may be missing.
+
+    `origins` maps comparisons, divisions and products to the source that first computed them.
+    """
+
+    events: list[Event] = field(default_factory=list)
+    origins: dict[Term, Expr] = field(default_factory=dict)
+    gap: str | None = None

@@ -1,0 +1,169 @@
+"""Bounds on a term while its variables range over a box. They are exact for a single point."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cudalint.ir.types import IntType
+from cudalint.symbolic.arithmetic import compute, convert, divide, limits
+from cudalint.symbolic.scenario import Scenario
+from cudalint.symbolic.terms import PER_THREAD, UNKNOWABLE, NumberType, Term
+
+# The least and the greatest value: integers, or floats for a floating-point term.
+Interval = tuple[Any, Any]
+Box = Mapping[Term, tuple[int, int]]
+
+_MAYBE = (0, 1)
+
+
+class Bounds:
+    """Interval evaluation. Leaves that are neither in the box nor in the scenario are unbounded."""
+
+    __slots__ = ("known", "scenario")
+
+    def __init__(self, scenario: Scenario, box: Box) -> None:
+        self.scenario = scenario
+        self.known: dict[Term, Interval] = dict(box)
+
+    def of(self, term: Term) -> Interval:
+        result = self.known.get(term)
+        if result is None:
+            value = None if term.traits & (PER_THREAD | UNKNOWABLE) else self.scenario.value(term)
+            result = self.known[term] = self._compute(term) if value is None else (value, value)
+        return result
+
+    def assume(self, conditions: Iterable[Term]) -> bool | None:
+        """Narrow the bounds by the conditions; say whether they hold everywhere, or nowhere."""
+        verdict: bool | None = True
+        for condition in conditions:
+            low, high = self.of(condition)
+            if not high:
+                return False
+            if not low:
+                verdict = None
+                self._narrow_sides(condition)
+        return verdict
+
+    def _narrow_sides(self, condition: Term) -> None:
+        if condition.op not in ("<", "<=", "=="):
+            return
+        left, right = condition.args
+        if not isinstance(left.type, IntType) or not isinstance(right.type, IntType):
+            return
+        (left_low, left_high), (right_low, right_high) = self.of(left), self.of(right)
+        if condition.op == "==":
+            self._narrow(left, right_low, right_high)
+            self._narrow(right, left_low, left_high)
+        else:
+            margin = int(condition.op == "<")
+            self._narrow(left, left_low, right_high - margin)
+            self._narrow(right, left_low + margin, right_high)
+
+    def _narrow(self, term: Term, low: int, high: int) -> None:
+        old = self.of(term)
+        low, high = max(low, old[0]), min(high, old[1])
+        if low <= high:
+            self.known[term] = (low, high)
+            if term.op in ("cast", "fit") and self.of(term.args[0]) == old:
+                self._narrow(term.args[0], low, high)
+
+    def _compute(self, term: Term) -> Interval:
+        op, type = term.op, term.type
+        if op == "leaf":
+            return _everything(type)
+        if op == "select":
+            return self._select(term)
+        args = [self.of(arg) for arg in term.args]
+        if op == "and":
+            return min(low for low, _ in args), min(high for _, high in args)
+        if op == "or":
+            return max(low for low, _ in args), max(high for _, high in args)
+        if all(low == high for low, high in args):
+            value = compute(op, type, [low for low, _ in args])
+            return _everything(type) if value is None else (value, value)
+        if op in ("<", "<=", "==", "!="):
+            return _comparison(op, *args)
+        if op == "fit":
+            return args[0]
+        if any(isinstance(end, float) and math.isinf(end) for arg in args for end in arg):
+            return _everything(type)
+        exact = _unwrapped(op, args)
+        return _everything(type) if exact is None else _wrapped(exact, type)
+
+    def _select(self, term: Term) -> Interval:
+        test, then, otherwise = term.args
+        low, high = self.of(test)
+        if low == high:
+            return self.of(then if low else otherwise)
+        first, second = self.of(then), self.of(otherwise)
+        return min(first[0], second[0]), max(first[1], second[1])
+
+
+def _everything(type: NumberType) -> Interval:
+    return limits(type) if isinstance(type, IntType) else (-math.inf, math.inf)
+
+
+def _wrapped(exact: Interval, type: NumberType) -> Interval:
+    low, high = convert(exact[0], type), convert(exact[1], type)
+    if low is None or high is None:
+        return _everything(type)
+    stays_in_order = isinstance(exact[0], float) or not isinstance(type, IntType)
+    return (low, high) if stays_in_order or high - low == exact[1] - exact[0] else _everything(type)
+
+
+def _comparison(op: str, left: Interval, right: Interval) -> Interval:
+    if op == "<":
+        return int(left[1] < right[0]), int(left[0] < right[1])
+    if op == "<=":
+        return int(left[1] <= right[0]), int(left[0] <= right[1])
+    if left[1] < right[0] or right[1] < left[0]:
+        return (0, 0) if op == "==" else (1, 1)
+    return _MAYBE
+
+
+def _unwrapped(op: str, args: list[Interval]) -> Interval | None:
+    low, high = args[0]
+    if op == "cast":
+        return low, high
+    if op == "abs":
+        return max(low, -high, 0), max(-low, high)
+    if len(args) != 2:
+        return None
+    other_low, other_high = args[1]
+    if op == "+":
+        return low + other_low, high + other_high
+    if op == "-":
+        return low - other_high, high - other_low
+    if op == "min":
+        return min(low, other_low), min(high, other_high)
+    if op == "max":
+        return max(low, other_low), max(high, other_high)
+    if op == "*":
+        corners = (low * other_low, low * other_high, high * other_low, high * other_high)
+        return min(corners), max(corners)
+    if op == "/" and other_low > 0:
+        quotients = [divide(a, b) for a in args[0] for b in args[1]]
+        return min(quotients), max(quotients)
+    if isinstance(low, int) and low >= 0 and other_low >= 0:
+        return _of_naturals(op, low, high, other_low, other_high)
+    return (0, other_high) if op == "&" and other_low >= 0 else None
+
+
+def _of_naturals(op: str, low: int, high: int, other_low: int, other_high: int) -> Interval | None:
+    if op == "&" and other_low == other_high and not other_low & (other_low + 1):
+        op, other_low, other_high = "%", other_low + 1, other_low + 1
+    if op == "%" and other_low > 0:
+        if other_low == other_high and low // other_low == high // other_low:
+            return low % other_low, high % other_low
+        return 0, min(high, other_high - 1)
+    if op == "<<" and other_high < 64:
+        return low << other_low, high << other_high
+    if op == ">>" and other_high < 64:
+        return low >> other_high, high >> other_low
+    if op == "&":
+        return 0, min(high, other_high)
+    if op in ("|", "^"):
+        return 0, (1 << max(high, other_high).bit_length()) - 1
+    return None

@@ -1,0 +1,184 @@
+"""Symbolic numbers. Equal terms are one object, so `is` compares them.
+
+Nothing may iterate over a set of terms: its order would differ from run to run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from itertools import count
+from typing import Any
+
+from cudalint.ir.types import BOOL, LONG, UNSIGNED, FloatType, IntType
+
+Number = int | float
+NumberType = IntType | FloatType
+
+# What a term depends on. The address of a data leaf and the sources of an opaque one don't count.
+INPUT = 1  # chosen by a witness
+TARGET = 2  # a property of the GPU
+THREAD = 4
+BLOCK = 8
+COUNTER = 16  # the round of a loop in a kernel
+ROUND = 32  # the round of a loop on the host
+DATA = 64  # loaded from device memory
+OPAQUE = 128
+# How a term came about. Constants keep these marks when they are folded.
+SIZEOF = 256
+DIVIDED = 512
+WRAPPED = 1024
+
+PER_THREAD = THREAD | BLOCK | COUNTER
+CHOSEN = INPUT | ROUND
+UNKNOWABLE = DATA | OPAQUE
+MARKS = SIZEOF | DIVIDED | WRAPPED
+
+
+class Term:
+    """An operation on `args`, a constant with a `value`, or a leaf.
+
+    A leaf's `args` are what it is known to vary with, and its `source` is what it stands for.
+    """
+
+    __slots__ = (
+        "args",
+        "depth",
+        "known_leaves",
+        "name",
+        "negation",
+        "op",
+        "serial",
+        "source",
+        "traits",
+        "type",
+        "value",
+    )
+
+    def __init__(self, op: str, type: NumberType, args: tuple[Term, ...], traits: int) -> None:
+        self.op = op
+        self.type = type
+        self.args = args
+        self.traits = traits
+        self.serial = next(_serials)
+        self.depth = 0
+        self.value: Number | None = None
+        self.name = ""
+        self.source: Any = None
+        self.negation: Term | None = None
+        self.known_leaves: tuple[Term, ...] | None = None
+
+    @property
+    def integer(self) -> int | None:
+        return self.value if isinstance(self.value, int) else None
+
+    def __repr__(self) -> str:
+        if self.op == "const":
+            return str(self.value)
+        if self.op == "leaf":
+            return self.name
+        return f"{self.op}({', '.join(map(repr, self.args))})"
+
+
+_serials = count()
+_interned: dict[Hashable, Term] = {}
+
+
+def next_serial() -> int:
+    """Return a number above the serial of every term made so far."""
+    return next(_serials)
+
+
+def constant(value: Number, type: NumberType = LONG, marks: int = 0) -> Term:
+    key = (value, type, marks)
+    term = _interned.get(key)
+    if term is None:
+        term = _interned[key] = Term("const", type, (), marks)
+        term.value = value
+    return term
+
+
+def node(op: str, type: NumberType, args: tuple[Term, ...]) -> Term:
+    """Return the operation as it stands. `build` has the constructors that simplify."""
+    key = (op, type, args)
+    term = _interned.get(key)
+    if term is None:
+        traits = depth = 0
+        for arg in args:
+            traits |= arg.traits
+            if arg.depth > depth:
+                depth = arg.depth
+        term = _interned[key] = Term(op, type, args, traits)
+        term.depth = depth + 1
+    return term
+
+
+def leaf(
+    trait: int, type: NumberType, name: str, args: tuple[Term, ...] = (), source: object = None
+) -> Term:
+    """Return a new leaf, unlike any other."""
+    term = Term("leaf", type, args, trait)
+    term.name = name
+    term.source = source
+    return term
+
+
+def opaque(type: NumberType, why: str, sources: tuple[Term, ...] = ()) -> Term:
+    return leaf(OPAQUE, type, why, sources)
+
+
+def leaves(term: Term) -> tuple[Term, ...]:
+    """Return the leaves of a term, without looking into any of them."""
+    found = term.known_leaves
+    if found is None:
+        if term.op == "leaf":
+            return (term,)
+        found = term.known_leaves = tuple(
+            dict.fromkeys(each for arg in term.args for each in leaves(arg))
+        )
+    return found
+
+
+def leaves_with(traits: int, terms: Iterable[Term]) -> list[Term]:
+    """Return the leaves that have one of the traits, oldest first."""
+    found = {
+        each
+        for term in terms
+        if term.traits & traits
+        for each in leaves(term)
+        if each.traits & traits
+    }
+    return sorted(found, key=lambda each: each.serial)
+
+
+def subterms(terms: Iterable[Term], into_leaves: bool = False) -> list[Term]:
+    """Return every distinct part of the terms, in a stable order."""
+    found: dict[Term, None] = {}
+    pending = list(terms)
+    while pending:
+        term = pending.pop()
+        if term not in found:
+            found[term] = None
+            if into_leaves or term.op != "leaf":
+                pending.extend(term.args)
+    return list(found)
+
+
+def varies_with(term: Term, variable: Term) -> bool:
+    """Say whether the variable occurs in the term, or in an address that it was loaded from."""
+    return variable in subterms([term], into_leaves=True)
+
+
+TRUE = constant(1, BOOL)
+FALSE = constant(0, BOOL)
+ZERO = constant(0)
+ONE = constant(1)
+THREAD_INDEX = tuple(leaf(THREAD, UNSIGNED, f"threadIdx.{axis}") for axis in "xyz")
+BLOCK_INDEX = tuple(leaf(BLOCK, UNSIGNED, f"blockIdx.{axis}") for axis in "xyz")
+
+_permanent = dict(_interned)
+
+
+def forget_terms() -> None:
+    """Drop the terms of a finished file, so that they affect neither memory nor the next file."""
+    _interned.clear()
+    _interned.update(_permanent)

@@ -1,0 +1,259 @@
+"""The search for the smallest inputs that pass the code's own checks and make something fail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from cudalint.ir.types import IntType
+from cudalint.symbolic.arithmetic import limits
+from cudalint.symbolic.build import all_of, any_of
+from cudalint.symbolic.conditions import Path, conjuncts, necessary
+from cudalint.symbolic.scenario import Scenario
+from cudalint.symbolic.terms import (
+    CHOSEN,
+    FALSE,
+    OPAQUE,
+    ROUND,
+    TRUE,
+    Term,
+    leaves_with,
+    subterms,
+)
+
+Failure = TypeVar("Failure")
+
+# Sizes tried besides the neighbours of the code's constants. None is a multiple of a block size.
+_PROBES = (
+    1,
+    2,
+    3,
+    37,
+    1031,
+    65_539,
+    2**20 + 7,
+    2**24 + 43,
+    2**28 + 3,
+    2**30 - 35,
+    2**30 + 2**29 + 5,
+)
+_HUGE_PROBES = (2**31 + 11, 2**32 + 15, 2**36 + 31, 2**42 + 15)
+_LARGEST_INPUT = 2**44
+_MAX_SWEPT_INPUTS = 6
+_MAX_CONSTANTS = 12
+_MAX_REPAIRS = 12
+
+
+class Witness(NamedTuple):
+    """Inputs, and among them those that the failure is about."""
+
+    scenario: Scenario
+    inputs: tuple[Term, ...]
+
+    def values(self) -> dict[str, int]:
+        return {each.name: self.scenario.chosen[each] for each in self.inputs}
+
+
+class Found(Generic[Failure]):
+    """A witness, what fails under it, and the inputs that were raised to get there."""
+
+    def __init__(self, witness: Witness, failure: Failure, raised: Sequence[Term]) -> None:
+        self.witness = witness
+        self.failure = failure
+        self.raised = raised
+
+
+class Search:
+    """The inputs that `sizes` depend on, ranging over what the conditions admit.
+
+    Inputs that only occur in `others` or in the conditions are given the least value that fits.
+    """
+
+    def __init__(
+        self,
+        base: Scenario,
+        ranges: Mapping[str, tuple[int, int]],
+        conditions: Path,
+        sizes: Sequence[Term],
+        others: Iterable[Term] = (),
+    ) -> None:
+        self._base = base
+        self._ranges = ranges
+        self.inputs = leaves_with(CHOSEN, sizes)
+        self._conditions = _decidable(conditions, self.inputs)
+        self._related = _connected(self._conditions, self.inputs)
+        self._all_inputs = leaves_with(CHOSEN, [*sizes, *others, *self._conditions])
+        self._hints = [*sizes, *self._related]
+        self._admitted: dict[tuple[tuple[Term, ...], int], Scenario | None] = {}
+        start = {
+            each: self._clamp(each, 0 if each.traits & ROUND else 1) for each in self._all_inputs
+        }
+        self._start = self._repair(Scenario(start, base.target), self._conditions, ())
+
+    def smallest(
+        self, fails: Callable[[Scenario], Failure | None], ceiling: int = _LARGEST_INPUT
+    ) -> Found[Failure] | None:
+        """Raise each input, then all together, until `fails` gives something."""
+        if self._start is None:
+            return None
+        if (failure := fails(self._start)) is not None:
+            return Found(Witness(self._start, tuple(self.inputs)), failure, ())
+        for group in self._groups():
+            if found := self.raising(group, fails, ceiling):
+                return found
+        return None
+
+    def raising(
+        self,
+        group: tuple[Term, ...],
+        fails: Callable[[Scenario], Failure | None],
+        ceiling: int = _LARGEST_INPUT,
+    ) -> Found[Failure] | None:
+        """Find the least value of some inputs that fails, while the others stay small."""
+        passed = 0
+        for size, scenario in self._sweep(group, ceiling):
+            failure = fails(scenario)
+            if failure is None:
+                passed = size
+                continue
+            while size - passed > 1:
+                middle = (passed + size) // 2
+                lower = self.at(group, middle)
+                if lower and (lower_failure := fails(lower)) is not None:
+                    size, scenario, failure = middle, lower, lower_failure
+                else:
+                    passed = middle
+            return Found(Witness(scenario, tuple(self.inputs)), failure, group)
+        return None
+
+    def samples(self) -> Iterator[Scenario]:
+        """Yield admitted inputs, small ones first."""
+        if self._start is not None:
+            yield self._start
+            for group in self._groups():
+                yield from (scenario for _, scenario in self._sweep(group, _LARGEST_INPUT))
+
+    def largest(self, group: tuple[Term, ...]) -> Scenario | None:
+        """Return the admitted inputs with the greatest value of the group that was tried."""
+        admitted = list(self._sweep(group, _LARGEST_INPUT))
+        return admitted[-1][1] if admitted else None
+
+    def at(self, group: tuple[Term, ...], size: int) -> Scenario | None:
+        """Return admitted inputs with the group at that size, or just above it."""
+        if self._start is None:
+            return None
+        if (group, size) not in self._admitted:
+            chosen = {each: self._clamp(each, size) for each in group}
+            scenario = self._start.choosing(chosen)
+            self._admitted[group, size] = self._repair(scenario, self._related, group)
+        return self._admitted[group, size]
+
+    def _groups(self) -> list[tuple[Term, ...]]:
+        swept = self.inputs[:_MAX_SWEPT_INPUTS]
+        sizes = tuple(each for each in self.inputs if not each.traits & ROUND)
+        return [(each,) for each in swept] + ([sizes] if len(sizes) > 1 else [])
+
+    def _sweep(self, group: tuple[Term, ...], ceiling: int) -> Iterator[tuple[int, Scenario]]:
+        """Yield admitted sizes in ascending order, with the last before each that is refused."""
+        top = min(ceiling, max(self._range(each)[1] for each in group))
+        admitted = None
+        for size in [*(size for size in self._candidates() if size < top), top]:
+            scenario = self.at(group, size)
+            if scenario:
+                admitted = size
+                yield size, scenario
+            elif admitted is not None:
+                edge = self._last_admitted(group, admitted, size)
+                if edge > admitted and (scenario := self.at(group, edge)):
+                    yield edge, scenario
+                admitted = None
+
+    def _last_admitted(self, group: tuple[Term, ...], admitted: int, refused: int) -> int:
+        while refused - admitted > 1:
+            middle = (admitted + refused) // 2
+            if self.at(group, middle):
+                admitted = middle
+            else:
+                refused = middle
+        return admitted
+
+    def _candidates(self) -> list[int]:
+        written = {term.integer for term in subterms(self._hints)}
+        constants = sorted(each for each in written if each and each > 2)[:_MAX_CONSTANTS]
+        return sorted({*_PROBES, *_HUGE_PROBES, *constants, *(each + 1 for each in constants)})
+
+    def _range(self, input: Term) -> tuple[int, int]:
+        high = limits(input.type)[1] if isinstance(input.type, IntType) else 1024
+        stated = self._ranges.get(input.name) or self._ranges.get(input.source, (0, _LARGEST_INPUT))
+        return max(0, stated[0]), min(high, stated[1])
+
+    def _clamp(self, input: Term, size: int) -> int:
+        low, high = self._range(input)
+        return max(low, min(size, high))
+
+    def _repair(
+        self, scenario: Scenario, conditions: Path, raised: tuple[Term, ...]
+    ) -> Scenario | None:
+        """Move one input at a time until every condition holds."""
+        settled = 0
+        for _ in range(_MAX_REPAIRS + (0 if raised else len(conditions))):
+            while settled < len(conditions) and scenario.value(conditions[settled]):
+                settled += 1
+            if settled == len(conditions):
+                return scenario
+            needed = conditions[settled::-1]
+            moves = self._moves(scenario, conditions[settled], raised)
+            repaired = next((moved for moved in moves if moved.satisfies(needed)), None)
+            if repaired is None:
+                return None
+            scenario = repaired
+        return None
+
+    def _moves(
+        self, scenario: Scenario, condition: Term, raised: tuple[Term, ...]
+    ) -> Iterator[Scenario]:
+        parts = subterms([condition])
+        seen = {scenario.integer(part) for part in parts[:60]}
+        nearby = sorted(each for each in seen if each and 1 < each < _LARGEST_INPUT)[:8]
+        rounds_up = any(part.op in ("%", "&", "/") for part in parts)
+        for input in leaves_with(CHOSEN, [condition])[:_MAX_SWEPT_INPUTS]:
+            now = scenario.chosen[input]
+            values = {-(-now // unit) * unit for unit in nearby} if rounds_up else set()
+            if input not in raised:
+                values |= {0, 1, 2, *nearby, *(each + 1 for each in nearby)}
+            elif rounds_up:
+                values.add(1 << (now - 1).bit_length())
+            for value in sorted(values, key=lambda each: (each == 0, each)):
+                if value != now and value == self._clamp(input, value):
+                    yield scenario.choosing({input: value})
+
+
+def _decidable(conditions: Path, inputs: Sequence[Term]) -> Path:
+    """Drop the unknown tests, but let those that may restrict the inputs admit nothing."""
+    done: dict[Term, Term] = {}
+
+    def settle(term: Term) -> Term:
+        if not term.traits & OPAQUE:
+            return term
+        if term not in done:
+            if term.op in ("and", "or"):
+                done[term] = (all_of if term.op == "and" else any_of)(map(settle, term.args))
+            else:
+                parts = set(subterms([term], into_leaves=True))
+                done[term] = TRUE if parts.isdisjoint(inputs) else FALSE
+        return done[term]
+
+    return necessary(conjuncts(all_of(map(settle, conditions))))
+
+
+def _connected(conditions: Path, inputs: Sequence[Term]) -> Path:
+    """Return the conditions that share an input with these, directly or through one another."""
+    reached = set(inputs)
+    mentioned = [(condition, set(leaves_with(CHOSEN, [condition]))) for condition in conditions]
+    size = -1
+    while size != len(reached):
+        size = len(reached)
+        for _, own in mentioned:
+            if not own.isdisjoint(reached):
+                reached |= own
+    return tuple(condition for condition, own in mentioned if not own.isdisjoint(reached))
