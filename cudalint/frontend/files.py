@@ -34,7 +34,7 @@ class File:
 
     @cached_property
     def words(self) -> set[bytes]:
-        return scanning.words(self.text)
+        return scanning.words(b" ".join((self.code, *(os.fsencode(n) for n, _ in self.includes))))
 
     @cached_property
     def includes(self) -> list[tuple[str, bool]]:

@@ -22,7 +22,7 @@ _SPACED_OPENING = re.compile(rb"<<[ \t]+<(?!<)")
 _SPACED_CLOSING = re.compile(rb">[ \t]*>[ \t]*>(?=[\s\\]*\()")
 _SPACE = b" \t\r\n\\"
 _BLANKS = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
-_WORDS = bytes(byte if re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
+_WORDS = bytes(byte if re.match(rb"[\w\0]", bytes([byte])) else 32 for byte in range(256))
 
 
 class LaunchText(NamedTuple):
@@ -38,7 +38,10 @@ class LaunchText(NamedTuple):
 
 
 def words(text: bytes) -> set[bytes]:
-    return set(text.translate(_WORDS).split())
+    """Return the identifiers. One that qualifies another is there both with and without `::`."""
+    found = set(text.replace(b"::", b"\0 ").translate(_WORDS).split())
+    qualifiers = [word[:-1] for word in found if word.endswith(b"\0")]
+    return found.union(qualifiers, (word + b"::" for word in qualifiers))
 
 
 def blank(text: bytes) -> bytes:

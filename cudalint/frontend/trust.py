@@ -64,6 +64,8 @@ class Trust:
 
     def has_lost_members(self, record: Cursor) -> bool:
         """Tell whether an error outside the record's methods may have cost it a field or base."""
+        if record.name() == "unsized" and queries.parent(record).name() == "__cudalint":
+            return True
         if not self._damage:
             return False
         pattern = queries.template_of(record) or record
@@ -101,7 +103,7 @@ class Trust:
         for node in (expression, *expression.descendants()):
             if node.kind == kinds.SIZEOF:
                 origin |= Origin.SIZEOF
-                if self._damage and any(map(self._is_unsound_operand, node.children())):
+                if any(map(self._is_unsound_operand, node.children())):
                     origin |= Origin.INVENTED
             elif node.kind in (kinds.NAME, kinds.MEMBER):
                 origin |= self.origin_of(queries.referenced(node))

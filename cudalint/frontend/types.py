@@ -160,8 +160,11 @@ class Types:
         members = [(c, self._laid_out(self.declared(c))) for c in clang_type.fields()]
         bases = [self._laid_out(base) for base in self._bases(declaration)]
         parts = [*(type for _, type in members), *(b for b in bases if b is not UNKNOWN)]
-        is_sound = size >= 0 and not self._unit.trust.has_lost_members(declaration)
-        is_sound = is_sound and all(_has_sound_size(part) for part in parts)
+        is_sound = (
+            size >= 0
+            and not self._unit.trust.has_lost_members(declaration)
+            and all(part.size_bytes is not None for part in parts)
+        )
         end = 0
         filled = [base for base in bases if not isinstance(base, RecordType) or base.fields]
         if filled and not self._is_displaced(declaration, filled[0]):
@@ -237,10 +240,6 @@ class Types:
             return False
         bases = self._bases(self._declarations[derived])
         return any(b is base or (b is not derived and self.derives_from(b, base)) for b in bases)
-
-
-def _has_sound_size(type: Type) -> bool:
-    return type.size_bytes is not None
 
 
 def _with_unknown_core(type: Type) -> Type:

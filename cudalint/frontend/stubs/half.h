@@ -1,7 +1,7 @@
 // The 16-bit and 8-bit floating-point types. Their sizes matter; their values never do.
 //
-// Mentioned as: half __half half2 __half2 __nv_bfloat16 nv_bfloat16 __nv_bfloat162 nv_bfloat162
-//   __float2half __float2half_rn __float2bfloat16 __half_raw __nv_fp8_e4m3 __nv_fp8_e5m2
+// Mentioned as: cuda_fp16 cuda_bf16 cuda_fp8 cublas_v2 __half half2 __half2 __float2half
+//   __half2float __nv_bfloat16 nv_bfloat16 __nv_bfloat162 __nv_fp8_e4m3 __nv_fp8_e5m2
 // Replaces: cuda_fp16.h cuda_bf16.h cuda_fp8.h cuda_fp4.h
 #pragma once
 #pragma clang system_header

@@ -41,6 +41,13 @@
 
 #define __CUDALINT_REQUIRE(condition) ((condition) ? (void)0 : ::abort())
 
+namespace __cudalint {
+// A record that holds one of these has no known size.
+struct unsized {
+  char byte;
+};
+}  // namespace __cudalint
+
 #pragma clang force_cuda_host_device begin
 
 #define __CUDALINT_VECTORS(name, T, align2, align4)                                     \

@@ -1,0 +1,37 @@
+// cuRAND's generator states, with their real sizes, and its functions for kernels.
+//
+// Mentioned as: curand_kernel curandState curandState_t curandStatePhilox4_32_10_t
+//   curandGenerator_t
+// Replaces: curand.h curand_kernel.h
+#pragma once
+#pragma clang system_header
+#pragma clang force_cuda_host_device begin
+
+struct __align__(8) curandStateXORWOW { unsigned __state[12]; };
+struct __align__(16) curandStatePhilox4_32_10 { unsigned __state[16]; };
+using curandState = curandStateXORWOW;
+using curandState_t = curandStateXORWOW;
+using curandStateXORWOW_t = curandStateXORWOW;
+using curandStatePhilox4_32_10_t = curandStatePhilox4_32_10;
+using curandGenerator_t = struct curandGenerator_st *;
+enum curandStatus_t { CURAND_STATUS_SUCCESS };
+enum curandRngType_t { CURAND_RNG_PSEUDO_DEFAULT = 100 };
+
+template <class State>
+void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset,
+                 State *state) {
+  *state = __cudalint::opaque<State>();
+}
+
+#define __CUDALINT_DRAWS(Result, name) template <class State> Result name(State *);
+__CUDALINT_DRAWS(unsigned, curand)
+__CUDALINT_DRAWS(uint4, curand4)
+__CUDALINT_DRAWS(float, curand_uniform)
+__CUDALINT_DRAWS(float4, curand_uniform4)
+__CUDALINT_DRAWS(double, curand_uniform_double)
+__CUDALINT_DRAWS(float, curand_normal)
+__CUDALINT_DRAWS(float2, curand_normal2)
+__CUDALINT_DRAWS(float4, curand_normal4)
+__CUDALINT_DRAWS(double, curand_normal_double)
+
+#pragma clang force_cuda_host_device end

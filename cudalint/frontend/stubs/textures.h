@@ -1,0 +1,29 @@
+// Textures and surfaces, as far as kernels need them.
+//
+// Mentioned as: cudaTextureObject_t cudaSurfaceObject_t cudaArray cudaArray_t texture
+// Replaces: texture_types.h surface_types.h cuda_texture_types.h
+#pragma once
+#pragma clang system_header
+#pragma clang force_cuda_host_device begin
+
+using cudaTextureObject_t = unsigned long long;
+using cudaSurfaceObject_t = unsigned long long;
+using cudaArray_t = struct cudaArray *;
+enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
+enum { cudaTextureType1D = 1, cudaTextureType2D, cudaTextureType3D };
+
+template <class T, int Rank = 1, cudaTextureReadMode = cudaReadModeElementType> struct texture {};
+
+#define __CUDALINT_FETCH(name)                                                          \
+  template <class T, class... Place> T name(cudaTextureObject_t, Place...);             \
+  template <class T, int Rank, cudaTextureReadMode Mode, class... Place>                \
+  T name(texture<T, Rank, Mode>, Place...);
+__CUDALINT_FETCH(tex1Dfetch)
+__CUDALINT_FETCH(tex1D)
+__CUDALINT_FETCH(tex2D)
+__CUDALINT_FETCH(tex3D)
+__CUDALINT_FETCH(tex2DLayered)
+template <class T, class... Place> void surf2Dwrite(T, cudaSurfaceObject_t, Place...);
+template <class T, class... Place> void surf3Dwrite(T, cudaSurfaceObject_t, Place...);
+
+#pragma clang force_cuda_host_device end
