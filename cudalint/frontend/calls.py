@@ -26,7 +26,7 @@ def lower(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     if target.kind == kinds.CONSTRUCTOR:
         return _construct(scope, target, arguments, type, span)
     operands = cursor.operands()
-    if launch := launches.lower(scope, operands, arguments, span):
+    if launch := launches.lower(scope, cursor, operands, arguments, span):
         return launch
     if not operands or len(operands) == len(arguments):  # a construction that is still open
         return _unresolved_construction(scope, operands, type, span)
@@ -36,20 +36,22 @@ def lower(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     if is_operator:
         return _operator(scope, cursor, target, arguments, type, span)
     callee = stripped(operands[0])
-    if target.kind in kinds.METHODS and callee.kind == kinds.MEMBER:
-        if declarations.has_this(target):
-            receiver = expressions.object_of(scope, callee, target, span)
-            return _method_call(scope, cursor, target, receiver, arguments, type, span)
+    if (
+        target.kind in kinds.METHODS
+        and callee.kind == kinds.MEMBER
+        and declarations.has_this(target)
+    ):
+        receiver = expressions.object_of(scope, callee, target, span)
+        return _method_call(scope, cursor, target, receiver, arguments, type, span)
     function = expressions.lower(scope, operands[0])
     if not isinstance(function, FunctionRef):
         return Call(type, span, function, [expressions.lower(scope, a) for a in arguments])
     values = given(scope, target, arguments, span)
     if function.function.name in _PASSED_THROUGH:
         return values[0]
-    if not values and isinstance(type, IntType):  # such as `numeric_limits<int>::max()`
-        if folded := initializers.constant(scope.unit, cursor, type):
-            return folded
-    return Call(type, span, function, values)
+    is_foldable = not values and isinstance(type, IntType)  # as in `numeric_limits<int>::max()`
+    folded = initializers.constant(scope.unit, cursor, type) if is_foldable else None
+    return folded or Call(type, span, function, values)
 
 
 def stripped(cursor: Cursor) -> Cursor:
@@ -169,7 +171,7 @@ def _method_call(
     return Call(type, span, function, values, receiver)
 
 
-def candidates(scope: Scope, callee: Cursor) -> list[Cursor]:
+def candidates(callee: Cursor) -> list[Cursor]:
     """Return the functions that an unresolved name may stand for."""
     named = queries.referenced(callee)
     if named.kind in kinds.FUNCTIONS:
@@ -179,8 +181,8 @@ def candidates(scope: Scope, callee: Cursor) -> list[Cursor]:
     return [queries.overload(named, index) for index in range(queries.overload_count(named))]
 
 
-def only_candidate(scope: Scope, callee: Cursor, argument_count: int | None) -> Cursor | None:
-    found = [c for c in candidates(scope, callee) if c.kind in kinds.FUNCTIONS]
+def only_candidate(callee: Cursor, argument_count: int | None) -> Cursor | None:
+    found = [c for c in candidates(callee) if c.kind in kinds.FUNCTIONS]
     if argument_count is not None:
         found = [candidate for candidate in found if accepts(candidate, argument_count)]
     return found[0] if len(found) == 1 else None
@@ -190,8 +192,8 @@ def _unresolved(scope: Scope, written: Cursor, arguments: list[Cursor], span: Sp
     """Lower a call that an error or a template parameter kept clang from resolving."""
     callee = stripped(written)
     values = [expressions.lower(scope, a) for a in arguments if not is_omitted(a)]
-    target = only_candidate(scope, callee, len(values))
-    if target and target.kind != kinds.FUNCTION_TEMPLATE:
+    target = only_candidate(callee, len(values))
+    if target and target.kind != kinds.FUNCTION_TEMPLATE and not declarations.is_kernel(target):
         function = scope.unit.declarations.function(target)
         is_method = function.is_method and callee.kind == kinds.MEMBER
         if is_method or not function.is_method:
@@ -213,8 +215,6 @@ def _name_of(scope: Scope, callee: Cursor) -> str | None:
 
 def recovered(scope: Scope, operands: list[Cursor], type: Type, span: Span) -> Expr:
     """Lower what clang kept of an expression with an error: often a callee and its arguments."""
-    if launch := launches.recovered(scope, operands, span):
-        return launch
     first = stripped(operands[0]) if operands else None
     if first and first.kind in (kinds.NAME, kinds.MEMBER):
         named = queries.referenced(first)

@@ -36,6 +36,14 @@ def is_template_text(function: Cursor) -> bool:
     return False
 
 
+def failed_template(function: Cursor) -> Cursor | None:
+    """Return the template's own text, if this is an instantiation that an error discarded."""
+    if not queries.is_invalid(function) or not (template := queries.template_of(function)):
+        return None
+    has_body = any(child.kind == kinds.COMPOUND for child in function.children())
+    return None if has_body else queries.definition(template) or None
+
+
 def has_this(function: Cursor) -> bool:
     in_record = queries.parent(function).kind in kinds.RECORDS | kinds.CLASS_TEMPLATES
     return in_record and not queries.is_static_method(function)
@@ -108,6 +116,8 @@ class Declarations:
 
     def _new_function(self, named: Cursor) -> Function:
         unit = self._unit
+        if template := failed_template(named):
+            return self.function(template)
         defined = queries.definition(named)
         cursor = defined or named
         span = unit.translation.name_span(cursor)

@@ -151,7 +151,7 @@ def _name(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
                 return scope.unknown(type, span)
         return Var(type, span, variable)
     if kind == kinds.OVERLOAD_SET:
-        target = calls.only_candidate(scope, cursor, None)
+        target = calls.only_candidate(cursor, None)
         if target:
             return FunctionRef(FUNCTION, span, unit.declarations.function(target))
     elif substituted := cursor.operands():  # a template argument

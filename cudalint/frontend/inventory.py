@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from cudalint.frontend import declarations, kinds, queries
 from cudalint.frontend.libclang import Cursor
-from cudalint.frontend.sites import Site
 from cudalint.frontend.translation import Translation
 from cudalint.frontend.unit import Unit
 from cudalint.ir.program import LaunchSite, Program
@@ -18,25 +17,25 @@ _CONTAINERS = kinds.RECORDS | kinds.CLASS_TEMPLATES | {kinds.FRIEND}
 _LAUNCH_CALL = re.compile(rb"cudaLaunch\w*Kernel")
 
 
-def take(unit: Unit, sites: list[Site]) -> Program:
+def take(unit: Unit, files_read: list[str]) -> Program:
     translation = unit.translation
-    kernels, functions = listed(unit, sites)
+    kernels, functions = listed(unit)
     return Program(
         kernels=[unit.declarations.function(cursor) for cursor in kernels],
         functions=[unit.declarations.function(cursor) for cursor in functions],
-        launch_sites=[LaunchSite(site.text.kernel_name, site.span) for site in sites],
-        files_read=[file.path for file in translation.files],
+        launch_sites=[LaunchSite(site.text.kernel_name, site.span) for site in unit.sites],
+        files_read=files_read,
         files_missing=_missing(translation),
         mentions_arch=any(b"__CUDA_ARCH__" in file.words for file in translation.files),
         disabling_macro=None if kernels else _disabling_macro(translation),
     )
 
 
-def listed(unit: Unit, sites: list[Site]) -> tuple[list[Cursor], list[Cursor]]:
+def listed(unit: Unit) -> tuple[list[Cursor], list[Cursor]]:
     """Return the definitions of the kernels, and of the other functions that matter."""
     translation = unit.translation
     launches: dict[SourceFile, list[int]] = {}
-    for site in sites:
+    for site in unit.sites:
         launches.setdefault(site.span.file, []).append(site.span.start)
     for file in translation.files:
         for call in _LAUNCH_CALL.finditer(file.text):
@@ -75,7 +74,11 @@ def _place(function: Cursor) -> int:
 
 def _is_written_out(function: Cursor) -> bool:
     is_defined = queries.is_definition(function) and not queries.is_defaulted(function)
-    return bool(is_defined) and not declarations.is_lambda(function)
+    return (
+        bool(is_defined)
+        and not declarations.failed_template(function)
+        and not declarations.is_lambda(function)
+    )
 
 
 def _missing(translation: Translation) -> list[str]:

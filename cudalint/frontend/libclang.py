@@ -111,6 +111,8 @@ class Cursor(ctypes.Structure):
         return found
 
     def attributes(self) -> list[Cursor]:
+        if self.kind == kinds.FUNCTION_TEMPLATE:  # its parameters come first
+            return [child for child in self.children() if child.kind in kinds.ATTRIBUTES]
         found: list[Cursor] = []
         if _has_attributes(self):
             _visit(self, _collect_attribute, found)

@@ -71,6 +71,7 @@ def interleaved(
     is_written_out = block.file.text.startswith(b"{", block.start)
     for cursor, nodes in lowered:
         span = scope.unit.span(cursor)
+        span = scope.unit.damage.blanked_at(span) or span
         is_in_order = span.file is block.file and at <= span.start <= block.end
         if is_in_order and (gap := _gap(scope, Span(block.file, at, span.start), is_written_out)):
             result.append((None, [gap]))

@@ -2,38 +2,102 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
-from cudalint.frontend import inventory, sites
-from cudalint.frontend.damage import Damage
+from cudalint.frontend import elsewhere, inventory, sites
 from cudalint.frontend.errors import ParseError
 from cudalint.frontend.files import Project
+from cudalint.frontend.repairs import Repairs
 from cudalint.frontend.translation import Translation
 from cudalint.frontend.unit import Unit
-from cudalint.ir.program import Program
+from cudalint.ir.program import Function, Program
+from cudalint.ir.spans import Span
 from cudalint.sources.source import Source
 
 __all__ = ["ParseError", "parse", "parsed"]
 
+_MAX_REPARSES = 3
+_CONTROL_CHARACTER = re.compile(r"[\0-\x08\x0e-\x19\x1c-\x1f]")
+_KERNEL_DEFINITION = re.compile(rb"\b__global__\b[^;{}]*(?:\{|\Z)")
+
 
 def parse(source: Source, arch: int) -> Program:
     """Parse with `__CUDA_ARCH__` set to `arch`. clang's tree lives as long as the result."""
-    return _parse(source, arch)[0]
+    return _Parse(source, arch).program
 
 
 @contextmanager
 def parsed(source: Source, arch: int) -> Iterator[Program]:
     """Parse, and free clang's tree on leaving. Bodies can be asked for until then."""
-    program, translation = _parse(source, arch)
+    result = _Parse(source, arch)
     try:
-        yield program
+        yield result.program
     finally:
-        translation.close()
+        result.close()
 
 
-def _parse(source: Source, arch: int) -> tuple[Program, Translation]:
-    project = Project(source)
-    translation = Translation(project, arch, project.overlays())
-    unit = Unit(translation, Damage(translation.errors), lambda kernel: None)
-    return inventory.take(unit, sites.find(translation)), translation
+class _Parse:
+    """A source's translation unit, and those opened for kernels that it only declares."""
+
+    def __init__(self, source: Source, arch: int, *, looks_elsewhere: bool = True) -> None:
+        if len(_CONTROL_CHARACTER.findall(source.text, 0, 4096)) * 20 > len(source.text[:4096]):
+            raise ParseError("it is not a text file")
+        self._source, self._arch, self._looks_elsewhere = source, arch, looks_elsewhere
+        self._others: dict[str, _Parse | None] = {}
+        self._files_read: list[str] = []
+        project = Project(source)
+        repairs = Repairs(project)
+        for reparses in range(_MAX_REPARSES + 1):
+            self._translation, damage = repairs.translate(project, arch)
+            unit = Unit(
+                self._translation, damage, sites.find(self._translation), self._find_elsewhere
+            )
+            if reparses == _MAX_REPARSES or not repairs.improve(unit):
+                break
+            self._translation.close()
+        self._files_read += [file.path for file in self._translation.files]
+        self.program = inventory.take(unit, self._files_read)
+        if reason := _failure(self._translation, self.program):
+            self.close()
+            raise ParseError(reason)
+
+    def close(self) -> None:
+        self._translation.close()
+        for other in filter(None, self._others.values()):
+            other.close()
+
+    def _find_elsewhere(self, kernel: Function) -> Function | None:
+        for other in filter(None, self._others.values()):
+            if found := elsewhere.same_kernel(kernel, other.program.kernels):
+                return found
+        file = self._looks_elsewhere and elsewhere.defining_file(kernel, self._source.path)
+        if not file or file.path in self._others:
+            return None
+        text = dict(self._source.unsaved).get(file.path, file.source.text.decode(errors="replace"))
+        self._others[file.path] = None
+        self._files_read.append(file.path)
+        with suppress(ParseError):
+            source = replace(self._source, path=file.path, text=text, origins=None)
+            other = self._others[file.path] = _Parse(source, self._arch, looks_elsewhere=False)
+            self._files_read += [p for p in other.program.files_read if p not in self._files_read]
+            return elsewhere.same_kernel(kernel, other.program.kernels)
+        return None
+
+
+def _failure(translation: Translation, program: Program) -> str | None:
+    """Say why a file in which nothing was found must not pass as clean."""
+    main = translation.project.main
+    errors = [error for error in translation.errors if error.file is main]
+    if not errors:
+        return None
+    if any(error.message.startswith("bracket nesting level exceeded") for error in errors):
+        return "its brackets are nested too deeply"
+    if program.kernels:
+        return None
+    if _KERNEL_DEFINITION.search(translation.active_code(Span(main.source, 0, len(main.text)))):
+        line, _ = main.source.position(errors[0].offset)
+        return f"none of its kernels could be parsed (line {line}: {errors[0].message})"
+    return None

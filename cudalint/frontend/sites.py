@@ -18,7 +18,6 @@ class Site(NamedTuple):
     span: Span
     file: File
     text: LaunchText
-    is_in_macro: bool
 
 
 class _Macro(NamedTuple):
@@ -38,10 +37,10 @@ def find(translation: Translation) -> list[Site]:
             if macro := _macro_around(file, launch.opening):
                 in_macros.setdefault(macro.name, []).append((file, launch))
             else:
-                sites.append(Site(Span(file.source, launch.start, launch.end), file, launch, False))
+                sites.append(Site(Span(file.source, launch.start, launch.end), file, launch))
     for name, launches in in_macros.items():
         for use in _uses(translation, name, {name}):
-            sites += [Site(use, file, launch, True) for file, launch in launches]
+            sites += [Site(use, file, launch) for file, launch in launches]
     return sites
 
 

@@ -53,7 +53,7 @@ _parse = bind(
 )
 _dispose = bind("disposeTranslationUnit", None, c_void_p)
 _root = bind("getTranslationUnitCursor", Cursor, c_void_p)
-_diagnostic_count = bind("getNumDiagnostics", c_uint, c_void_p)
+_diagnostic_count = bind("getNumDiagnosticsInSet", c_uint, c_void_p)
 _diagnostic_set = bind("getDiagnosticSetFromTU", c_void_p, c_void_p)
 _diagnostic = bind("getDiagnosticInSet", c_void_p, c_void_p, c_uint)
 _severity = bind("getDiagnosticSeverity", c_int, c_void_p)
@@ -78,7 +78,7 @@ def _index() -> c_void_p:
     return c_void_p(_create_index(1, 0))
 
 
-def _arguments(project: Project, arch: int) -> list[str]:
+def _arguments(project: Project, arch: int, headers: list[str]) -> list[str]:
     source = project.source
     # The stubs need C++17, which nearly all older code is too.
     std = "c++20" if re.search(r"\+\+2", source.std) else "c++17"
@@ -88,7 +88,7 @@ def _arguments(project: Project, arch: int) -> list[str]:
         f"-D__CUDA_ARCH__={arch}",
         *(f"-D{define}" for define in source.defines if define),
         *(f"-I{os.path.abspath(folder)}" for folder in source.include_dirs),
-        *(flag for stub in project.stubs() for flag in ("-include", stub)),
+        *(flag for stub in (*project.stubs(), *headers) for flag in ("-include", stub)),
     ]
 
 
@@ -115,10 +115,12 @@ def _run_clang(path: str, arguments: list[str], overlays: dict[str, bytes]) -> c
 class Translation:
     """A parsed translation unit. Its cursors are valid until `close`."""
 
-    def __init__(self, project: Project, arch: int, overlays: dict[str, bytes]) -> None:
+    def __init__(
+        self, project: Project, arch: int, overlays: dict[str, bytes], headers: list[str]
+    ) -> None:
         self.project = project
         self.is_open = False
-        self._handle = _run_clang(project.main.path, _arguments(project, arch), overlays)
+        self._handle = _run_clang(project.main.path, _arguments(project, arch, headers), overlays)
         self.is_open = True
         self._files: dict[int | None, File] = {}
         self._by_source: dict[SourceFile, File] = {project.main.source: project.main}
@@ -202,7 +204,7 @@ class Translation:
         """The errors that may have cost part of the tree."""
         errors = []
         diagnostics = _diagnostic_set(self._handle)
-        for index in range(_diagnostic_count(self._handle)):
+        for index in range(_diagnostic_count(diagnostics)):
             diagnostic = _diagnostic(diagnostics, index)
             if _severity(diagnostic) < _ERROR:
                 continue
@@ -211,7 +213,7 @@ class Translation:
             if location.raw and not _HARMLESS.search(message):
                 source, offset = self._place(location, location.raw)
                 errors.append(Error(message, self._by_source[source], offset))
-        return errors
+        return [error for error in errors if "__no_such_type" not in error.message]
 
     @cached_property
     def inclusions(self) -> list[tuple[Cursor, File | None]]:

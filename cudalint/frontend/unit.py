@@ -11,6 +11,7 @@ from cudalint.frontend.declarations import Declarations
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.members import Members
 from cudalint.frontend.printed import PrintedBody
+from cudalint.frontend.sites import Site
 from cudalint.frontend.translation import Translation
 from cudalint.frontend.trust import Trust
 from cudalint.frontend.types import Types
@@ -28,10 +29,12 @@ class Unit:
         self,
         translation: Translation,
         damage: Damage,
+        sites: list[Site],
         find_elsewhere: Callable[[Function], Function | None],
     ) -> None:
         self.translation = translation
         self.damage = damage
+        self.sites = sites
         self.find_elsewhere = find_elsewhere
         self.span = translation.span
         self.trust = Trust(translation, damage)

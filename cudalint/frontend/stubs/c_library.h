@@ -125,6 +125,7 @@ long long strtoll(const char *, char **, int);
 unsigned long strtoul(const char *, char **, int);
 unsigned long long strtoull(const char *, char **, int);
 double strtod(const char *, char **);
+extern int errno;
 int rand();
 void srand(unsigned);
 double drand48();

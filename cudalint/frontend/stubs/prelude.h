@@ -11,12 +11,25 @@
 #include "device.h"
 #include "runtime.h"
 
-// A repair turns a launch that clang dropped into `$(grid, block, shared_bytes)(arguments)`.
+// A repair turns a launch that clang dropped into `$k(grid, block, shared_bytes)(arguments)`.
 struct __probed_launch {
   template <class... Arguments> void operator()(const Arguments &...) const;
 };
-__probed_launch $(dim3 grid, dim3 block, size_t shared_bytes = 0);
+__probed_launch $k(dim3 grid, dim3 block, size_t shared_bytes = 0);
+
+// What a repair declares an unknown type to be: it converts from and to anything.
+#define __CUDALINT_UNKNOWN_TYPE(name)                                             \
+  struct name {                                                                   \
+    __cudalint::unsized __contents;                                               \
+    name() = default;                                                             \
+    template <class... Values> name(const Values &...);                           \
+    template <class T> operator T() const { return __cudalint::opaque<T>(); }     \
+  };
 #pragma clang force_cuda_host_device end
+
+// Kernels have their own allocation functions.
+__device__ void *operator new(size_t bytes), *operator new[](size_t bytes);
+__device__ void operator delete(void *) noexcept, operator delete[](void *) noexcept;
 
 // What the project's own assertions are turned into.
 #define $a(condition, ...) __CUDALINT_REQUIRE(condition)

@@ -28,6 +28,7 @@ struct string {
   size_t rfind(const string &, size_t = npos) const, rfind(char, size_t = npos) const;
   string &operator+=(const string &), &operator+=(char), &append(const string &);
   void push_back(char), clear(), resize(size_t, char = 0), reserve(size_t);
+  string &erase(size_t, size_t = npos);
 };
 using string_view = string;
 string operator+(const string &, const string &), operator+(const string &, char);

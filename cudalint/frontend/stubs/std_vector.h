@@ -15,6 +15,8 @@
   constexpr bool empty() const { return size() == 0; }                       \
   constexpr const T *cbegin() const { return begin(); }                      \
   constexpr const T *cend() const { return end(); }                          \
+  T *rbegin() const { return __cudalint::opaque<T *>(); }                    \
+  T *rend() const { return __cudalint::opaque<T *>(); }                      \
   __CUDALINT_ELEMENTS(T, )                                                   \
   __CUDALINT_ELEMENTS(T, const)
 #define __CUDALINT_ELEMENTS(T, CONST)                                        \
@@ -35,6 +37,18 @@ template <class T, size_t Count> struct array {
   __CUDALINT_SEQUENCE(T)
 };
 template <class T, class... Rest> array(T, Rest...) -> array<T, 1 + sizeof...(Rest)>;
+
+// For structured bindings.
+template <class T> struct tuple_size;
+template <size_t Index, class T> struct tuple_element { using type = typename T::value_type; };
+template <class T, size_t Count> struct tuple_size<array<T, Count>> : integral_constant<size_t, Count> {};
+template <class T, size_t Count> struct tuple_size<const array<T, Count>> : tuple_size<array<T, Count>> {};
+template <size_t Index, class T, size_t Count> constexpr T &&get(const array<T, Count> &&items) {
+  return const_cast<T &&>(items[Index]);
+}
+template <size_t Index, class T, size_t Count> constexpr T &get(const array<T, Count> &items) {
+  return const_cast<T &>(items[Index]);
+}
 
 template <class T> struct allocator {
   using value_type = T;

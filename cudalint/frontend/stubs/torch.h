@@ -53,7 +53,8 @@ struct Device {
   Device(DeviceType, int index = -1);
   DeviceIndex index() const;
   DeviceType type() const;
-  bool is_cuda() const, is_cpu() const, operator==(Device) const, operator!=(Device) const;
+  bool has_index() const, is_cuda() const, is_cpu() const;
+  bool operator==(Device) const, operator!=(Device) const;
 };
 
 struct Scalar {
@@ -137,6 +138,14 @@ template <class T> using opmath_type = std::conditional_t<(sizeof(T) < 4), float
 template <class T, bool OnDevice>
 using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, opmath_type<T>>;
 
+}  // namespace c10
+
+// Projects declare `at::Tensor` ahead, so each name is in its real namespace.
+namespace at {
+
+using namespace c10;
+namespace native {}
+
 template <class T> struct DefaultPtrTraits {};
 template <class T> struct RestrictPtrTraits {};
 
@@ -188,7 +197,8 @@ __CUDALINT_ACCESSOR_TYPE(GenericPackedTensorAccessor, int64_t)
   F(sum) F(mean) F(max) F(min) F(abs) F(sqrt) F(exp) F(pow) F(add) F(sub) F(mul) F(div) F(mm)    \
   F(bmm) F(matmul) F(addmm) F(cumsum) F(argsort) F(nonzero) F(transpose) F(t) F(squeeze)         \
   F(unsqueeze) F(flatten) F(select) F(slice) F(narrow) F(index_select) F(masked_select)          \
-  F(gather) F(clamp) F(any) F(all) F(view_as) F(expand_as) F(repeat_interleave) F(softmax)
+  F(gather) F(clamp) F(any) F(all) F(view_as) F(expand_as) F(repeat_interleave) F(softmax)    \
+  F(lt) F(le) F(gt) F(ge) F(eq) F(ne) F(masked_fill) F(type_as)
 #define __CUDALINT_OPERATION(name) template <class... Arguments> Tensor name(const Arguments &...)
 #define __CUDALINT_SHAPED(name) \
   template <class... Arguments> Tensor name(IntArrayRef, const Arguments &...)
@@ -234,9 +244,11 @@ struct Tensor {
   __CUDALINT_SAME_SHAPE(div_)
   __CUDALINT_SAME_SHAPE(addmm_)
   __CUDALINT_SAME_SHAPE(operator+=)
+  __CUDALINT_SAME_SHAPE(operator/=)
 #define __CUDALINT_METHOD(name) __CUDALINT_OPERATION(name) const;
   __CUDALINT_OPERATIONS(__CUDALINT_METHOD)
   __CUDALINT_METHOD(to)
+  Tensor to(TensorOptions) const;
   __CUDALINT_METHOD(toType)
   __CUDALINT_METHOD(cpu)
   __CUDALINT_METHOD(cuda)
@@ -283,15 +295,10 @@ __CUDALINT_SHAPED(full);
 __CUDALINT_SHAPED(rand);
 __CUDALINT_SHAPED(randn);
 
-}  // namespace c10
-
-// The three namespaces share their names.
-namespace at {
-using namespace c10;
-namespace native {}
 }  // namespace at
+
 namespace torch {
-using namespace c10;
+using namespace at;
 using Dtype = ScalarType;
 }  // namespace torch
 
