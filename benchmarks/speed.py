@@ -7,6 +7,7 @@ median of several runs. A tool that is not on PATH is skipped.
 from __future__ import annotations
 
 import argparse
+import compileall
 import os
 import re
 import shutil
@@ -144,7 +145,11 @@ def main() -> None:
     sections = {section.__name__.replace("_", "-"): section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="repeatable")
-    for name in parser.parse_args().only or sections:
+    chosen = parser.parse_args().only or sections
+    # An installed package has its bytecode; a checkout may not.
+    for package in ("cudalint", "rules"):
+        compileall.compile_dir(REPOSITORY / package, quiet=2)
+    for name in chosen:
         print(name, flush=True)
         with tempfile.TemporaryDirectory() as scratch:
             sections[name](Path(scratch).resolve())

@@ -14,6 +14,9 @@ _ANONYMOUS = "_GLOBAL__N_"
 _STATIC_PREFIX = re.compile(r"__nv_static_(\d{1,4})_")
 _COMPONENT = re.compile(r"L?(\d{1,4})")
 _ANONYMOUS_COMPONENT = re.compile(rf"(\d\d){_ANONYMOUS}")
+# A template argument that is a static function: clang marks it L, nvcc gives it a namespace.
+_STATIC_ARGUMENT = re.compile(r"L_Z(?:L|N\d+_INTERNAL_|N(?:\d+[a-z_]\w*?)L\d)")
+_TOKEN = re.compile(r"(?P<repeat>S[0-9A-Z]*_)|[TA]\d*_|\d+E|(?P<length>\d{1,4})|.")
 
 
 def canonical_symbol(symbol: str) -> str:
@@ -29,7 +32,8 @@ def canonical_symbol(symbol: str) -> str:
         if name.startswith(_ANONYMOUS):
             name = _ANONYMOUS
         head += f"{len(name)}{name}"
-    return head + _without_file_identifiers(symbol[position:])
+    signature = _without_file_identifiers(symbol[position:])
+    return head + (_outline(signature) if _STATIC_ARGUMENT.search(signature) else signature)
 
 
 def _without_file_identifiers(signature: str) -> str:
@@ -39,3 +43,18 @@ def _without_file_identifiers(signature: str) -> str:
         kept += signature[: component.start()] + _ANONYMOUS
         signature = signature[component.end(1) + int(component[1]) :]
     return kept + signature
+
+
+def _outline(signature: str) -> str:
+    """The names, values and types of a signature, without nvcc's namespace for static names.
+
+    That namespace adds a level of nesting and renumbers every back-reference, so both are left
+    out. Two kernels that differ in nothing else share a symbol, and get figures only if equal.
+    """
+    kept, position = [], 0
+    while token := _TOKEN.match(signature, position):
+        position = token.end() + int(token["length"] or 0)
+        text = "S_" if token["repeat"] else signature[token.start() : position]
+        if text not in ("L", "N", "E") and "_INTERNAL_" not in text:
+            kept.append(text)
+    return "".join(kept).replace("_ZS_", "_Z")  # A second static name refers back to the namespace.

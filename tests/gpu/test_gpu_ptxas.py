@@ -62,6 +62,15 @@ def test_file_identifiers_are_dropped():
     assert canonical_symbol(from_nvcc) == canonical_symbol("_Z1kIN12_GLOBAL__N_11PEEvT_")
 
 
+def test_a_static_function_as_template_argument():
+    from_nvcc = "_Z1kIXadL_ZN27_INTERNAL_937957e8_4_m_cu_c4halfEfEELi32E1PEvPKT1_PS2_"
+    from_clang = "_Z1kIXadL_ZL4halffELi32E1PEvPKT1_PS1_"
+    log = log_of(entry(from_nvcc, 10))
+    assert log.lookup(from_clang, SM_80).registers == 10
+    assert log.lookup(from_clang.replace("half", "hold"), SM_80) is None
+    assert log.lookup(from_clang.replace("32", "64"), SM_80) is None
+
+
 def test_only_a_cubin_that_would_run_is_used():
     log = log_of(entry("k", 10, arch="sm_80"), entry("k", 20, arch="sm_89"))
     assert log.lookup("k", SM_86).registers == 10
