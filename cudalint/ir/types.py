@@ -102,3 +102,8 @@ def layout_bytes(type: Type) -> int:
     if isinstance(type, ArrayType):
         return (type.count or 1024) * layout_bytes(type.element)
     return type.size_bytes or 8
+
+
+def referred(type: Type) -> Type:
+    """Return the type that a reference stands for, or the type itself."""
+    return type.target if isinstance(type, ReferenceType) else type

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
-from cudalint.ir.types import BOOL, ArrayType, RecordType, ReferenceType, Type
+from cudalint.ir.types import BOOL, ArrayType, RecordType, ReferenceType, Type, referred
 from cudalint.symbolic import primitives
 from cudalint.symbolic.events import CommaDim3, Recursion
 from cudalint.symbolic.expressions import pointer_value
@@ -161,7 +161,9 @@ def enter(
         if isinstance(this, Closure):
             frame.this, frame.bindings = this.this, dict(this.bindings)
             for variable, copy in this.copies.items():
-                bind(m, variable, copy)
+                frame.bindings[variable] = new_local(
+                    m, variable.name, referred(variable.type), copy
+                )
         for param, arg in zip(function.params, args, strict=False):
             bind(m, param, arg)
         assert function.body is not None
@@ -232,7 +234,7 @@ def construct_at(m: Machine, place: Value, expr: ex.Construct) -> None:
     if expr.args and isinstance(expr.type, RecordType) and expr.type.name == "dim3":
         first = bare(expr.args[0])
         if isinstance(first, ex.Binary) and first.op == "," and _is_plain(first.left):
-            m.record(CommaDim3(m.moment(first.span), first.right.span))
+            m.record(CommaDim3(m.moment(first.span), describe(first.right)))
     outer_this, m.frame.this = m.frame.this, place
     for field, init in expr.defaults:
         store(m, moved(place, constant(field.offset_bytes)), m.value(init), field.type, expr.span)

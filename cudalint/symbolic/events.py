@@ -153,6 +153,7 @@ class StackUse(Event):
     """The declaration of an array or record, on the host or on the device."""
 
     region: Region
+    function: str
 
 
 @dataclass(eq=False, slots=True)
@@ -172,7 +173,7 @@ class LaunchCheck(Event):
 
 @dataclass(eq=False, slots=True)
 class CommaDim3(Event):
-    kept: Span
+    kept: str
 
 
 @dataclass(eq=False, slots=True)
@@ -195,6 +196,8 @@ class LaunchEvent(Event):
     stack_limit: Term
     heap_limit: Term
     live_bytes: Term
+    returns_status: bool = False  # made by a call such as cudaLaunchKernel
+    is_wrapper: bool = False  # the kernel is a parameter of the entry
 
 
 @dataclass(eq=False)

@@ -17,6 +17,7 @@ from cudalint.ir.types import (
     ReferenceType,
     Type,
     layout_bytes,
+    referred,
 )
 from cudalint.symbolic import build
 from cudalint.symbolic.arithmetic import convert
@@ -328,10 +329,12 @@ def init_list(m: Machine, expr: ex.InitList) -> Value:
 
 def closure(m: Machine, expr: ex.Lambda) -> Value:
     bindings = m.frame.bindings
+    # A constant can be used without being captured.
+    constants = [each for each in bindings if each.is_const and isinstance(each.type, IntType)]
     copies = {
-        variable: load(m, bindings[variable], variable.type, expr.span)
-        for variable in expr.copies
-        if variable in bindings and not isinstance(variable.type, ReferenceType)
+        variable: load(m, bindings[variable], referred(variable.type), expr.span)
+        for variable in (*expr.copies, *constants)
+        if variable in bindings
     }
     return Closure(expr.function, dict(bindings), copies, m.frame.this)
 

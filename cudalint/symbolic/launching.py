@@ -45,6 +45,7 @@ def launch_by_call(m: Machine, call: ex.Expr, values: list[Value]) -> Value:
     def record(callee: Callee | None) -> None:
         args = _pointed_at(m, addresses, callee.function, call.span) if callee else None
         event = _event(m, call.span, callee, name, (_dim3(grid), _dim3(block), shared_bytes), args)
+        event.returns_status = True
         event.is_cooperative = bool(as_number(is_cooperative).value)
         if any(size.value != 1 for size in _dim3(cluster)):
             event.cluster = _dim3(cluster)
@@ -96,6 +97,7 @@ def _event(
     # A kernel named further up the stack was handed to a wrapper, and is launched "there".
     wrapper = m.frames[callee.depth + 1 :] if callee else []
     site = wrapper[0].call.span if wrapper and wrapper[0].call else at.span
+    entry = m.frames[1].function
     return LaunchEvent(
         at,
         site,
@@ -111,6 +113,8 @@ def _event(
         stack_limit=_setting(m, "stack", None),
         heap_limit=_setting(m, "heap", None),
         live_bytes=live_bytes(m),
+        is_wrapper=kernel is None
+        and name in [each.name for each in (entry.params if entry else ())],
     )
 
 

@@ -70,7 +70,7 @@ def _pieces(term: Term, scenario: Scenario) -> list[tuple[Term, int]]:
 
 def summands(term: Term) -> list[tuple[Term, int]]:
     """Split a term at `+` and `-` into parts, each with its sign."""
-    found = []
+    found: list[tuple[Term, int]] = []
     pending = [(term, 1)]
     while pending:
         part, sign = pending.pop()

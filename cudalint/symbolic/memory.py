@@ -6,6 +6,7 @@ from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     BOOL,
     LONG,
+    UNKNOWN,
     ArrayType,
     FloatType,
     RecordType,
@@ -103,7 +104,9 @@ def _load_data(m: Machine, place: Pointer, type: Type, span: Span) -> Value:
         m.record(Access(m.moment(span), region, offset, type.size_bytes or 1, is_write=False))
     key = (region, offset, type, m.stores.get(region))
     if key not in m.results:
-        m.results[key] = fresh(DATA, region.name, type, (offset,))
+        loaded = m.results[key] = fresh(DATA, region.name, type, (offset,))
+        if isinstance(loaded, Term):
+            loaded.source = region
     return m.results[key]
 
 
@@ -151,7 +154,9 @@ def store(m: Machine, place: Value, value: Value, type: Type, span: Span) -> Non
 def _written(m: Machine, region: Region, offset: int, value: Value, type: Type) -> Value:
     held = m.memory.get(region, region.initial)
     size = layout_bytes(type)
-    is_whole = offset == 0 and region.variable is not None and size >= layout_bytes(region.type)
+    is_object = region.space is not Space.UNKNOWN and region.type is not UNKNOWN
+    is_whole = offset == 0 and (is_object or not isinstance(held, Contents))
+    is_whole = is_whole and size >= layout_bytes(region.type)
     if not isinstance(held, Contents):
         return value if is_whole else unknown(region.type, f"`{region.name}`, partly written")
     if isinstance(value, Contents):

@@ -115,7 +115,7 @@ def _departures(m: Machine) -> int:
 def switch(m: Machine, statement: st.Switch) -> None:
     value = as_number(m.value(statement.value))
     matches = [
-        case.value and compare("==", value, as_number(m.value(case.value)))
+        compare("==", value, as_number(m.value(case.value))) if case.value else None
         for case in statement.cases
     ]
     no_match = all_of(negate(match) for match in matches if match)

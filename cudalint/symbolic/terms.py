@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from itertools import count
-from typing import Any
+from typing import Any, final
 
 from cudalint.ir.types import BOOL, LONG, UNSIGNED, FloatType, IntType
 
@@ -34,6 +34,7 @@ UNKNOWABLE = DATA | OPAQUE
 MARKS = SIZEOF | DIVIDED | WRAPPED
 
 
+@final
 class Term:
     """An operation on `args`, a constant with a `value`, or a leaf.
 

@@ -22,6 +22,7 @@ from cudalint.ir.types import (
     ReferenceType,
     Type,
     layout_bytes,
+    referred,
 )
 from cudalint.symbolic.events import Access, Barrier, Scope
 from cudalint.symbolic.machine import Machine
@@ -204,7 +205,7 @@ def lost(m: Machine, statement: st.Lost) -> None:
     numbers = []
     for variable in statement.variables:
         place = m.place(ex.Var(variable.type, span, variable))
-        type = variable.type.target if isinstance(variable.type, ReferenceType) else variable.type
+        type = referred(variable.type)
         if not isinstance(place, Pointer):
             continue
         if not is_tracked(m, place.region):
@@ -213,9 +214,9 @@ def lost(m: Machine, statement: st.Lost) -> None:
         value = load(m, place, type, span)
         escape(m, value, type, span)
         numbers += [value] if isinstance(value, Term) else []
-        if not variable.is_const and _may_set(variable.name, text, m.on_device):
-            store(m, place, unknown(type, why), type, span)
-        elif place.region not in m.memory and place.region.initial is None:
+        if (not variable.is_const and _may_set(variable.name, text, m.on_device)) or (
+            place.region not in m.memory and place.region.initial is None
+        ):
             store(m, place, unknown(type, why), type, span)
     if m.on_device:
         m.record(Barrier(m.moment(span), Scope.UNMODELLED))

@@ -92,6 +92,13 @@ class Region:
         self.is_made_here = False
         self.is_present: Term | None = None  # for a pointer from outside: whether it isn't null
 
+    def live(self) -> list[Region]:
+        """Return the arrays that are on the stack together with this one, oldest first."""
+        regions = [self]
+        while outer := regions[-1].outer:
+            regions.append(outer)
+        return regions[::-1]
+
     def __repr__(self) -> str:
         return f"<{self.name}>"
 

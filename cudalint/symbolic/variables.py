@@ -44,8 +44,8 @@ def bind(m: Machine, variable: Variable, value: Value | None, size: Term | None 
     if isinstance(variable.type, ArrayType | RecordType) and holds_array(variable.type):
         region.size = size or _size_of(variable.type)
         region.outer, m.youngest_array = m.youngest_array, region
-        if not m.frame.is_stub:
-            m.record(StackUse(m.moment(variable.span), region))
+        if m.frame.function and not m.frame.is_stub:
+            m.record(StackUse(m.moment(variable.span), region, m.frame.function.name))
     m.frame.bindings[variable] = place
     return place
 

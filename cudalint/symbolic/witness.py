@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, final
 
 from cudalint.ir.types import IntType
 from cudalint.symbolic.arithmetic import limits
@@ -54,6 +54,7 @@ class Witness(NamedTuple):
         return {each.name: self.scenario.chosen[each] for each in self.inputs}
 
 
+@final
 class Found(Generic[Failure]):
     """A witness, what fails under it, and the inputs that were raised to get there."""
 
@@ -98,7 +99,7 @@ class Search:
             return None
         if (failure := fails(self._start)) is not None:
             return Found(Witness(self._start, tuple(self.inputs)), failure, ())
-        for group in self._groups():
+        for group in self.groups():
             if found := self.raising(group, fails, ceiling):
                 return found
         return None
@@ -130,7 +131,7 @@ class Search:
         """Yield admitted inputs, small ones first."""
         if self._start is not None:
             yield self._start
-            for group in self._groups():
+            for group in self.groups():
                 yield from (scenario for _, scenario in self._sweep(group, _LARGEST_INPUT))
 
     def largest(self, group: tuple[Term, ...]) -> Scenario | None:
@@ -148,7 +149,8 @@ class Search:
             self._admitted[group, size] = self._repair(scenario, self._related, group)
         return self._admitted[group, size]
 
-    def _groups(self) -> list[tuple[Term, ...]]:
+    def groups(self) -> list[tuple[Term, ...]]:
+        """Return the ways to raise the inputs: each alone, then all together."""
         swept = self.inputs[:_MAX_SWEPT_INPUTS]
         sizes = tuple(each for each in self.inputs if not each.traits & ROUND)
         return [(each,) for each in swept] + ([sizes] if len(sizes) > 1 else [])

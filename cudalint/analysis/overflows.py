@@ -1,0 +1,277 @@
+"""Arithmetic in 32 bits that wraps in an index, a size or a loop's step."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import NamedTuple
+
+from cudalint.analysis.guards import Axis, axes
+from cudalint.analysis.launch import Level, View, inputs_of, once_per_view
+from cudalint.ir.spans import Span
+from cudalint.ir.types import IntType
+from cudalint.symbolic import build
+from cudalint.symbolic.arithmetic import convert, limits
+from cudalint.symbolic.conditions import Path, conjuncts, sufficient
+from cudalint.symbolic.events import Access, Summary
+from cudalint.symbolic.intervals import Bounds
+from cudalint.symbolic.linear import summands, unwrapped
+from cudalint.symbolic.scenario import Scenario
+from cudalint.symbolic.solver import solve
+from cudalint.symbolic.terms import (
+    COUNTER,
+    DATA,
+    FALSE,
+    INPUT,
+    OPAQUE,
+    PER_THREAD,
+    SIZEOF,
+    UNKNOWABLE,
+    Term,
+    constant,
+    leaves_with,
+    subterms,
+)
+from cudalint.symbolic.witness import Found, Witness
+
+# A wrap with every extent below this shows a fault, not just a 32-bit design.
+_MODEST_ELEMENTS = 2**30
+_ARITHMETIC = ("+", "-", "*", "<<", "cast")
+_MAX_SEARCHES = 8
+
+
+class Kind(Enum):
+    INDEX = "index"
+    STEP = "step"
+    NARROWED = "narrowed"
+    SIZE = "size"
+
+
+class Wrap(NamedTuple):
+    """`elements` is the size of the data at which it happens."""
+
+    exact: int
+    type: IntType
+    elements: int
+
+    @property
+    def wrapped(self) -> int:
+        return int(convert(self.exact, self.type) or 0)
+
+
+class Overflow(NamedTuple):
+    kind: Kind
+    term: Term
+    span: Span
+    access: Access
+    found: Found[Wrap]
+    level: Level
+
+
+@once_per_view
+def overflows(view: View) -> list[Overflow]:
+    """Return the first overflow of a launch, since one wrap spoils all that is computed from it."""
+    candidates = (
+        *(_in_loop_step(view, axis) or _in_guarded_index(view, axis) for axis in axes(view)[:4]),
+        _in_address(view),
+    )
+    found = sorted(filter(None, candidates), key=lambda each: -each.level)
+    if not found and view.strict:
+        found = list(filter(None, (_in_narrowed_size(view, axis) for axis in axes(view)[:4])))
+    return found[:1]
+
+
+def _narrow_parts(term: Term) -> list[Term]:
+    """Return the outermost 32-bit sums and products that feed a term through arithmetic alone."""
+    found: dict[Term, None] = {}
+    pending, seen = [(term, False)], set()
+    while pending:
+        part, is_inside = pending.pop()
+        # Bits that are masked or taken modulo something wrap on purpose, as in a hash.
+        if (part, is_inside) in seen or part.op not in (*_ARITHMETIC, "fit", "/"):
+            continue
+        seen.add((part, is_inside))
+        is_narrow = (
+            isinstance(part.type, IntType) and part.type.bits == 32 and part.op in _ARITHMETIC
+        )
+        if is_narrow and not is_inside and any(each.op in ("*", "<<") for each in subterms([part])):
+            found[part] = None
+        pending += [(arg, is_narrow) for arg in part.args]
+    return list(found)
+
+
+def _wrap(
+    view: View, scenario: Scenario, term: Term, conditions: Path, elements: Term | None
+) -> Wrap | None:
+    """Find a thread for which the term's exact value is beyond its type."""
+    assert isinstance(term.type, IntType)
+    exact = unwrapped(term)
+    box = view.box(scenario, [term, *conditions])
+    if box is None or Bounds(scenario, box).of(exact)[1] <= limits(term.type)[1]:
+        return None
+    beyond = build.compare("<", constant(limits(term.type)[1]), exact)
+    point = solve([beyond, *conditions], scenario, box).point
+    value = None if point is None else scenario.choosing(point).integer(exact)
+    count = value if elements is None else scenario.integer(elements)
+    return None if value is None or count is None else Wrap(value, term.type, count)
+
+
+def _graded(
+    view: View, axis: Axis, kind: Kind, term: Term, span: Span, conditions: Path
+) -> Overflow | None:
+    guard, launch = axis.guard, view.launch
+    reach = [term, *launch.sizes_behind([term])]
+    bound, own = inputs_of([guard.bound]), inputs_of(reach)
+    # Inputs that arrive separately may be tied by a caller that we cannot see.
+    if not own <= bound or FALSE in conditions:
+        return None
+    search = view.search([guard.bound, *reach], conditions)
+
+    def wraps(scenario: Scenario) -> Wrap | None:
+        extent = scenario.integer(guard.bound)
+        if extent is None or (bound and not view.strict and extent >= _MODEST_ELEMENTS):
+            return None
+        return _wrap(view, scenario, term, conditions, guard.bound)
+
+    found = search.smallest(wraps, ceiling=2**33 if view.strict else _MODEST_ELEMENTS)
+    if found is None:
+        return None
+    # A rounded-up grid may wrap a little early; that is still a 32-bit design.
+    is_modest = found.failure.elements < _MODEST_ELEMENTS - 2**20
+    level = Level.CERTAIN if not bound else Level.CONTRADICTION if is_modest else Level.UNBOUNDED
+    return Overflow(kind, term, span, axis.accesses[0], found, level) if view.wants(level) else None
+
+
+def _conditions_until(access: Access, last: Term) -> Path:
+    path = access.at.path
+    return sufficient(path[: path.index(last) + 1])
+
+
+def _in_loop_step(view: View, axis: Axis) -> Overflow | None:
+    """A signed index that wraps to a negative number still passes `i < n`."""
+    guard = axis.guard
+    for counter in leaves_with(COUNTER, [guard.index]):
+        loop: Summary = counter.source
+        for each in loop.inductions if guard.condition in conjuncts(loop.test) else ():
+            type = each.value.type
+            is_index = build.without_casts(guard.index) is each.value
+            if is_index and isinstance(type, IntType) and type.bits == 32:
+                # A negative index compared as unsigned is huge, which ends the loop.
+                if (
+                    type.signed
+                    and isinstance(guard.index.type, IntType)
+                    and not guard.index.type.signed
+                ):
+                    continue
+                following = build.cast(build.add(each.value, each.step), type)
+                conditions = _conditions_until(axis.accesses[0], guard.condition)
+                return _graded(view, axis, Kind.STEP, following, loop.span, conditions)
+    return None
+
+
+def _in_guarded_index(view: View, axis: Axis) -> Overflow | None:
+    guard, access = axis.guard, axis.accesses[0]
+    for term in _narrow_parts(guard.index)[:2]:
+        conditions = _conditions_until(access, guard.condition)
+        if overflow := _graded(view, axis, Kind.INDEX, term, access.at.span, conditions):
+            return overflow
+    return None
+
+
+def _in_address(view: View) -> Overflow | None:
+    seen: dict[Term, Access] = {}
+    for access in view.launch.global_accesses:
+        for term in _narrow_parts(access.offset):
+            if not term.traits & OPAQUE:
+                seen.setdefault(term, access)
+    searches = 0
+    for term, access in seen.items():
+        is_narrowed = _is_narrowed_product(view, term)
+        if is_narrowed and term.traits & DATA:
+            if overflow := _in_lookup(view, term, access):
+                return overflow
+            continue
+        conditions = sufficient(access.at.path)
+        sizes = [term, *view.launch.sizes_behind([term])]
+        sizes += [each for each in conditions if each.traits & PER_THREAD]
+        level = Level.CERTAIN if not inputs_of(sizes) else Level.UNBOUNDED
+        level = Level.CONTRADICTION if is_narrowed and level is Level.UNBOUNDED else level
+        if term.traits & UNKNOWABLE or FALSE in conditions or not view.wants(level):
+            continue
+        searches += bool(inputs_of(sizes))
+        if searches > _MAX_SEARCHES:
+            break
+        if found := _search_address(view, term, conditions, sizes):
+            kind = Kind.NARROWED if is_narrowed else Kind.INDEX
+            return Overflow(kind, term, access.at.span, access, found, level)
+    return None
+
+
+def _search_address(
+    view: View, term: Term, conditions: Path, sizes: list[Term]
+) -> Found[Wrap] | None:
+    search = view.search(sizes, conditions)
+    return search.smallest(lambda scenario: _wrap(view, scenario, term, conditions, None))
+
+
+def _is_narrowed_product(view: View, term: Term) -> bool:
+    """Say whether the kernel multiplies two sizes in 64 bits and keeps only 32 of them."""
+    trace = view.launch.trace
+    if (
+        term.op != "cast"
+        or term.args[0].type.size_bytes != 8
+        or not trace
+        or term not in trace.origins
+    ):
+        return False
+    return any(
+        part.op == "*"
+        and part.type.size_bytes == 8
+        and not part.traits & SIZEOF
+        and _is_of_sizes(part)
+        for part, _ in summands(term.args[0])
+    )
+
+
+def _is_of_sizes(product: Term) -> bool:
+    varying = [arg for arg in product.args if arg.traits & (PER_THREAD | DATA)]
+    return bool(varying) and (product.traits & (INPUT | DATA)) != 0
+
+
+def _in_lookup(view: View, term: Term, access: Access) -> Overflow | None:
+    """A row number loaded as 64 bits may be any row of a table too large for 32."""
+    assert isinstance(term.type, IntType)
+    loads, most = leaves_with(DATA, [term]), limits(term.type)[1]
+    conditions = sufficient(access.at.path)
+    scenario = next(view.search([term], conditions).samples(), None)
+    box = scenario and view.box(scenario, [term, *conditions])
+    if len(loads) != 1 or loads[0].type.size_bytes != 8 or not scenario or not box:
+        return None
+    size = access.region.size and scenario.integer(access.region.size)
+    rows = most + 1 if size is None else size // access.size_bytes
+    exact = unwrapped(term)
+    beyond = [build.compare("<", constant(most), exact), build.compare("<=", exact, constant(rows))]
+    point = solve([*beyond, *conditions], scenario, {**box, loads[0]: (0, rows)}).point
+    value = None if point is None else scenario.choosing(point).integer(exact)
+    if point is None or value is None:
+        return None
+    row = loads[0]
+    row.name = f"an element of {view.launch.name_of(row.source)}"
+    witness = Witness(scenario.choosing(point), (*leaves_with(INPUT, [term]), row))
+    found = Found(witness, Wrap(value, term.type, value), ())
+    return Overflow(Kind.NARROWED, term, access.at.span, access, found, Level.CONTRADICTION)
+
+
+def _in_narrowed_size(view: View, axis: Axis) -> Overflow | None:
+    """A 64-bit size that the host stores in an `int`."""
+    for term in subterms([axis.guard.bound]):
+        type = term.type
+        if term.op == "cast" and isinstance(type, IntType) and type.bits == 32:
+            wide = term.args[0]
+            if wide.type.size_bytes == 8 and wide.op == "leaf" and wide.traits & INPUT:
+                size = limits(type)[1] + 1
+                scenario = view.search([wide]).at((wide,), size)
+                if scenario:
+                    found = Found(Witness(scenario, (wide,)), Wrap(size, type, size), (wide,))
+                    span = view.launch.event.site
+                    return Overflow(Kind.SIZE, term, span, axis.accesses[0], found, Level.UNBOUNDED)
+    return None

@@ -1,0 +1,187 @@
+"""Grids that don't match the size that they were divided from, where no allocation is in sight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cudalint.analysis.guards import Axis, Division, Guard, axes, division_in
+from cudalint.analysis.launch import View, inputs_of, once_per_view
+from cudalint.symbolic import build
+from cudalint.symbolic.conditions import sufficient
+from cudalint.symbolic.events import Access
+from cudalint.symbolic.linear import linear
+from cudalint.symbolic.scenario import Scenario
+from cudalint.symbolic.solver import solve
+from cudalint.symbolic.terms import (
+    BLOCK_INDEX,
+    THREAD,
+    THREAD_INDEX,
+    UNKNOWABLE,
+    ZERO,
+    Term,
+    constant,
+    leaves,
+    subterms,
+)
+from cudalint.symbolic.witness import Found
+
+# Large enough that no other coefficient or size equals it by chance.
+_TELLING_SIZE = 1031
+
+
+class Element(NamedTuple):
+    element: int
+    extent: int
+
+
+class Unguarded(NamedTuple):
+    """An access that every thread makes, under a grid that `division` rounds."""
+
+    access: Access
+    division: Division
+    found: Found[Element]
+
+
+class OnePast(NamedTuple):
+    access: Access
+    guard: Guard
+    found: Found[Element]
+
+
+def _divided_axes(view: View) -> Iterator[tuple[Term, Division]]:
+    for index, size in zip(BLOCK_INDEX, view.launch.grid, strict=True):
+        division = division_in(size)
+        if division and inputs_of([division.extent]) and not size.traits & UNKNOWABLE:
+            yield index, division
+
+
+@once_per_view
+def unguarded(view: View) -> list[Unguarded]:
+    launch, found = view.launch, []
+    if launch.trace is None or launch.trace.gap:
+        return []
+    conditions = dict.fromkeys(each for event in launch.trace.events for each in event.at.path)
+    for block_index, division in _divided_axes(view):
+        # A kernel that tests its position anywhere knows about the edge, and may rely on padding.
+        if block_index in subterms(conditions, into_leaves=True):
+            continue
+        if division.rounding == "down" and not view.strict:
+            continue
+        # An access of known size is checked against that size instead.
+        accesses = [
+            each
+            for each in launch.global_accesses
+            if each.region.size is None
+            and block_index in leaves(each.offset)
+            and each.offset.traits & THREAD
+        ]
+        for access in sorted(accesses, key=lambda each: not each.is_write)[:4]:
+            if element := _beyond(view, access, block_index, division):
+                found.append(Unguarded(access, division, element))
+                break
+    return found
+
+
+def _beyond(
+    view: View, access: Access, block_index: Term, division: Division
+) -> Found[Element] | None:
+    conditions = sufficient(access.at.path)
+
+    def element(scenario: Scenario) -> Element | None:
+        extent, unit = scenario.integer(division.extent), scenario.integer(division.unit)
+        box = view.box(scenario, [access.offset, *conditions])
+        if not extent or not unit or box is None or extent % unit == 0:
+            return None
+        position = _position(access, block_index, unit, scenario, box)
+        if position is None:
+            return None
+        if division.rounding == "down":
+            return Element(extent - extent % unit, extent)
+        point = solve(
+            [*conditions, build.compare("<=", constant(extent), position)], scenario, box
+        ).point
+        index = None if point is None else scenario.choosing(point).integer(position)
+        return None if index is None else Element(index, extent)
+
+    sizes = [division.extent, division.unit]
+    return view.search(sizes, conditions, [access.offset]).smallest(element, ceiling=2**17)
+
+
+def _position(
+    access: Access,
+    block_index: Term,
+    unit: int,
+    scenario: Scenario,
+    box: dict[Term, tuple[int, int]],
+) -> Term | None:
+    """Return the element that a thread accesses, if each block takes `unit` elements in a row."""
+    form = linear(access.offset, scenario).coefficients
+    per_block = form.get(block_index, 0)
+    for thread_index in THREAD_INDEX:
+        threads = box[thread_index][1] + 1
+        if (
+            threads > 1
+            and 0 < per_block == form.get(thread_index, 0) * threads
+            and unit % threads == 0
+        ):
+            within = build.multiply(thread_index, constant(unit // threads))
+            return build.add(build.multiply(block_index, constant(unit)), within)
+    return None
+
+
+@once_per_view
+def one_past(view: View) -> list[OnePast]:
+    found = []
+    for axis in axes(view):
+        accesses = [each for each in axis.accesses if each.region.size is None]
+        if axis.guard.is_inclusive and accesses and inputs_of([axis.guard.bound]):
+            access = next((each for each in accesses if each.is_write), accesses[0])
+            if _is_count(view, axis) and (element := _at_bound(view, axis.guard, access)):
+                found.append(OnePast(access, axis.guard, element))
+    return found
+
+
+def _is_count(view: View, axis: Axis) -> bool:
+    """Say whether a guard's bound is a number of elements: the grid's extent, or a row's length."""
+    guard = axis.guard
+    search = view.search(
+        [guard.bound], axis.accesses[0].at.path, [each.offset for each in axis.accesses]
+    )
+    scenario = search.at(tuple(search.inputs[:1]), _TELLING_SIZE) or next(search.samples(), None)
+    bound = scenario and scenario.integer(guard.bound)
+    if not scenario or not bound:
+        return False
+    for block_index, division in _divided_axes(view):
+        if division.rounding == "up" and block_index in leaves(guard.index):
+            is_same = inputs_of([division.extent]) == inputs_of([guard.bound])
+            return is_same and scenario.integer(division.extent) == bound
+    own = linear(guard.index, scenario).coefficients
+    for access in axis.accesses if bound >= _TELLING_SIZE else ():
+        form = linear(access.offset, scenario).coefficients
+        units = {form.get(atom, 0) // factor for atom, factor in own.items()}
+        if any(
+            factor == unit * bound
+            for unit in units
+            for atom, factor in form.items()
+            if atom not in own
+        ):
+            return True
+    return False
+
+
+def _at_bound(view: View, guard: Guard, access: Access) -> Found[Element] | None:
+    conditions = sufficient(access.at.path)
+
+    def element(scenario: Scenario) -> Element | None:
+        box = view.box(scenario, [guard.index, *conditions])
+        bound = scenario.integer(guard.bound)
+        # Counting from 1 to n is fine, so the index must reach both ends.
+        reaches_both = box is not None and all(
+            solve([*conditions, build.compare("==", guard.index, end)], scenario, box).point
+            is not None
+            for end in (guard.bound, ZERO)
+        )
+        return Element(bound, bound) if bound and reaches_both else None
+
+    return view.search([guard.bound], conditions, [access.offset]).smallest(element, ceiling=2**17)

@@ -1,0 +1,97 @@
+"""Phrases that several rules share, so that they say the same thing the same way."""
+
+from __future__ import annotations
+
+from cudalint.analysis.gaps import Gap
+from cudalint.analysis.launch import Launch
+from cudalint.analysis.overruns import Overrun
+from cudalint.ir.types import ArrayType, Type
+from cudalint.symbolic.events import Access, Dim3
+from cudalint.symbolic.scenario import Scenario
+from cudalint.symbolic.solver import Point
+from cudalint.symbolic.terms import BLOCK_INDEX, THREAD_INDEX
+from cudalint.symbolic.values import Region
+
+REJECTED = "the launch is rejected, and only cudaGetLastError says so"
+
+
+def shape(sizes: Dim3, scenario: Scenario) -> str:
+    """Return "32 × 33", leaving out trailing dimensions of 1."""
+    values = [scenario.integer(size) for size in sizes]
+    while len(values) > 1 and values[-1] == 1:
+        values.pop()
+    return " × ".join("?" if value is None else f"{value:,}" for value in values)
+
+
+def coordinates(values: tuple[int, ...]) -> str:
+    return f"{values[0]:,}" if not any(values[1:]) else f"({', '.join(map(str, values))})"
+
+
+def thread(point: Point) -> str:
+    own, block = (
+        tuple(point.get(each, 0) for each in axes) for axes in (THREAD_INDEX, BLOCK_INDEX)
+    )
+    return f"thread {coordinates(own)}" + (f" of block {coordinates(block)}" if any(block) else "")
+
+
+def verb(access: Access) -> str:
+    return "writes" if access.is_write else "reads"
+
+
+def slot(access: Access, offset_bytes: int) -> str:
+    """Return "tile[1][32]" for an offset into an array, or the name of a scalar."""
+    name, type = access.region.name, access.region.type
+    if not isinstance(type, ArrayType):
+        return name
+    if type.count is None:
+        return f"{name}[{offset_bytes // access.size_bytes}]"
+    return name + _subscripts(type, offset_bytes)
+
+
+def _subscripts(type: Type, offset_bytes: int) -> str:
+    if not isinstance(type, ArrayType) or not type.element.size_bytes:
+        return ""
+    index, rest = divmod(offset_bytes, type.element.size_bytes)
+    return f"[{index}]{_subscripts(type.element, rest)}"
+
+
+def missed(launch: Launch, gap: Gap) -> str:
+    """Say what a gap leaves undone."""
+    index, extent, is_tail, access, address = gap.found.failure
+    name = f"`{launch.name_of(access.region)}`"
+    done = "written" if access.is_write else "read"
+    if address != index * access.size_bytes:
+        which = (
+            f"indices {index:,} to {extent - 1:,} get"
+            if is_tail and extent - index > 1
+            else f"index {index:,} gets"
+        )
+        return f"{which} no thread, so part of {name} is never {done}"
+    if is_tail and extent - index > 1:
+        return f"{extent - index:,} of {extent:,} elements of {name} are never {done}, from {index:,} on"
+    return f"element {index:,} of {name} is never {done}"
+
+
+def line_of(access: Access) -> int:
+    return access.at.span.file.position(access.at.span.start)[0]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def declared(region: Region) -> str:
+    """Return "tile[32][33]"."""
+    name, type = region.name, region.type
+    while isinstance(type, ArrayType):
+        name, type = f"{name}[{type.count}]", type.element
+    return name
+
+
+def past_buffer(launch: Launch, overrun: Overrun) -> str:
+    access, excess = overrun.access, overrun.found.failure
+    index, size = excess.end_bytes // access.size_bytes - 1, excess.size_bytes // access.size_bytes
+    name = launch.name_of(access.region)
+    return (
+        f"{thread(excess.point)} {verb(access)} element {index:,} of `{name}`, which holds {size:,}"
+    )

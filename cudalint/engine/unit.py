@@ -1,0 +1,67 @@
+"""Checking one translation unit against all targets. This runs in a worker."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from cudalint.analysis.context import Context, locate
+from cudalint.analysis.file import FileAnalysis
+from cudalint.analysis.report import kernel_reports, launch_statuses
+from cudalint.engine.job import Job, Outcome
+from cudalint.engine.registry import load_rule
+from cudalint.findings import Finding, Severity
+from cudalint.frontend.parser import parsed
+from cudalint.gpu.catalogue import Gpu
+from cudalint.ir.program import Program
+
+
+def analyse(job: Job) -> Outcome:
+    """Parse once, and again for other architectures only where `__CUDA_ARCH__` may matter."""
+    newest = max(gpu.arch.cuda_arch for gpu in job.gpus)
+    with parsed(job.source, newest) as program:
+        outcome = _outcome(job, program, job.gpus)
+        has_bounds = any(kernel.attributes.max_threads for kernel in program.kernels)
+    # With the default targets a finding must hold on all, so the first parse can rule it out.
+    is_loud = any(finding.severity > Severity.NOTE for finding in outcome.findings)
+    if not program.mentions_arch or not (is_loud or (job.gpus_are_named and has_bounds)):
+        return outcome
+    for arch in sorted({gpu.arch.cuda_arch for gpu in job.gpus} - {newest}):
+        gpus = tuple(gpu for gpu in job.gpus if gpu.arch.cuda_arch == arch)
+        names = {gpu.name for gpu in gpus}
+        with parsed(job.source, arch) as program:
+            own = _outcome(replace(job, wants_report=False), program, gpus)
+        others = [each for each in outcome.findings if names.isdisjoint(each.gpus)]
+        outcome = replace(
+            outcome,
+            findings=(*others, *own.findings),
+            files_read=tuple(dict.fromkeys(outcome.files_read + own.files_read)),
+            files_missing=tuple(dict.fromkeys(outcome.files_missing + own.files_missing)),
+        )
+    return outcome
+
+
+def _outcome(job: Job, program: Program, gpus: tuple[Gpu, ...]) -> Outcome:
+    file = FileAnalysis(program, job.source.path)
+    contexts = [
+        Context(file, gpu, job.gpus, job.strict, job.input_ranges, job.ptxas) for gpu in gpus
+    ]
+    findings = [finding for context in contexts for finding in _findings(job, context)]
+    reports = kernel_reports(contexts) if job.wants_report else []
+    return Outcome(
+        findings=tuple(findings),
+        kernels=tuple(map(locate, dict.fromkeys(kernel.span for kernel in program.kernels))),
+        launches=tuple(launch_statuses(file)),
+        reports=tuple(reports),
+        files_read=tuple(program.files_read),
+        files_missing=tuple(program.files_missing),
+        disabling_macro=program.disabling_macro,
+    )
+
+
+def _findings(job: Job, context: Context) -> list[Finding]:
+    findings: list[Finding] = []
+    for rule in map(load_rule, job.rules):
+        thresholds = {**rule.thresholds, **job.thresholds.get(rule.name, {})}
+        if rule.check:
+            findings += rule.check(replace(context, rule=rule.name, thresholds=thresholds))
+    return findings

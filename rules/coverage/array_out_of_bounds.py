@@ -1,0 +1,68 @@
+"""A shared or local array is indexed past its end.
+
+## What goes wrong
+
+The access lands in a neighbouring array, or kills the kernel. Usually the block has grown and the
+array hasn't. An index that follows an unchecked input needs `--strict`.
+
+## Example
+
+```cuda
+__global__ void mirror(float *data) {
+  __shared__ float tile[128];
+  tile[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+void run(float *data) { mirror<<<1, 256>>>(data); }
+```
+
+Corrected:
+
+```cuda
+__global__ void mirror(float *data) {
+  __shared__ float tile[256];
+  tile[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+void run(float *data) { mirror<<<1, 256>>>(data); }
+```
+
+## When to ignore it
+
+If callers never pass such sizes. Checking that in the launcher says so.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import wording
+from cudalint.analysis.context import Context, launched_at, note
+from cudalint.analysis.overruns import Kind, overruns
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        for overrun in overruns(view):
+            if overrun.kind is Kind.ARRAY:
+                access, excess, region = (
+                    overrun.access,
+                    overrun.found.failure,
+                    overrun.access.region,
+                )
+                slot = wording.slot(access, excess.end_bytes - access.size_bytes)
+                declared = [note(region.span, "declared here")] if region.span else []
+                yield context.finding(
+                    access.at.span,
+                    overrun.level,
+                    f"{wording.thread(excess.point)} {wording.verb(access)} `{slot}`, "
+                    f"past the end of `{wording.declared(region)}`",
+                    "Size the array from the same constant as the block or the loop, or guard the index.",
+                    overrun.found.witness,
+                    [*declared, *launched_at(view.launch)],
+                )
+
+
+RULE = Rule("array-out-of-bounds", "coverage", Severity.ERROR, __doc__, check)

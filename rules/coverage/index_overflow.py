@@ -1,0 +1,92 @@
+"""32-bit arithmetic wraps in an index, a size or a loop's step.
+
+## What goes wrong
+
+The wrapped index points somewhere else, often before the buffer, so the kernel crashes or leaves
+part of the data undone.
+
+It is an error with the sizes written in the source. It is a warning when a kernel narrows a
+64-bit product to an index, or when an index wraps with fewer than 2³⁰ elements. Code that is
+merely limited to 32-bit sizes needs `--strict`.
+
+## Example
+
+```cuda
+__global__ void mark(char *image, int pitch) { image[blockIdx.x * pitch] = 1; }
+void run(char *image) { mark<<<200000, 1>>>(image, 32768); }
+```
+
+Corrected:
+
+```cuda
+__global__ void mark(char *image, int pitch) { image[(size_t)blockIdx.x * pitch] = 1; }
+void run(char *image) { mark<<<200000, 1>>>(image, 32768); }
+```
+
+## When to ignore it
+
+If callers never pass such sizes. Checking that in the launcher says so.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import edits
+from cudalint.analysis.context import Context, called_from, launched_at, note
+from cudalint.analysis.launch import Level
+from cudalint.analysis.overflows import Kind, overflows
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+from cudalint.symbolic.events import Allocation, LaunchEvent, Trace, Transfer
+from cudalint.symbolic.terms import WRAPPED
+
+_WHAT = {
+    Kind.INDEX: ("the index", "Convert to 64 bits before multiplying."),
+    Kind.STEP: ("the loop's next index", "Use a 64-bit index, or cap the grid."),
+    Kind.NARROWED: ("the 64-bit index", "Keep the product in a 64-bit variable."),
+    Kind.SIZE: ("the size", "Keep the size in 64 bits, or check that it fits."),
+}
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        launch = view.launch
+        for kind, term, span, access, found, level in overflows(view):
+            wrap = found.failure
+            # No buffer that large can exist on this GPU.
+            if level is not Level.CERTAIN and not context.fits(wrap.elements * access.size_bytes):
+                continue
+            what, help = _WHAT[kind]
+            source = edits.arithmetic_source(launch, term) if kind is not Kind.STEP else None
+            yield context.finding(
+                source.span if source else span,
+                level,
+                f"{what} into `{launch.name_of(access.region)}` reaches {wrap.exact:,}, "
+                f"which wraps to {wrap.wrapped:,} in 32 bits",
+                help,
+                found.witness,
+                [note(access.at.span, "used here"), *launched_at(launch)],
+                edits.widen_product(launch, context.file.graph, term)
+                if kind is Kind.INDEX
+                else None,
+            )
+    for trace in context.file.host_traces:
+        yield from _on_host(context, trace)
+
+
+def _on_host(context: Context, trace: Trace) -> Iterator[Finding]:
+    """One wrapped constant tends to reach several calls, so only the first is reported."""
+    for event in trace.events:
+        sizes = event.grid if isinstance(event, LaunchEvent) else ()
+        for size in (event.size,) if isinstance(event, Allocation | Transfer) else sizes:
+            if size.traits & WRAPPED and (value := context.value(event, size)) is not None:
+                yield context.finding(
+                    event.at.span,
+                    Severity.ERROR,
+                    f"this size comes from arithmetic that wraps in 32 bits, and ends up as {value:,}",
+                    "Convert to `size_t` before multiplying.",
+                    related=called_from(event),
+                )
+                return
+
+
+RULE = Rule("index-overflow", "coverage", Severity.ERROR, __doc__, check)

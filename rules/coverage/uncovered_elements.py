@@ -1,0 +1,62 @@
+"""A launch has fewer threads than there are elements, and no loop makes up for it.
+
+## What goes wrong
+
+The guard admits elements that no thread reaches. The kernel returns success, and they keep
+whatever was in memory.
+
+It is an error with the sizes written in the source, and a warning when the launch is worked out
+from the size but capped or miscounted. A fixed launch with a run-time size needs `--strict`.
+
+## Example
+
+```cuda
+__global__ void fill(float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 1;
+}
+void run(float *out, int n) { fill<<<min((n + 255) / 256, 4096), 256>>>(out, n); }
+```
+
+Corrected:
+
+```cuda
+__global__ void fill(float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 1;
+}
+void run(float *out, int n) { fill<<<(n + 255) / 256, 256>>>(out, n); }
+```
+
+## When to ignore it
+
+If callers never pass such sizes. Checking that in the launcher says so.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import wording
+from cudalint.analysis.blame import gap_span, own_gaps
+from cudalint.analysis.context import Context, launched_at
+from cudalint.analysis.gaps import Cause
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        launch = view.launch
+        for gap in own_gaps(context, view, Cause.TOO_FEW_THREADS):
+            scenario = gap.found.witness.scenario
+            grid, block = (wording.shape(each, scenario) for each in (launch.grid, launch.block))
+            yield context.finding(
+                gap_span(launch, gap),
+                gap.level,
+                f"{wording.missed(launch, gap)}: the launch has a grid of {grid} and a block of {block}",
+                "Size the launch from the data, or loop over the data with a stride.",
+                gap.found.witness,
+                launched_at(launch),
+            )
+
+
+RULE = Rule("uncovered-elements", "coverage", Severity.ERROR, __doc__, check)

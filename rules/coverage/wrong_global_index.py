@@ -1,0 +1,63 @@
+"""A thread's index doesn't match the shape of the launch.
+
+## What goes wrong
+
+The index ignores the block, scales it by the wrong number, or takes its axes the other way round
+than the grid. Part of the data is never reached, often only for sizes that aren't square.
+
+## Example
+
+```cuda
+__global__ void fill(float *out, int width, int height) {
+  int x = threadIdx.x, y = threadIdx.y;
+  if (x < width && y < height) out[y * width + x] = 1;
+}
+void run(float *out) { fill<<<dim3(30, 17), dim3(16, 16)>>>(out, 480, 270); }
+```
+
+Corrected:
+
+```cuda
+__global__ void fill(float *out, int width, int height) {
+  int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+  if (x < width && y < height) out[y * width + x] = 1;
+}
+void run(float *out) { fill<<<dim3(30, 17), dim3(16, 16)>>>(out, 480, 270); }
+```
+
+## When to ignore it
+
+If the two extents are always equal.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import wording
+from cudalint.analysis.blame import gap_span, own_gaps
+from cudalint.analysis.context import Context, launched_at
+from cudalint.analysis.gaps import Cause
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+
+_HELP = {
+    Cause.AXIS_IGNORED: "Add the block's offset to the index: `blockIdx.x * blockDim.x + threadIdx.x`.",
+    Cause.AXES_CROSSED: "Size each axis of the grid from the extent that its index is checked against.",
+    Cause.BLOCKS_APART: "Multiply the block's index by the number of elements that one block handles.",
+}
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        launch = view.launch
+        for gap in own_gaps(context, view, *_HELP):
+            yield context.finding(
+                gap_span(launch, gap),
+                gap.level,
+                f"{wording.missed(launch, gap)}: {gap.cause.value}",
+                _HELP[gap.cause],
+                gap.found.witness,
+                launched_at(launch),
+            )
+
+
+RULE = Rule("wrong-global-index", "coverage", Severity.ERROR, __doc__, check)

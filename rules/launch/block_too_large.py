@@ -1,0 +1,57 @@
+"""A block has more threads than the GPU allows.
+
+## What goes wrong
+
+A block has at most 1,024 threads, and at most 64 along z. A larger launch is rejected: the kernel
+never runs, and `cudaDeviceSynchronize` still returns success. A size that the code checks or caps
+too loosely is a warning; one that is merely unbounded needs `--strict`.
+
+## Example
+
+```cuda
+__global__ void fill(float *out) { out[threadIdx.x] = 1; }
+void run(float *out) { fill<<<1, dim3(32, 33)>>>(out); }
+```
+
+Corrected:
+
+```cuda
+__global__ void fill(float *out) { out[threadIdx.x] = 1; }
+void run(float *out) { fill<<<1, dim3(32, 32)>>>(out); }
+```
+
+## When to ignore it
+
+If callers never pass such sizes. Stating their range in the settings says so.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import limits, wording
+from cudalint.analysis.context import Context, kernel_of
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        breach = limits.block_breach(view)
+        if breach and not limits.swapped(view):
+            launch, witness = view.launch, breach.found.witness
+            value, limit = breach.found.failure
+            sizes = wording.shape(launch.block, witness.scenario)
+            amount = f"{sizes} = {value:,}" if "×" in sizes else sizes
+            amount = (
+                f"{amount} threads" if breach.what == "threads" else f"{value:,} threads along z"
+            )
+            yield context.finding(
+                launch.event.site,
+                breach.level,
+                f"the block has {amount}, and {context.gpu.name} allows {limit:,}; {wording.REJECTED}",
+                "Use a fixed block, such as 256 threads, and put the rest of the work in the grid.",
+                witness,
+                kernel_of(launch),
+            )
+
+
+RULE = Rule("block-too-large", "launch", Severity.ERROR, __doc__, check)

@@ -1,0 +1,75 @@
+"""A grid is not a whole number of clusters.
+
+## What goes wrong
+
+Each dimension of the grid must be a multiple of the cluster's, or the launch is rejected. A grid
+that is rounded up to blocks but not to clusters is a warning.
+
+## Example
+
+```cuda
+__global__ void __cluster_dims__(4, 1, 1) fill(float *out) { out[blockIdx.x] = 1; }
+void run(float *out) { fill<<<6, 32>>>(out); }
+```
+
+Corrected:
+
+```cuda
+__global__ void __cluster_dims__(4, 1, 1) fill(float *out) { out[blockIdx.x] = 1; }
+void run(float *out) { fill<<<8, 32>>>(out); }
+```
+
+## When to ignore it
+
+If callers only pass sizes that give whole clusters.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import wording
+from cudalint.analysis.context import Context, kernel_of
+from cudalint.analysis.guards import division_in
+from cudalint.analysis.launch import Level, View, inputs_of
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+from cudalint.symbolic.scenario import Scenario
+from cudalint.symbolic.terms import Term, constant
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        launch = view.launch
+        declared = launch.kernel and launch.kernel.attributes.cluster
+        cluster = launch.event.cluster or [constant(each) for each in declared or ()]
+        for axis, size, unit in zip("xyz", launch.grid, cluster, strict=False):
+            if finding := _remainder(context, view, axis, size, unit):
+                yield finding
+                break
+
+
+def _remainder(context: Context, view: View, axis: str, size: Term, unit: Term) -> Finding | None:
+    level = Level.CERTAIN
+    if inputs_of([size]):
+        division = division_in(size)
+        level = Level.CONTRADICTION if division and division.rounding == "up" else Level.UNBOUNDED
+    # A cluster that arrives as an input may be tied to the grid by the caller.
+    if not view.wants(level) or inputs_of([unit]):
+        return None
+
+    def remainder(scenario: Scenario) -> tuple[int, int] | None:
+        blocks, per_cluster = scenario.integer(size), scenario.integer(unit)
+        return (blocks, per_cluster) if blocks and per_cluster and blocks % per_cluster else None
+
+    found = view.search([size]).smallest(remainder)
+    return found and context.finding(
+        view.launch.event.site,
+        level,
+        f"the grid has {wording.count(found.failure[0], 'block')} along {axis}, which is no multiple "
+        f"of the cluster's {found.failure[1]}; {wording.REJECTED}",
+        "Round the grid up to whole clusters.",
+        found.witness,
+        kernel_of(view.launch),
+    )
+
+
+RULE = Rule("cluster-shape", "launch", Severity.ERROR, __doc__, check)

@@ -1,0 +1,55 @@
+"""Sizes in parentheses are read as the comma operator, not as a `dim3`.
+
+## What goes wrong
+
+`(16, 16)` is the single number 16, so the launch has one dimension instead of two, and most of
+the work is never done.
+
+## Example
+
+```cuda
+__global__ void fill(float *out) { out[threadIdx.y * 16 + threadIdx.x] = 1; }
+void run(float *out) {
+  dim3 block = (16, 16);
+  fill<<<1, block>>>(out);
+}
+```
+
+Corrected:
+
+```cuda
+__global__ void fill(float *out) { out[threadIdx.y * 16 + threadIdx.x] = 1; }
+void run(float *out) {
+  dim3 block(16, 16);
+  fill<<<1, block>>>(out);
+}
+```
+
+## When to ignore it
+
+There is no reason to: where one number is meant, write only that.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import edits
+from cudalint.analysis.context import Context
+from cudalint.analysis.launch import events_of
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+from cudalint.symbolic.events import CommaDim3
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for trace in context.file.host_traces:
+        for comma in events_of(trace, CommaDim3):
+            yield context.finding(
+                comma.at.span,
+                Severity.WARNING,
+                f"this is the comma operator, so the `dim3` is ({comma.kept}, 1, 1)",
+                "Write `dim3(x, y)`.",
+                fix=edits.construct_dim3(comma.at.span),
+            )
+
+
+RULE = Rule("comma-dim3", "launch", Severity.WARNING, __doc__, check)

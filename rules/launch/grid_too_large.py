@@ -1,0 +1,52 @@
+"""A grid has more blocks along an axis than the GPU allows.
+
+## What goes wrong
+
+A grid has at most 65,535 blocks along y and z, and on GPUs before compute capability 3.0 along x
+too. A larger launch is rejected, while `cudaDeviceSynchronize` still returns success. A size that
+the code checks or caps too loosely is a warning; one that is merely unbounded needs `--strict`.
+
+## Example
+
+```cuda
+__global__ void fill(float *out) { out[blockIdx.y * 32 + threadIdx.x] = 1; }
+void run(float *out) { fill<<<dim3(1, 100000), 32>>>(out); }
+```
+
+Corrected:
+
+```cuda
+__global__ void fill(float *out) { out[blockIdx.x * 32 + threadIdx.x] = 1; }
+void run(float *out) { fill<<<100000, 32>>>(out); }
+```
+
+## When to ignore it
+
+If callers never pass such sizes. Stating their range in the settings says so.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import limits, wording
+from cudalint.analysis.context import Context, kernel_of
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        if breach := limits.grid_breach(view):
+            value, limit = breach.found.failure
+            other_way = "Use larger blocks" if breach.what == "x" else "Put the large axis on x"
+            yield context.finding(
+                view.launch.event.site,
+                breach.level,
+                f"the grid has {value:,} blocks along {breach.what}, and {context.gpu.name} "
+                f"allows {limit:,}; {wording.REJECTED}",
+                f"{other_way}, or cap the grid and loop over the rest in the kernel.",
+                breach.found.witness,
+                kernel_of(view.launch),
+            )
+
+
+RULE = Rule("grid-too-large", "launch", Severity.ERROR, __doc__, check)

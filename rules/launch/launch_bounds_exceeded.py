@@ -1,0 +1,59 @@
+"""A block is larger than the kernel's `__launch_bounds__`.
+
+## What goes wrong
+
+The bound is a promise to the compiler, and the driver rejects a launch that breaks it by even one
+thread. `cudaDeviceSynchronize` still returns success.
+
+## Example
+
+```cuda
+__global__ void __launch_bounds__(128) fill(float *out) { out[threadIdx.x] = 1; }
+void run(float *out) { fill<<<1, 256>>>(out); }
+```
+
+Corrected:
+
+```cuda
+__global__ void __launch_bounds__(256) fill(float *out) { out[threadIdx.x] = 1; }
+void run(float *out) { fill<<<1, 256>>>(out); }
+```
+
+## When to ignore it
+
+If callers never pass such sizes. Stating their range in the settings says so.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import limits, wording
+from cudalint.analysis.context import Context, launched_at, note
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+from cudalint.symbolic.terms import constant
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        launch, kernel = view.launch, view.launch.kernel
+        if kernel is None or not kernel.attributes.max_threads:
+            continue
+        bound = kernel.attributes.max_threads
+        breach = limits.breach(view, "threads", limits.volume(launch.block), constant(bound))
+        # A block that no kernel could have is for block-too-large to report.
+        if breach and breach.found.failure.value <= context.gpu.arch.max_threads_per_block:
+            yield context.finding(
+                launch.event.site,
+                breach.level,
+                f"the block has {breach.found.failure.value:,} threads, and the `__launch_bounds__` "
+                f"of `{kernel.signature}` allow {bound:,}; {wording.REJECTED}",
+                "Use one constant for the block and for the bound.",
+                breach.found.witness,
+                [
+                    note(kernel.attributes.bounds_span or kernel.span, "the bound"),
+                    *launched_at(launch),
+                ],
+            )
+
+
+RULE = Rule("launch-bounds-exceeded", "launch", Severity.ERROR, __doc__, check)

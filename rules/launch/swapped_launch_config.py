@@ -1,0 +1,59 @@
+"""The grid and the block are exchanged.
+
+## What goes wrong
+
+The grid comes first in `<<<grid, block>>>`. The other way round, a launch works for small inputs
+and is rejected once the number of blocks passes 1,024.
+
+## Example
+
+```cuda
+__global__ void fill(float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 1;
+}
+void run(float *out, int n) { fill<<<256, (n + 255) / 256>>>(out, n); }
+```
+
+Corrected:
+
+```cuda
+__global__ void fill(float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 1;
+}
+void run(float *out, int n) { fill<<<(n + 255) / 256, 256>>>(out, n); }
+```
+
+## When to ignore it
+
+If the number of blocks really is fixed, and callers keep the block small.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import limits, wording
+from cudalint.analysis.context import Context, kernel_of
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        if breach := limits.swapped(view):
+            launch, witness = view.launch, breach.found.witness
+            grid, block = (
+                wording.shape(each, witness.scenario) for each in (launch.grid, launch.block)
+            )
+            yield context.finding(
+                launch.event.site,
+                breach.level,
+                f"grid and block look exchanged: {grid} blocks of {block} threads, where "
+                f"{context.gpu.name} allows {breach.found.failure.limit:,}; {wording.REJECTED}",
+                "Put the number of blocks first: <<<grid, block>>>.",
+                witness,
+                kernel_of(launch),
+            )
+
+
+RULE = Rule("swapped-launch-config", "launch", Severity.ERROR, __doc__, check)

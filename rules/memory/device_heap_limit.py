@@ -1,0 +1,69 @@
+"""A kernel's `malloc` or `new` asks for more than the device heap holds.
+
+## What goes wrong
+
+The device heap is 8 MiB unless the program raises it, however much memory the GPU has. Once it is
+full, `malloc` returns null, and a kernel that doesn't check dies with an illegal address. Memory
+that a kernel frees again counts only for the threads that run at the same time.
+
+## Example
+
+```cuda
+__global__ void grow(float **rows) {
+  rows[blockIdx.x * blockDim.x + threadIdx.x] = (float *)malloc(4096);
+}
+void run(float **rows) {
+  grow<<<16, 256>>>(rows);
+}
+```
+
+Corrected:
+
+```cuda
+__global__ void grow(float **rows) {
+  rows[blockIdx.x * blockDim.x + threadIdx.x] = (float *)malloc(4096);
+}
+void run(float **rows) {
+  cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20);
+  grow<<<16, 256>>>(rows);
+}
+```
+
+## When to ignore it
+
+If another file raises the limit, or the kernel is meant to allocate until the heap is full.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import wording
+from cudalint.analysis.context import Context, launched_at
+from cudalint.analysis.heap import exhaustions
+from cudalint.findings import Finding, Severity
+from cudalint.gpu.sizes import format_bytes
+from cudalint.rule import Rule
+
+
+def check(context: Context) -> Iterator[Finding]:
+    settings = context.settings("heap")
+    for view in context.views():
+        launch = view.launch
+        # Another entry may have raised the limit before this one is called.
+        if any(each not in launch.host.events for each in settings):
+            continue
+        for allocation, is_freed, found, level in exhaustions(view, context.gpu.sm_count):
+            count, each_bytes, heap_bytes = found.failure
+            at_once = " at once" if is_freed else ""
+            yield context.finding(
+                allocation.at.span,
+                level,
+                f"{wording.count(count, 'allocation')} of {each_bytes:,} B{at_once} take "
+                f"{format_bytes(count * each_bytes)}, and the device heap holds "
+                f"{format_bytes(heap_bytes)}; the rest get null",
+                "Allocate on the host, or raise cudaLimitMallocHeapSize before the first launch.",
+                found.witness,
+                launched_at(launch),
+            )
+
+
+RULE = Rule("device-heap-limit", "memory", Severity.ERROR, __doc__, check)

@@ -1,0 +1,69 @@
+"""Live allocations and the stack reservation are above the GPU's memory.
+
+## What goes wrong
+
+The allocation or launch that doesn't fit fails. A program that doesn't check goes on with a null
+pointer or with nothing computed. Only sizes written in the source count, and managed memory
+doesn't, since it may exceed the GPU's.
+
+## Example
+
+```cuda
+int main() {
+  size_t cells = 2000ul * 2000 * 2000;
+  double *now, *next;
+  cudaMalloc(&now, cells * sizeof(double));
+  cudaMalloc(&next, cells * sizeof(double));
+}
+```
+
+Corrected:
+
+```cuda
+int main() {
+  size_t cells = 500ul * 500 * 500;
+  double *now, *next;
+  cudaMalloc(&now, cells * sizeof(double));
+  cudaMalloc(&next, cells * sizeof(double));
+}
+```
+
+## When to ignore it
+
+If the program falls back to a smaller size when the allocation fails.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis.context import Context, called_from
+from cudalint.analysis.reservations import memory_use
+from cudalint.findings import Finding, Severity
+from cudalint.gpu.sizes import format_bytes
+from cudalint.rule import Rule
+from cudalint.symbolic.events import Allocation, Setting
+
+
+def check(context: Context) -> Iterator[Finding]:
+    available = context.gpu.available_bytes
+    for trace in context.file.host_traces if available else ():
+        for event, live, stack in memory_use(context, trace):
+            # A stack that is too large by itself is for the stack rules to report.
+            if not available or live + stack <= available or stack > available:
+                continue
+            if not context.happens(event):
+                continue
+            with_stack = f" and the stack reservation {format_bytes(stack)}" if stack else ""
+            what = "allocation" if isinstance(event, Allocation) else "launch"
+            what = "call" if isinstance(event, Setting) else what
+            yield context.finding(
+                event.at.span,
+                Severity.ERROR,
+                f"live allocations take {format_bytes(live)}{with_stack}, of the "
+                f"{format_bytes(available)} on {context.gpu.name}; this {what} fails",
+                "Work in smaller pieces, or free what is no longer needed first.",
+                related=called_from(event),
+            )
+            break
+
+
+RULE = Rule("device-memory-limit", "memory", Severity.ERROR, __doc__, check)

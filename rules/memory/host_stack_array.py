@@ -1,0 +1,96 @@
+"""Arrays on the host's stack are larger than the stack.
+
+## What goes wrong
+
+A thread's stack is 8 MiB on Linux and macOS, and 1 MiB on Windows. A function whose arrays don't
+fit crashes as it is entered, before any CUDA call, which makes the fault look like one of the
+GPU. With `--strict`, arrays whose length is an unchecked input are reported too.
+
+## Example
+
+```cuda
+void upload(float *device) {
+  float values[4 << 20] = {};
+  cudaMemcpy(device, values, sizeof values, cudaMemcpyHostToDevice);
+}
+```
+
+Corrected:
+
+```cuda
+void upload(float *device) {
+  static float values[4 << 20];
+  cudaMemcpy(device, values, sizeof values, cudaMemcpyHostToDevice);
+}
+```
+
+## When to ignore it
+
+If the program always runs with a larger stack.
+
+## Settings
+
+`stack-bytes` (8388608): the size of the host's stack.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis.context import Context, called_from, note
+from cudalint.analysis.launch import Level, events_of, inputs_of
+from cudalint.findings import Finding, Severity
+from cudalint.gpu.limits import HOST_STACK_BYTES
+from cudalint.gpu.sizes import format_bytes
+from cudalint.rule import Rule
+from cudalint.symbolic import build
+from cudalint.symbolic.events import StackUse
+from cudalint.symbolic.scenario import Scenario
+from cudalint.symbolic.terms import UNKNOWABLE
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for trace in context.file.host_traces:
+        findings = [_overflow(context, use) for use in events_of(trace, StackUse)]
+        # The last array of a function brings the total that the user needs to hear.
+        yield from [each for each in findings if each][-1:]
+
+
+def _overflow(context: Context, use: StackUse) -> Finding | None:
+    limit = int(context.thresholds["stack-bytes"])
+    arrays = [each for each in use.region.live() if each.size and not each.size.traits & UNKNOWABLE]
+    total = build.total(each.size for each in arrays if each.size)
+    level = Level.UNBOUNDED if inputs_of([total]) else Level.CERTAIN
+    if (total.integer or limit + 1) <= limit or (level is Level.UNBOUNDED and not context.strict):
+        return None
+    # A small array in a callee adds nothing to what its caller is already told.
+    if use.region not in arrays or (
+        use.region.size and (use.region.size.integer or limit) < limit // 16
+    ):
+        return None
+
+    def exceeds(scenario: Scenario) -> int | None:
+        size = scenario.integer(total)
+        return size if size and size > limit else None
+
+    found = context.search(use, [total]).smallest(exceeds)
+    return found and context.finding(
+        use.at.span,
+        level,
+        f"{format_bytes(found.failure)} of arrays are on the stack of `{use.function}`, "
+        f"which holds {format_bytes(limit)}; the program crashes",
+        "Use std::vector or malloc, or make the arrays static.",
+        found.witness,
+        [
+            *(note(each.span, "also on the stack") for each in arrays if each.span),
+            *called_from(use),
+        ],
+    )
+
+
+RULE = Rule(
+    "host-stack-array",
+    "memory",
+    Severity.ERROR,
+    __doc__,
+    check,
+    thresholds={"stack-bytes": HOST_STACK_BYTES},
+)

@@ -1,0 +1,61 @@
+"""A count of elements is given where bytes are due.
+
+## What goes wrong
+
+`cudaMalloc`, `cudaMemcpy` and `cudaMemset` count bytes. Given a count of elements, they succeed
+on a fraction of the data. The rule speaks when a size with no `sizeof` in it equals the number of
+elements that the same buffer is allocated, copied or processed with.
+
+## Example
+
+```cuda
+void upload(const float *values, int count) {
+  float *device;
+  cudaMalloc(&device, count * sizeof(float));
+  cudaMemcpy(device, values, count, cudaMemcpyHostToDevice);
+}
+```
+
+Corrected:
+
+```cuda
+void upload(const float *values, int count) {
+  float *device;
+  cudaMalloc(&device, count * sizeof(float));
+  cudaMemcpy(device, values, count * sizeof(float), cudaMemcpyHostToDevice);
+}
+```
+
+## When to ignore it
+
+If just that many bytes are meant.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import edits
+from cudalint.analysis.context import Context, called_from, note
+from cudalint.analysis.launch import Level
+from cudalint.analysis.transfers import unscaled_sizes
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+from cudalint.symbolic.events import Allocation
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for event, element_bytes, count, witness, evidence, role in unscaled_sizes(context):
+        is_allocation = isinstance(event, Allocation)
+        action = "allocates" if is_allocation else "covers"
+        yield context.finding(
+            event.at.span,
+            Level.CONTRADICTION if witness.inputs else Level.CERTAIN,
+            f"this {action} {count:,} B, but {count:,} elements of {element_bytes} B "
+            f"take {count * element_bytes:,} B",
+            "Multiply the count by the size of an element.",
+            witness,
+            [note(evidence, f"this {role}"), *called_from(event)],
+            edits.scale_by_sizeof(event.call, 1 if is_allocation else 2),
+        )
+
+
+RULE = Rule("size-in-elements", "memory", Severity.ERROR, __doc__, check)

@@ -1,0 +1,90 @@
+"""A looping kernel's fixed grid leaves most SMs idle.
+
+## What goes wrong
+
+A block runs on one SM. A kernel that strides over its data gives the right result with any grid,
+but with fewer blocks than SMs the rest of the GPU waits.
+
+## Example
+
+```cuda
+__global__ void fill(float *out, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x)
+    out[i] = 1;
+}
+void run(float *out, int n) { fill<<<4, 256>>>(out, n); }
+```
+
+Corrected:
+
+```cuda
+__global__ void fill(float *out, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x)
+    out[i] = 1;
+}
+void run(float *out, int n) { fill<<<1024, 256>>>(out, n); }
+```
+
+## When to ignore it
+
+If the data is always small, or other streams are meant to use the rest of the GPU.
+
+## Settings
+
+`share` (0.5): the part of the SMs below which a grid is noted.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import wording
+from cudalint.analysis.context import Context, kernel_of
+from cudalint.analysis.launch import View
+from cudalint.analysis.shared import fill
+from cudalint.analysis.strides import stride_guard
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+from cudalint.symbolic.terms import BLOCK
+
+_MANY_ROUNDS = 8
+
+
+def check(context: Context) -> Iterator[Finding]:
+    sm_count = context.gpu.sm_count
+    for view in context.views() if sm_count else ():
+        figures = fill(context, view)
+        if (
+            not sm_count
+            or not figures
+            or not figures.grid_blocks
+            or not figures.occupancy.blocks_per_sm
+        ):
+            continue
+        if figures.grid_blocks < sm_count * context.thresholds["share"] and _has_work_for_more(
+            view
+        ):
+            yield context.finding(
+                view.launch.event.site,
+                Severity.NOTE,
+                f"a fixed grid of {wording.count(figures.grid_blocks, 'block')} leaves "
+                f"{sm_count - figures.grid_blocks} of the {sm_count} SMs of {context.gpu.name} idle; "
+                f"{sm_count * figures.occupancy.blocks_per_sm:,} blocks would fill it",
+                "Size the grid from the data, or from the device's number of SMs.",
+                related=kernel_of(view.launch),
+            )
+
+
+def _has_work_for_more(view: View) -> bool:
+    """Say whether the blocks share a loop that may have many rounds."""
+    loops = dict.fromkeys(
+        loop for access in view.launch.global_accesses for loop in access.at.loops
+    )
+    for loop in loops:
+        guard = stride_guard(loop)
+        if guard and guard.index.traits & BLOCK:
+            box = view.widest_box(view.base, [loop.counter])
+            if box[loop.counter][1] >= _MANY_ROUNDS:
+                return True
+    return False
+
+
+RULE = Rule("idle-gpu", "occupancy", Severity.NOTE, __doc__, check, thresholds={"share": 0.5})

@@ -1,0 +1,74 @@
+"""Device code recurses to an unknown depth on the default stack.
+
+## What goes wrong
+
+The driver grows the stack for a kernel's frame, but not for recursion. The default of 1,024 bytes
+lasts about 15 small frames; beyond that the kernel dies with an illegal address.
+
+The rule is silent when constants bound the depth, when the compiler turns the recursion into a
+loop, and when the file raises `cudaLimitStackSize`.
+
+## Example
+
+```cuda
+__device__ int weigh(const int2 *tree, int at) {
+  return at < 0 ? 0 : 1 + weigh(tree, tree[at].x) + weigh(tree, tree[at].y);
+}
+__global__ void count(const int2 *tree, int *out) { *out = weigh(tree, 0); }
+void run(const int2 *tree, int *out) { count<<<1, 1>>>(tree, out); }
+```
+
+Corrected:
+
+```cuda
+__device__ int weigh(const int2 *tree, int at) {
+  return at < 0 ? 0 : 1 + weigh(tree, tree[at].x) + weigh(tree, tree[at].y);
+}
+__global__ void count(const int2 *tree, int *out) { *out = weigh(tree, 0); }
+void run(const int2 *tree, int *out) {
+  cudaDeviceSetLimit(cudaLimitStackSize, 8 * 1024);
+  count<<<1, 1>>>(tree, out);
+}
+```
+
+## When to ignore it
+
+If the data keeps the recursion shallow, or another file raises the limit.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis.context import Context, launches_of, note
+from cudalint.analysis.launch import events_of
+from cudalint.analysis.recursion import becomes_loop
+from cudalint.findings import Finding, Severity
+from cudalint.gpu.limits import DEFAULT_STACK_BYTES
+from cudalint.ir.program import Function
+from cudalint.rule import Rule
+from cudalint.symbolic.events import Recursion
+
+
+def check(context: Context) -> Iterator[Finding]:
+    if any(
+        (each.value.integer or DEFAULT_STACK_BYTES + 1) > DEFAULT_STACK_BYTES
+        for each in context.settings("stack")
+    ):
+        return
+    for kernel in context.file.kernels:
+        first_calls: dict[Function, Recursion] = {}
+        for trace in [kernel.any_trace, *kernel.launch_traces[1:]]:
+            for call in events_of(trace, Recursion):
+                first_calls.setdefault(call.function, call)
+        for function, call in first_calls.items():
+            if not becomes_loop(function, context.file.graph):
+                yield context.finding(
+                    call.at.span,
+                    Severity.WARNING,
+                    f"`{function.name}` recurses to a depth that isn't shown to fit the default stack "
+                    f"of {DEFAULT_STACK_BYTES:,} B; past it the kernel dies with an illegal address",
+                    "Use a loop with a stack of your own, or raise cudaLimitStackSize before the launch.",
+                    related=[note(function.span, "defined here"), *launches_of(context, kernel)],
+                )
+
+
+RULE = Rule("recursive-stack", "stack", Severity.WARNING, __doc__, check)

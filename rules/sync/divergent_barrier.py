@@ -1,0 +1,72 @@
+"""Some threads of a block skip a barrier that the others need them at.
+
+## What goes wrong
+
+A thread that has finished holds no barrier up, so an early return is harmless in itself. The rule
+speaks when the skipping threads go on to another barrier, which is undefined and can hang, or
+when the others read a shared slot that those threads would have filled.
+
+## Example
+
+```cuda
+__global__ void pairs(const float *in, float *out, int n) {
+  __shared__ float tile[256];
+  int i = blockIdx.x * 256 + threadIdx.x;
+  if (i >= n) return;
+  tile[threadIdx.x] = in[i];
+  __syncthreads();
+  if (i < n) out[i] = tile[255 - threadIdx.x];
+}
+void run(float *in, float *out, int n) { pairs<<<(n + 255) / 256, 256>>>(in, out, n); }
+```
+
+Corrected:
+
+```cuda
+__global__ void pairs(const float *in, float *out, int n) {
+  __shared__ float tile[256];
+  int i = blockIdx.x * 256 + threadIdx.x;
+  tile[threadIdx.x] = i < n ? in[i] : 0;
+  __syncthreads();
+  if (i < n) out[i] = tile[255 - threadIdx.x];
+}
+void run(float *in, float *out, int n) { pairs<<<(n + 255) / 256, 256>>>(in, out, n); }
+```
+
+## When to ignore it
+
+If the size always fills whole blocks. Checking that in the launcher says so.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import wording
+from cudalint.analysis.context import Context, launched_at, note
+from cudalint.analysis.divergence import divergences
+from cudalint.findings import Finding, Severity
+from cudalint.rule import Rule
+from cudalint.symbolic.events import Barrier
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for view in context.views():
+        for barrier, waits, skips, block, harm, witness, level in divergences(view):
+            if isinstance(harm, Barrier):
+                outcome = "and goes on to another"
+                related = note(harm.at.span, f"thread {skips} waits here instead")
+            else:
+                slot = wording.slot(harm.read, harm.offset)
+                outcome = f"and never writes `{slot}`, which thread {harm.reader} reads at line {wording.line_of(harm.read)}"
+                related = note(harm.read.at.span, "read here")
+            yield context.finding(
+                barrier.at.span,
+                level,
+                f"thread {skips} of block {wording.coordinates(block)} skips this barrier, "
+                f"at which thread {waits} waits, {outcome}",
+                "Let every thread reach the barrier: guard the accesses instead, and store a neutral value.",
+                witness,
+                [related, *launched_at(view.launch)],
+            )
+
+
+RULE = Rule("divergent-barrier", "sync", Severity.WARNING, __doc__, check)
