@@ -268,3 +268,20 @@ def test_mangled_programs_give_sources_or_a_clear_error():
 def test_the_quick_look():
     assert may_hold_kernels(EXAMPLE.read_bytes())
     assert not may_hold_kernels(b"import torch\nprint(torch.cuda.is_available())\n")
+
+
+def test_the_command_points_into_the_python_file(cudalint):
+    result = cudalint(
+        EXAMPLE, "--gpu", "rtx-4090", "--select", "stack-reservation", "--format=json"
+    )
+    (finding,) = result.json["findings"]
+    assert (finding["severity"], finding["line"], finding["column"]) == ("error", 10, 9)
+
+
+def test_the_command_finds_the_input_that_breaks_a_python_launch(cudalint, tmp_path):
+    call = "def run(a, n):\n  k(a, np.int32(n), block=(256, 1, 1), grid=(%s, 1))\n"
+    (tmp_path / "bad.py").write_text(PRELUDE + GET_KERNEL + call % "n // 256")
+    (tmp_path / "good.py").write_text(PRELUDE + GET_KERNEL + call % "-(-n // 256)")
+    (finding,) = cudalint(".", "--format=json", cwd=tmp_path).json["findings"]
+    assert (finding["path"], finding["rule"]) == ("bad.py", "truncated-grid")
+    assert finding["witness"]["n"] % 256 != 0
