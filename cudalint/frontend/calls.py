@@ -9,7 +9,16 @@ from cudalint.frontend import declarations, expressions, initializers, kinds, la
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.members import accepts, parameters
 from cudalint.frontend.types import FUNCTION, without_reference
-from cudalint.ir.expressions import Assign, Call, Const, Construct, Expr, FunctionRef, InitList
+from cudalint.ir.expressions import (
+    Assign,
+    Call,
+    Const,
+    Construct,
+    Expr,
+    FunctionRef,
+    InitList,
+    Unknown,
+)
 from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, ArrayType, IntType, RecordType, Type
 
@@ -17,6 +26,7 @@ if TYPE_CHECKING:
     from cudalint.frontend.unit import Scope
 
 _CALLED_NAME = re.compile(r"(?:[\w:]*::)?(\w+)\s*(?:<[^()]*>\s*)?\(")
+_VARIABLES = (kinds.VARIABLE, kinds.PARAMETER)
 _PASSED_THROUGH = ("__builtin_expect", "__builtin_assume_aligned")
 
 
@@ -203,8 +213,10 @@ def _unresolved(scope: Scope, written: Cursor, arguments: list[Cursor], span: Sp
             return Call(without_reference(function.result), span, reference, values, receiver)
     if callee.kind == kinds.MEMBER:
         values[:0] = [expressions.lower(scope, base) for base in callee.operands()]
-    elif callee.kind != kinds.NAME or queries.referenced(callee).kind == kinds.VARIABLE:
-        values.insert(0, expressions.lower(scope, written))
+    elif callee.kind != kinds.NAME or queries.referenced(callee).kind in _VARIABLES:
+        called = expressions.lower(scope, written)
+        if not isinstance(called, Unknown) or called.parts:
+            values.insert(0, called)
     return scope.unknown(UNKNOWN, span, values, _name_of(scope, callee))
 
 

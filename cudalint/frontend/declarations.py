@@ -59,7 +59,8 @@ class Declarations:
     def variable(self, declaration: Cursor) -> Variable:
         variable = self._variables.get(declaration.decl)
         if variable is None:
-            first = queries.first_declaration(declaration)
+            is_unique = declaration.kind == kinds.PARAMETER
+            first = declaration if is_unique else queries.first_declaration(declaration)
             variable = self._variables.get(first.decl) or self._new_variable(first)
             self._variables[declaration.decl] = variable
         return variable
@@ -71,10 +72,11 @@ class Declarations:
         return self._by_name.get(name, [])
 
     def _new_variable(self, first: Cursor) -> Variable:
-        declaration = queries.definition(first) or first
+        is_parameter = first.kind == kinds.PARAMETER
+        declaration = first if is_parameter else queries.definition(first) or first
         clang_type = queries.canonical(queries.type_of(declaration))
         type = self._variable_type(declaration)
-        attributes = declaration.attributes()
+        attributes = [] if is_parameter else declaration.attributes()
         align = queries.align_of(clang_type) if type.size_bytes is not None else -1
         if any(attribute.kind == kinds.ALIGNED for attribute in attributes):
             align = max(align, printed.alignment_bytes(declaration) or -1)
@@ -84,7 +86,7 @@ class Declarations:
         variable = Variable(
             declaration.name(),
             type,
-            _storage(declaration, attributes),
+            Storage.LOCAL if is_parameter else _storage(declaration, attributes),
             self._unit.translation.name_span(declaration),
             is_const=bool(is_const) or declaration.kind == kinds.VALUE_PARAMETER,
             is_volatile=bool(queries.is_volatile(clang_type)),
@@ -146,7 +148,7 @@ class Declarations:
         if cursor.kind == kinds.FUNCTION and not (is_stub or queries.is_invalid(cursor)):
             self._add_linkage(function, cursor)
         if function.is_kernel:
-            function.attributes = self._kernel_attributes(attributes)
+            function.attributes = self._kernel_attributes(cursor, attributes)
             if not defined:
                 return unit.find_elsewhere(function) or function
         return function
@@ -163,13 +165,17 @@ class Declarations:
         if function.is_kernel:
             function.mangled_name = mangled
 
-    def _kernel_attributes(self, attributes: list[Cursor]) -> KernelAttributes:
+    def _kernel_attributes(self, kernel: Cursor, attributes: list[Cursor]) -> KernelAttributes:
         result = KernelAttributes()
         for attribute in attributes:
             if attribute.kind != kinds.ANNOTATE:
                 continue
             name = attribute.name()
             values = [initializers.integer(self._unit, value) for value in attribute.children()]
+            if is_template_text(kernel):
+                # For an argument that depends on the template, libclang lists its operands.
+                written = printed.annotation(kernel, name)
+                values = values if None not in values and len(values) == len(written) else written
             first, second, third = [*values, None, None, None][:3]
             if name == "launch_bounds":
                 result.max_threads, result.min_blocks = first, second

@@ -141,6 +141,8 @@ def _name(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
         return initializers.constant(unit, cursor, type) or scope.unknown(type, span)
     if kind in (kinds.VARIABLE, kinds.PARAMETER, kinds.UNEXPOSED_DECL):
         variable = unit.declarations.variable(declaration)
+        if variable.type is UNKNOWN and unit.translation.file_of(variable.span).is_stub:
+            return scope.unknown(UNKNOWN, span)  # a repair declared it
         type = without_reference(variable.type) if type is not UNKNOWN else type
         if variable.is_const and kind == kinds.VARIABLE and isinstance(type, IntType | FloatType):
             value = cursor.evaluate()
@@ -216,6 +218,8 @@ def _unary(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     if operator == "&":
         pointer = type if isinstance(type, PointerType) else PointerType(operand.type)
         return AddressOf(pointer, span, operand)
+    if operator == "*":
+        operand = converted(scope, operand, decayed(operand.type))
     if operator == "*" and isinstance(operand.type, PointerType):
         target = operand.type.target
         return operand if target is FUNCTION else Deref(target, span, operand)
@@ -247,10 +251,18 @@ def binary(scope: Scope, operator: str, left: Expr, right: Expr, *, type: Type, 
         left, right = converted(scope, left, BOOL), converted(scope, right, BOOL)
         return Binary(BOOL, span, operator, left, right)
     if type is UNKNOWN:
-        return scope.unknown(type, span, [left, right])
+        if operator not in ("+", "-") or not _is_offset(left, right):
+            return scope.unknown(type, span, [left, right])
+        left = converted(scope, left, decayed(left.type))
+        type = left.type
     if isinstance(type, ArrayType):  # arithmetic on a parameter that is written as an array
         type = left.type if isinstance(left.type, PointerType) else right.type
     return Binary(type, span, operator, left, right)
+
+
+def _is_offset(pointer: Expr, count: Expr) -> bool:
+    """In a template's own text, `T * + int` has no type, yet it is plain what it will be."""
+    return isinstance(pointer.type, PointerType | ArrayType) and isinstance(count.type, IntType)
 
 
 def _step_type(target: Expr) -> Type:

@@ -33,6 +33,10 @@ class File:
         return scanning.mask(self.text)
 
     @cached_property
+    def shortened(self) -> bytes:
+        return scanning.without_long_host_templates(self.text)
+
+    @cached_property
     def words(self) -> set[bytes]:
         return scanning.words(b" ".join((self.code, *(os.fsencode(n) for n, _ in self.includes))))
 
@@ -129,24 +133,23 @@ class Project:
         """Return the text that clang must read in place of what is on disk."""
         overlays = dict.fromkeys(self.replaced, b"")
         for file in self.files.values():
-            text = _with_assertions(file, self.source.assert_macros)
+            text = file.text if file is self.main else file.shortened
+            text = _with_assertions(file, text, self.source.assert_macros)
             if text != file.text or not file.is_on_disk:
                 overlays[file.path] = text
         return overlays
 
 
-def _with_assertions(file: File, names: tuple[str, ...]) -> bytes:
+def _with_assertions(file: File, text: bytes, names: tuple[str, ...]) -> bytes:
     """Turn each use of the project's assertions into a use of the prelude's."""
-    used = [
-        re.escape(name.encode()) for name in names if name.split(":")[-1].encode() in file.words
-    ]
+    used = [name.encode() for name in names if name.split(":")[-1].encode() in file.words]
     if not used:
-        return file.text
-    text = bytearray(file.text)
+        return text
+    result = bytearray(text)
     # Only at the start of a statement or of a macro's body, so that declarations are left alone.
     before = rb"(?:[;{})\\]|(?<!:):|\belse|\bdo|^[ \t]*#.*\n)\s*"
-    use = rb"((?:\w*::)*(?:%b)\s*)\(" % b"|".join(used)
-    for match in re.finditer(before + use, file.code, re.MULTILINE):
+    use = rb"((?:\w*::)*(?:%b)\s*)\(" % b"|".join(map(re.escape, used))
+    for match in re.finditer(before + use, scanning.mask(text), re.MULTILINE):
         if len(match[1]) >= len(_ASSERTION):
-            text[match.start(1) : match.end(1)] = _ASSERTION.ljust(len(match[1]))
-    return bytes(text)
+            result[match.start(1) : match.end(1)] = _ASSERTION + scanning.blank(match[1][2:])
+    return bytes(result)

@@ -94,7 +94,7 @@ def _default(scope: Scope, record: RecordType, field: Field, span: Span) -> Expr
 
 
 def _default_object(scope: Scope, record: RecordType, span: Span) -> Expr | None:
-    constructor = scope.unit.members.constructor(scope.unit.types.declaration(record), 0)
+    constructor = _constructor(scope, record, [])
     if constructor:
         return calls.construction(scope, record, span, constructor, [])
     values = defaults(scope, record, span)
@@ -125,12 +125,24 @@ def braces(scope: Scope, cursor: Cursor, type: Type) -> Expr:
 
 def constructed(scope: Scope, record: RecordType, span: Span, arguments: list[Expr]) -> Expr:
     """Construct a record where clang has not chosen the constructor."""
-    constructor = scope.unit.members.constructor(
-        scope.unit.types.declaration(record), len(arguments)
-    )
+    constructor = _constructor(scope, record, arguments)
     if not constructor:
         return scope.unknown(record, span, arguments)
     return calls.construction(scope, record, span, constructor, arguments)
+
+
+def _constructor(scope: Scope, record: RecordType, arguments: list[Expr]) -> Cursor | None:
+    """Return the one constructor that takes records exactly where the arguments are records."""
+    types = scope.unit.types
+
+    def fits(parameter: Cursor, argument: Expr) -> bool:
+        pair = (without_reference(types.declared(parameter)), argument.type)
+        return pair[0] is pair[1] or not any(isinstance(type, RecordType) for type in pair)
+
+    found = scope.unit.members.constructors(types.declaration(record), len(arguments))
+    if len(found) > 1 and all(argument.type is not UNKNOWN for argument in arguments):
+        found = [c for c in found if all(map(fits, c.arguments(), arguments))]
+    return found[0] if len(found) == 1 else None
 
 
 def _is_aggregate(scope: Scope, record: RecordType) -> bool:
@@ -195,6 +207,10 @@ def _designator(item: Cursor) -> str | None:
     """Return the name in `.name = value`, or a name that no field has for other designators."""
     if item.kind != kinds.UNEXPOSED_EXPR or queries.type_of(item).kind != kinds.VOID_TYPE:
         return None
-    children = item.children()
-    is_simple = len(children) == 2 and children[0].kind == kinds.MEMBER_REF
-    return children[0].name() if is_simple else "[]"
+    # A member of an anonymous union is reached through a nameless designator.
+    path = [
+        child
+        for child in item.children()[:-1]
+        if child.name().isidentifier() or child.kind != kinds.MEMBER_REF
+    ]
+    return path[0].name() if len(path) == 1 and path[0].kind == kinds.MEMBER_REF else "[]"

@@ -73,6 +73,7 @@ def _probed(
     names = {site.text.kernel_name for site in sites}
     name = names.pop().rpartition(":")[2] if len(names) == 1 else ""
     span = sites[-1].span if sites else span
+    scope.take_errors(span)
     values = None if arguments is None else [expressions.lower(scope, a) for a in arguments]
     named = [f for f in unit.members.functions(name) if declarations.is_kernel(f)]
     written = [function for function in named if not queries.template_of(function)]

@@ -149,32 +149,32 @@ _Visitor = ctypes.CFUNCTYPE(c_int, Cursor, Cursor, ctypes.py_object)
 _FieldVisitor = ctypes.CFUNCTYPE(c_int, Cursor, ctypes.py_object)
 
 
-@_Visitor
-def _collect_child(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+def _add_child(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
     found.append(cursor)
     return _CONTINUE
 
 
-@_Visitor
-def _collect_descendant(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+def _add_descendant(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
     found.append(cursor)
     return _RECURSE
 
 
-@_Visitor
-def _collect_attribute(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+def _add_attribute(cursor: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
     if cursor.kind not in kinds.ATTRIBUTES:
         return _STOP  # attributes come first
     found.append(cursor)
     return _CONTINUE
 
 
-@_FieldVisitor
-def _collect_field(cursor: Cursor, found: list[Cursor]) -> int:
+def _add_field(cursor: Cursor, found: list[Cursor]) -> int:
     found.append(cursor)
     return _CONTINUE
 
 
+_collect_child = _Visitor(_add_child)
+_collect_descendant = _Visitor(_add_descendant)
+_collect_attribute = _Visitor(_add_attribute)
+_collect_field = _FieldVisitor(_add_field)
 _string_bytes = bind("getCString", c_char_p, String)
 _dispose_string = bind("disposeString", None, String)
 _type_spelling = bind("getTypeSpelling", String, ClangType)

@@ -35,10 +35,12 @@ def _for(
     *heading, written_body = children
     declared = [part for part in heading if part.kind == kinds.VARIABLE]
     heading = [part for part in heading if part.kind != kinds.VARIABLE]
-    if cursor.kind == kinds.WHILE:
-        init, test, step = None, heading[0], None
-    else:
-        init, test, step = _roles(scope, cursor, heading, span)
+    roles = (
+        [None, *heading, None]
+        if cursor.kind == kinds.WHILE
+        else _roles(scope, cursor, heading, span)
+    )
+    init, test, step = roles
     head = statements.lower_flat(scope, init) if init else []
     each_round = [node for variable in declared for node in statements.declare(scope, variable)]
     condition = statements.checked(scope, test, expressions.condition) if test else None

@@ -68,30 +68,34 @@ def interleaved(
     if not scope.unit.damage:
         return [*lowered]
     at = block.start
-    is_written_out = block.file.text.startswith(b"{", block.start)
     for cursor, nodes in lowered:
         span = scope.unit.span(cursor)
         span = scope.unit.damage.blanked_at(span) or span
         is_in_order = span.file is block.file and at <= span.start <= block.end
-        if is_in_order and (gap := _gap(scope, Span(block.file, at, span.start), is_written_out)):
+        if is_in_order and (gap := _gap(scope, Span(block.file, at, span.start), block)):
             result.append((None, [gap]))
         if scope.take_errors(span):  # a part of it is missing, such as the step of a loop
             nodes = [lost(scope, span), *nodes]
         result.append((cursor, nodes))
         at = max(at, span.end) if is_in_order else at
-    if gap := _gap(scope, Span(block.file, at, max(at, block.end - 1)), is_written_out):
+    if gap := _gap(scope, Span(block.file, at, max(at, block.end - 1)), block):
         result.append((None, [gap]))
     elif scope.take_errors(block):
         result.append((None, [lost(scope, block)]))
     return result
 
 
-def _gap(scope: Scope, span: Span, is_written_out: bool) -> Lost | None:
+def _gap(scope: Scope, span: Span, block: Span) -> Lost | None:
     translation = scope.unit.translation
     code = translation.file_of(span).code[span.start : span.end]
     if b"#" in code:
         code = translation.active_code(span)
-    if not scope.take_errors(span) and not (is_written_out and _DROPPED_STATEMENT.search(code)):
+    # The gap opens with the `;` of the statement before, whose extent may also end too early.
+    is_open = not span.file.text.endswith((b";", b"{", b"}"), 0, span.start)
+    is_open &= span.start > block.start
+    rest = code.partition(b";")[2] if is_open else code
+    is_written_out = block.file.text.startswith(b"{", block.start)
+    if not scope.take_errors(span) and not (is_written_out and _DROPPED_STATEMENT.search(rest)):
         return None
     start = span.end - len(code.lstrip(_AROUND_STATEMENTS))
     return lost(scope, Span(span.file, start, max(start, span.start + len(code.rstrip()))))

@@ -71,16 +71,15 @@ class Members:
             found += [c for c in candidates if c.kind in kinds.METHODS or c.kind == kinds.FUNCTION]
         return list({queries.first_declaration(method).decl: method for method in found}.values())
 
-    def constructor(self, record: Cursor, argument_count: int) -> Cursor | None:
-        """Return the one written constructor that takes so many arguments."""
-        fitting = [
+    def constructors(self, record: Cursor, argument_count: int) -> list[Cursor]:
+        """Return the written constructors that take so many arguments."""
+        return [
             method
             for method in self.methods(record)
             if method.kind == kinds.CONSTRUCTOR
             and not queries.is_defaulted(method)
             and accepts(method, argument_count)
         ]
-        return fitting[0] if len(fitting) == 1 else None
 
     def may_be_overridden(self, method: Cursor) -> bool:
         """A class in another file may override whatever isn't final."""

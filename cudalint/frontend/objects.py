@@ -16,7 +16,7 @@ from cudalint.ir.types import SIZE, VOID, ArrayType, IntType, PointerType, Recor
 if TYPE_CHECKING:
     from cudalint.frontend.unit import Scope
 
-_ARRAY_NEW = re.compile(r"[^({]*\[")
+_ARRAY_NEW = re.compile(rb"[^({;]*\[")
 
 
 def temporary(name: str, value: Expr, type: Type | None = None) -> tuple[Declare, Var]:
@@ -38,7 +38,7 @@ def new(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
         place = expressions.lower(scope, operands.pop(0))
         del types[0]
     init = None
-    is_array = bool(_ARRAY_NEW.match(span.text))
+    is_array = bool(_ARRAY_NEW.match(span.file.text, span.start))
     if types and (types[-1] == element or isinstance(types[-1], ArrayType)):
         is_count = is_array and isinstance(types[-1], IntType)
         init = None if is_count else initializers.lower(scope, operands.pop(), types[-1])

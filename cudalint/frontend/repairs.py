@@ -52,7 +52,7 @@ class Repairs:
 
     def improve(self, unit: Unit) -> bool:
         """Plan the next parse, and tell whether it is worth having."""
-        if not unit.translation.errors:
+        if not unit.damage:
             return False
         before, sites = self._changes, unit.sites
         kernels, functions = inventory.listed(unit)
@@ -60,10 +60,12 @@ class Repairs:
         self._remove_unknown_macros(unit)
         if self._changes > before:
             return True  # the other errors may follow from these
-        named = self._declare_unknown_names(unit, [unit.span(f) for f in (*kernels, *launchers)])
-        remaining = Damage(error for error in unit.translation.errors if error not in named)
-        probed = self._probe_launches(unit, remaining, sites, launchers)
-        self._rescue_instantiations(unit, remaining, probed)
+        failed, earlier = _failed_templates(unit), list(self._hidden_errors)
+        named = self._declare_unknown_names(unit, [*kernels, *launchers], failed)
+        remaining = [error for error in unit.translation.errors if error not in named]
+        probed = self._probe_launches(unit, Damage(remaining), sites, launchers)
+        # If a gentler repair hasn't saved a template, that statement goes too.
+        self._rescue_instantiations(unit, Damage([*remaining, *earlier]), failed, probed)
         return self._changes > before
 
     def _overwrite(self, file: File, start: int, end: int, text: bytes = b"") -> None:
@@ -92,11 +94,18 @@ class Repairs:
                 if macro and error.offset <= macro.end():
                     self._overwrite(error.file, *macro.span(1))
 
-    def _declare_unknown_names(self, unit: Unit, important: list[Span]) -> set[Error]:
+    def _declare_unknown_names(
+        self, unit: Unit, functions: list[Cursor], failed: list[Cursor]
+    ) -> set[Error]:
         """An undeclared name costs its whole statement; one declared as unknown, only itself."""
-        found = ((error, unknowns.named_by(error)) for error in unit.translation.errors)
+        important = [unit.span(function) for function in (*functions, *failed)]
+        templates = important[len(functions) :]
+        found = (
+            (error, unknowns.named_by(error, even_if_called=_lies_in(error, templates)))
+            for error in unit.translation.errors
+        )
         fresh = {e: new for e, new in found if new and new.name not in self._unknown_names}
-        if not any(_holds(s, Span(e.file.source, e.offset, 0)) for e in fresh for s in important):
+        if not any(_lies_in(error, important) for error in fresh):
             return set()
         for unknown in sorted(fresh.values()):
             self._unknown_names.setdefault(unknown.name, unknown)
@@ -127,6 +136,9 @@ class Repairs:
         for key, site in dropped.items():
             self._probe(site, with_arguments=key not in self._probed)
             self._probed.add(key)
+            self._hidden_errors.append(
+                Error("", unit.translation.file_of(site.span), site.span.start)
+            )
         return [site.span for site in doubtful if (site.file.path, site.text.opening) in dropped]
 
     def _probe(self, site: Site, *, with_arguments: bool) -> None:
@@ -138,15 +150,11 @@ class Repairs:
         stream = text.commas[2] if len(text.commas) > 2 else text.closing
         self._overwrite(site.file, stream, text.arguments if with_arguments else text.end, b")")
 
-    def _rescue_instantiations(self, unit: Unit, damage: Damage, probed: list[Span]) -> None:
+    def _rescue_instantiations(
+        self, unit: Unit, damage: Damage, templates: list[Cursor], probed: list[Span]
+    ) -> None:
         """One error discards a whole instantiation, so take that statement out of the template."""
-        templates = {
-            template.decl: template
-            for function in unit.members.of_project
-            if function.kind in kinds.FUNCTIONS
-            and (template := declarations.failed_template(function))
-        }
-        for template in templates.values():
+        for template in templates:
             errors = damage.within(unit.span(template))
             statements = [(unit.span(c), c) for c in _statements(template)] if errors else []
             for error in errors:
@@ -156,7 +164,8 @@ class Repairs:
 
     def _remove(self, unit: Unit, error: int, span: Span, statement: Cursor) -> None:
         file = unit.translation.file_of(span)
-        if statement.kind == kinds.DECLARATION:
+        # Deducing a type from the placeholder would be one more error.
+        if statement.kind == kinds.DECLARATION and not re.search(r"^[^=]*\bauto\b", span.text):
             for variable in statement.children():
                 init = queries.initializer(variable)
                 value = unit.span(init) if init else span
@@ -174,6 +183,16 @@ class Repairs:
 
 def _holds(outer: Span, inner: Span) -> bool:
     return outer.file is inner.file and outer.start <= inner.start < outer.end
+
+
+def _lies_in(error: Error, spans: list[Span]) -> bool:
+    return any(s.file is error.file.source and s.start <= error.offset < s.end for s in spans)
+
+
+def _failed_templates(unit: Unit) -> list[Cursor]:
+    functions = (f for f in unit.members.of_project if f.kind in kinds.FUNCTIONS)
+    templates = filter(None, map(declarations.failed_template, functions))
+    return list({template.decl: template for template in templates}.values())
 
 
 def _follows_equals(file: File, value: Span) -> bool:

@@ -20,6 +20,12 @@ _BRACKET = re.compile(rb"[()\[\]{}]")
 _CONFIGURATION_TOKEN = re.compile(rb">>>(?=[\s\\]*\()|[()\[\]{},;]|(?<=\w)<(?=[\w\s:,*]+>[(:])")
 _SPACED_OPENING = re.compile(rb"<<[ \t]+<(?!<)")
 _SPACED_CLOSING = re.compile(rb">[ \t]*>[ \t]*>(?=[\s\\]*\()")
+_HOST_TEMPLATE = re.compile(
+    rb"template\s*<[^;{}()]*>\s*(?:(?:static|inline)\s+)*(?:void|bool|int|float|double)\s+\w+\s*"
+    rb"\([^;{}]*\)\s*(?:const\s*)?\{"
+)
+_CONDITIONAL = re.compile(rb"#\s*(?:if|else|endif|define|undef)")
+_LONG_BODY_BYTES = 1000
 _SPACE = b" \t\r\n\\"
 _BLANKS = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 _WORDS = bytes(byte if re.match(rb"[\w\0]", bytes([byte])) else 32 for byte in range(256))
@@ -76,6 +82,22 @@ def join_chevrons(text: bytes) -> bytes:
             joined[opening.start() : opening.end()] = b"<<<".ljust(len(opening[0]))
             joined[closing.start() : closing.end()] = b">>>".rjust(len(closing[0]))
     return bytes(joined)
+
+
+def without_long_host_templates(text: bytes) -> bytes:
+    """Leave only the declarations of long function templates in a header without any CUDA.
+
+    Instantiating them can take seconds, and what they compute is beyond the evaluator anyway.
+    """
+    if b"template" not in text or re.search(rb"[Cc]uda[A-Z_]|__device__|__global__|<<<", text):
+        return text
+    code, shortened = mask(text), bytearray(text)
+    for heading in _HOST_TEMPLATE.finditer(code):
+        start = heading.end() - 1
+        end = (closing_bracket(code, start) or start) + 1
+        if end - start > _LONG_BODY_BYTES and not _CONDITIONAL.search(code, start, end):
+            shortened[start:end] = b";" + blank(text[start + 1 : end])
+    return bytes(shortened)
 
 
 def find_launches(code: bytes) -> list[LaunchText]:

@@ -29,7 +29,8 @@ _FLAGS = (
     *("--cuda-path=/nonexistent", "--target=x86_64-unknown-linux-gnu"),
     *("-ferror-limit=0", "-Wno-everything", "-fbracket-depth=256"),
     *("-Xclang", "-fcuda-allow-variadic-functions"),
-    # The stubs keep in public what the libraries hide, and hide nothing that they don't.
+    "-fclang-abi-compat=17",  # later versions mangle template arguments unlike nvcc
+    # A base or a friend that an error cost a class must not cost its members' uses too.
     "-fno-access-control",
 )
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS")

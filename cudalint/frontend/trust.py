@@ -51,10 +51,6 @@ class Trust:
                 break
         return False
 
-    def has_invented_type(self, invalid: Cursor) -> bool:
-        """A parameter can be invalid for its default argument alone, but is rarely so."""
-        return queries.canonical(queries.type_of(invalid)).kind != kinds.RECORD_TYPE
-
     def has_invented_extent(self, declaration: Cursor) -> bool:
         if not self._damage:
             return False

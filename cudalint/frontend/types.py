@@ -65,9 +65,9 @@ class Types:
     def declared(self, declaration: Cursor) -> Type:
         """Return the type of a variable or field."""
         clang_type = queries.type_of(declaration)
-        if queries.is_invalid(declaration) and self._unit.trust.has_invented_type(declaration):
-            return _with_unknown_core(self.lower(clang_type))
         type = self.lower(clang_type)
+        if self._unit.damage and queries.is_invalid(declaration):
+            return _with_unknown_core(type)
         if declaration.kind == kinds.PARAMETER:
             # libclang reports `float a[]` as written, not as the pointer that it is.
             return (
@@ -250,4 +250,4 @@ def _with_unknown_core(type: Type) -> Type:
         return ReferenceType(_with_unknown_core(type.target), type.to_const)
     if isinstance(type, ArrayType):
         return ArrayType(_with_unknown_core(type.element), None)
-    return UNKNOWN
+    return type if isinstance(type, RecordType) else UNKNOWN

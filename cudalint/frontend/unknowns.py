@@ -34,7 +34,8 @@ class Unknown(NamedTuple):
     name: str  # qualified
 
 
-def named_by(error: Error) -> Unknown | None:
+def named_by(error: Error, *, even_if_called: bool) -> Unknown | None:
+    """Outside templates, clang keeps a call of an undeclared name by itself."""
     for role, pattern in ((Role.TEMPLATE, _UNKNOWN_TEMPLATE), (Role.TYPE, _UNKNOWN_TYPE)):
         if missing := pattern.match(error.message):
             return Unknown(role, _qualified(missing[2], missing[1]))
@@ -46,8 +47,8 @@ def named_by(error: Error) -> Unknown | None:
     if not written or written[0].split(b"::")[0].decode() != missing[1]:  # in a macro's body
         return Unknown(Role.VALUE, _qualified(missing[2], missing[1]))
     name = _qualified(missing[2], written[0].decode())
-    if "::" not in name and _CALL.match(code, written.end()):
-        return None  # clang keeps such a call by itself
+    if not even_if_called and "::" not in name and _CALL.match(code, written.end()):
+        return None
     if _AFTER_VALUE.match(code, written.end()):
         return Unknown(Role.VALUE, name)
     return Unknown(Role.TYPE, name) if _AFTER_TYPE.match(code, written.end()) else None

@@ -67,6 +67,8 @@ using va_list = __builtin_va_list;
 #define INT64_MAX LONG_MAX
 #define UINT64_MAX ULONG_MAX
 #define SIZE_MAX ULONG_MAX
+#define UINT8_C(value) value
+#define UINT16_C(value) value
 #define INT32_C(value) value
 #define UINT32_C(value) value##U
 #define INT64_C(value) value##L
@@ -116,6 +118,7 @@ char *strchr(const char *, int);
 char *strrchr(const char *, int);
 char *strstr(const char *, const char *);
 char *getenv(const char *);
+int tolower(int), toupper(int);
 int atoi(const char *);
 long atol(const char *);
 long long atoll(const char *);
@@ -159,6 +162,7 @@ int fscanf(FILE *, const char *, ...);
 int sscanf(const char *, const char *, ...);
 int sprintf(char *, const char *, ...);
 int snprintf(char *, size_t, const char *, ...);
+int vsnprintf(char *, size_t, const char *, va_list), vprintf(const char *, va_list);
 // With a body, so that printing a pointer doesn't count as writing through it.
 inline int printf(const char *, ...) { return __cudalint::opaque<int>(); }
 inline int fprintf(FILE *, const char *, ...) { return __cudalint::opaque<int>(); }

@@ -68,6 +68,7 @@ float modff(float, float *), erfinvf(float), normcdff(float), sinpif(float), cos
 float fdividef(float, float), norm3df(float, float, float), scalbnf(float, int);
 long lround(double), lroundf(float), lrint(double), lrintf(float);
 long long llround(double), llroundf(float), llrint(double), llrintf(float);
+int __isnanf(float), __isinff(float);
 bool isnan(double), isinf(double), isfinite(double), signbit(double);
 void sincos(double, double *, double *), sincosf(float, float *, float *);
 void sincospif(float, float *, float *), __sincosf(float, float *, float *);

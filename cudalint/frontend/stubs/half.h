@@ -77,6 +77,12 @@ __CUDALINT_TINY_FLOAT(__nv_fp8_e4m3, unsigned char)
 __CUDALINT_TINY_FLOAT(__nv_fp8_e5m2, unsigned char)
 __CUDALINT_TINY_FLOAT(__nv_fp8x2_e4m3, unsigned short)
 __CUDALINT_TINY_FLOAT(__nv_fp8x4_e4m3, unsigned)
+
+enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE };
+enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 };
+using __nv_fp8_storage_t = unsigned char;
+unsigned char __nv_cvt_float_to_fp8(float, __nv_saturation_t, __nv_fp8_interpretation_t);
+__half_raw __nv_cvt_fp8_to_halfraw(unsigned char, __nv_fp8_interpretation_t);
 __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(unsigned char);
 
 #pragma clang force_cuda_host_device end

@@ -13,7 +13,7 @@ using ::abort, ::exit, ::malloc, ::calloc, ::realloc, ::aligned_alloc, ::free, :
 using ::memset, ::memcmp, ::strlen, ::strcmp, ::strncmp, ::getenv, ::atoi, ::atol, ::atoll, ::atof;
 using ::strtol, ::strtoll, ::strtoul, ::strtoull, ::strtod, ::rand, ::srand, ::clock, ::time;
 using ::printf, ::fprintf, ::sprintf, ::snprintf, ::scanf, ::sscanf, ::puts, ::fputs, ::putchar;
-using ::fopen, ::fclose, ::fflush, ::fread, ::fwrite, ::perror;
+using ::fopen, ::fclose, ::fflush, ::fread, ::fwrite, ::perror, ::tolower, ::toupper;
 using ::abs, ::labs, ::llabs, ::fma, ::ldexp, ::frexp, ::modf, ::lround, ::llround, ::lrint;
 using ::isnan, ::isinf, ::isfinite, ::signbit;
 #define __CUDALINT_IMPORT(name) using ::name, ::name##f;

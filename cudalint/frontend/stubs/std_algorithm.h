@@ -34,6 +34,7 @@ __CUDALINT_ALGORITHM(Iterator, min_element)
 __CUDALINT_ALGORITHM(Iterator, max_element)
 __CUDALINT_ALGORITHM(Iterator, lower_bound)
 __CUDALINT_ALGORITHM(Iterator, upper_bound)
+__CUDALINT_ALGORITHM(Iterator, rotate)
 __CUDALINT_ALGORITHM(Iterator, unique)
 __CUDALINT_ALGORITHM(Iterator, remove_if)
 

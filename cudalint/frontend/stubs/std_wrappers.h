@@ -100,6 +100,7 @@ template <class Result, class... Parameters> struct function<Result(Parameters..
   template <class Callable> function(Callable);
   Result operator()(Parameters...) const;
   explicit operator bool() const;
+  bool operator==(nullptr_t) const, operator!=(nullptr_t) const;
 };
 
 enum memory_order {

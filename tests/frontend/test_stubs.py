@@ -1,0 +1,94 @@
+"""The stub headers parse, and ordinary uses of each library lower without loss."""
+
+import os
+
+import pytest
+from lowered import function, nodes, program, variables
+
+from cudalint.frontend import libraries
+from cudalint.frontend.files import Project
+from cudalint.frontend.translation import Translation
+from cudalint.ir.expressions import Call, Construct, FunctionRef, Launch, Unknown
+from cudalint.ir.statements import Lost
+from cudalint.sources.source import Source
+
+HOST = "void f(int n, float *p) {{ {} }}"
+DEVICE = "__global__ void f(int n, float *p) {{ {} }}"
+
+
+def reached(root):
+    """Return a function and all that it calls."""
+    found = [root]
+    for caller in found:
+        callees = [reference.function for reference in nodes(caller, FunctionRef)]
+        callees += [made.constructor for made in nodes(caller, Construct) if made.constructor]
+        found += [callee for callee in dict.fromkeys(callees) if callee not in found]
+    return found
+
+
+def test_all_stubs_parse_together():
+    project = Project(Source("/nonexistent/empty.cu", ""))
+    stubs = sorted(entry.path for entry in os.scandir(libraries.STUB_FOLDER))
+    translation = Translation(project, 800, project.overlays(), stubs)
+    assert [(error.file.path, error.message) for error in translation.errors] == []
+
+
+def test_only_mentioned_libraries_are_read():
+    source = Source("/nonexistent/a.cu", "// a torch at half mast\nstd::vector<int> v; v.at(0);")
+    names = [os.path.basename(path) for path in Project(source).stubs()]
+    assert names == ["prelude.h", "std.h", "std_vector.h"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "code", "primitive"),
+    [
+        (HOST, "cudaMallocManaged(&p, n); cudaMemset(p, 0, n);", "fill"),
+        (HOST, "cudaDeviceProp d; cudaGetDeviceProperties(&d, 0);", "target"),
+        (HOST, "cudaDeviceSetLimit(cudaLimitStackSize, n);", "set_stack_limit"),
+        (HOST, "cudaLaunchConfig_t c = {}; cudaLaunchKernelEx(&c, f, n, p);", "launch"),
+        (HOST, "void *a[] = {&n}; cudaLaunchCooperativeKernel(f, 1, 2, a);", "launch"),
+        (HOST, "std::vector<int> v{1, 2}; v.push_back(std::max({n, 1}));", "allocate"),
+        (HOST, "auto u = std::make_unique<int[]>(n); cudaFree(u.get());", "release"),
+        (HOST, "std::array<int, 2> a{}; auto [x, y] = a; memset(p, x, y);", "fill"),
+        (HOST, "thrust::device_vector<int> v(n); thrust::raw_pointer_cast(v.data());", "allocate"),
+        (HOST, "n = at::cuda::getCurrentDeviceProperties()->major;", "target"),
+        (HOST, "C10_CUDA_KERNEL_LAUNCH_CHECK();", "check_launch"),
+        (DEVICE, '__syncthreads(); printf("%d", __shfl_down_sync(~0u, n, 1));', "barrier"),
+        (DEVICE, "atomicAdd(p, __half2float(__float2half(1) * __half(2)));", "atomic"),
+        (DEVICE, "int *q = new int[n]; delete[] q; free(malloc(n));", "allocate"),
+        (DEVICE, "cooperative_groups::this_grid().sync();", "barrier"),
+        (DEVICE, "using R = cub::BlockReduce<int, 8>; R::TempStorage s; R(s).Sum(n);", "barrier"),
+        (DEVICE, "curandState s; curand_init(1, 2, 3, &s); curand_uniform(&s);", "opaque"),
+    ],
+)
+def test_library_use(frame, code, primitive):
+    functions = reached(function(frame.format(code)))
+    assert nodes(functions, Lost | Unknown) == []
+    assert f"__cudalint::{primitive}" in [callee.name for callee in functions]
+
+
+def test_storage_whose_size_depends_on_the_library_is_unsized():
+    code = "__shared__ cub::BlockScan<int, 8>::TempStorage s[2]; glm::mat3 m; curandState r;"
+    sizes = [v.type.size_bytes for v in variables(function(DEVICE.format(code))).values()]
+    assert sizes == [None, 36, 48]
+
+
+def test_a_torch_extension():
+    found = program("""
+        #include <torch/extension.h>
+        namespace at { class Tensor; }
+        template <class T> __global__ void k(T *p, long n) {}
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
+          m.def("run", [](torch::Tensor x) {
+            TORCH_CHECK(x.dim() == 2, "rank ", x.dim());
+            AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "k", [&] {
+              k<scalar_t><<<x.size(0), 32, 0, at::cuda::getCurrentCUDAStream()>>>(
+                  x.contiguous().data_ptr<scalar_t>(), x.numel());
+            });
+          });
+        }
+    """)
+    [launch] = nodes(found.functions, Launch)
+    assert launch.kernel.function.signature == "k<float>"
+    assert any(call.callee.function.never_returns for call in nodes(found.functions, Call))
+    assert nodes(found.functions, Lost | Unknown) == []
