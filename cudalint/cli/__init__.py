@@ -54,6 +54,7 @@ def _abandon_unwritable_streams() -> None:
     """Or else the interpreter fails to flush them at exit, and says so."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
-            stream.flush()
+            if not stream.closed:
+                stream.flush()
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

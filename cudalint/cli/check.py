@@ -82,7 +82,7 @@ def _parser() -> Parser:
 
 def _rendered(result: CheckResult, settings: Settings, *, for_stderr: bool = False) -> str:
     stream = sys.stderr if for_stderr else sys.stdout
-    name = settings.format or ("full" if stream.isatty() else "concise")
+    name = settings.format or ("full" if streams.is_terminal(stream) else "concise")
     text: str = import_module(f"cudalint.output.{name}").render(result, streams.style_for(stream))
     return text
 

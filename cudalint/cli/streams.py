@@ -30,8 +30,13 @@ def prepare() -> None:
             stream.reconfigure(errors="cudalint", newline="\n")
 
 
+def is_terminal(stream: TextIO) -> bool:
+    """Emacs gives a compilation a terminal, yet reads its output as plain lines."""
+    return stream.isatty() and not os.environ.get("INSIDE_EMACS", "").endswith("compile")
+
+
 def style_for(stream: TextIO) -> Style:
-    is_capable = stream.isatty() and os.environ.get("TERM") != "dumb"
+    is_capable = is_terminal(stream) and os.environ.get("TERM") != "dumb"
     # The old Windows console prints escape sequences as they are.
     is_capable &= os.name != "nt" or "WT_SESSION" in os.environ or "TERM_PROGRAM" in os.environ
     return Style(colour=is_capable and not os.environ.get("NO_COLOR"))
@@ -59,7 +64,7 @@ def progress() -> Iterator[Progress]:
 
     def update(done: int, total: int) -> None:
         nonlocal line
-        if time.monotonic() >= due and sys.stderr.isatty():
+        if time.monotonic() >= due and is_terminal(sys.stderr):
             line = f"Analysed {done:,} of {total:,} files"
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
 

@@ -12,7 +12,6 @@ import sys
 import time
 from collections.abc import Iterator
 from functools import cache
-from hashlib import blake2b
 from importlib.util import find_spec
 
 import cudalint
@@ -21,6 +20,11 @@ from cudalint.engine.atomic import write_atomically
 from cudalint.engine.job import Outcome
 from cudalint.engine.task import Task
 from cudalint.sources.source import Source
+
+try:
+    from _blake2 import blake2b  # the same as hashlib's, without the wait for OpenSSL to load
+except ImportError:
+    from hashlib import blake2b
 
 _DAY_SECONDS = 86_400
 _KEPT_DAYS = 30

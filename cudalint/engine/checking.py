@@ -46,8 +46,7 @@ class Checker:
         """Lint the old text too: a changed constant can break a launch on a line far away."""
         from cudalint.engine import baseline
 
-        changed = revision.changed_texts(survey.settings, survey.texts)
-        old = lint(self._surveyor.survey(Texts(changed)))
+        old = lint(self._surveyor.survey(Texts(revision.changed_texts(survey))))
         folder = self._surveyor.folder
 
         def new(now: Sequence[Finding], before: Sequence[Finding]) -> tuple[Finding, ...]:

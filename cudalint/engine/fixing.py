@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from cudalint.engine.atomic import write_atomically
-from cudalint.engine.merging import place
 from cudalint.engine.paths import is_within
 from cudalint.engine.results import Change, CheckResult, Failure, FixResult
 from cudalint.engine.texts import read_bytes
@@ -75,7 +74,7 @@ def _save(change: Change) -> Failure | None:
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:
-    return place(finding.location), finding.rule, finding.message
+    return finding.location.path, finding.location.line, finding.rule, finding.message
 
 
 class _Draft:

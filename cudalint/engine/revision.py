@@ -9,11 +9,10 @@ from __future__ import annotations
 import io
 import os
 import subprocess
-from collections.abc import Iterable
 
 from cudalint.engine.errors import UsageError
 from cudalint.engine.paths import display_path, is_within, portable_path
-from cudalint.engine.texts import Texts
+from cudalint.engine.survey import Survey
 from cudalint.sources.decoding import decode
 from cudalint.sources.project import repository_root
 from cudalint.sources.source import SourceError
@@ -39,17 +38,23 @@ class Revision:
             .strip()
         )
 
-    def changed_texts(self, paths: Iterable[str], texts: Texts) -> dict[str, str]:
-        """The old text of each path that had another. A file that did not exist was empty."""
+    def changed_texts(self, survey: Survey) -> dict[str, str]:
+        """The old text of each file read that had another. A linted file that is new was empty.
+
+        Any other file that git lacks stays as it is: a build may have generated it then as now.
+        """
+        linted = set(survey.coverage.files)
         blobs, submodules = self._listing()
         old: dict[str, str] = {}
         wanted: dict[str, str] = {}
-        for path in paths:
+        for path in survey.settings:
             target = os.path.realpath(path)
             name = portable_path(target, self._root)
             if name in blobs:
                 wanted[path] = blobs[name]
-            elif is_within(target, self._root) and not name.startswith(submodules):
+            elif (
+                path in linted and is_within(target, self._root) and not name.startswith(submodules)
+            ):
                 old[path] = ""
         request = "".join(f"{blob}\n" for blob in wanted.values()).encode()
         reply = io.BytesIO(self._git("cat-file", "--batch=%(objectsize)", request=request))
@@ -59,7 +64,7 @@ class Revision:
                 text = decode(reply.read(int(size) + 1)[:-1]) if size.isdigit() else ""
             except SourceError:
                 text = ""
-            if text.replace("\r\n", "\n").split("\n") != texts.lines(path):
+            if text.replace("\r\n", "\n").split("\n") != survey.texts.lines(path):
                 old[path] = text
         return old
 

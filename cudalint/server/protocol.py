@@ -34,7 +34,7 @@ class Server(LanguageServer):
         self.workers = cudalint.Workers()
         self.analyst = ThreadPoolExecutor(max_workers=1)  # the workers serve one thread at a time
         self._pending: dict[str, asyncio.Task[None]] = {}
-        self._answers: dict[tuple[object, str], tuple[dict[str, str], asyncio.Future[Any]]] = {}
+        self._answers: dict[tuple[object, str], tuple[dict[str, str], object]] = {}
 
     def open_files(self) -> dict[str, str]:
         """The URI of each open document that is ours, by its path."""
@@ -56,18 +56,16 @@ class Server(LanguageServer):
             file: self.workspace.get_text_document(uri).source
             for file, uri in self.open_files().items()
         }
-        known = self._answers.get((function, path))
-        if known is None or known[0] != texts:
-            if known:
-                known[1].cancel()  # if it has not started, it need not
+        answers, key = self._answers, (function, path)
+        if key not in answers or answers[key][0] != texts:
             options = {**self.options, "texts": texts, "workers": self.workers, "no_cache": True}
-            future = asyncio.wrap_future(self.analyst.submit(function, path, **options))
-            known = self._answers[function, path] = texts, future
-        return cast("_Result", await asyncio.shield(known[1]))
+            result = await asyncio.wrap_future(self.analyst.submit(function, path, **options))
+            answers[key] = texts, result
+        return cast("_Result", answers[key][1])
 
     def forget(self) -> None:
-        """Headers or settings on disk may have changed."""
-        self._answers.clear()
+        """Headers or settings on disk may have changed. Answers under way are dropped too."""
+        self._answers = {}
 
     def schedule(self, uri: str, delay_seconds: float = 0) -> None:
         self.cancel(uri)
@@ -101,6 +99,7 @@ def _initialize(ls: Server, params: types.InitializeParams) -> None:
 
 
 def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
+    ls.forget()
     ls.schedule(params.text_document.uri)
 
 

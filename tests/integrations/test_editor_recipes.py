@@ -1,0 +1,81 @@
+"""The recipes of docs/integrations.md, in the editors that they are for."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from programs import FAULTY, RULE
+
+PAGE = (Path(__file__).parents[2] / "docs" / "integrations.md").read_text(encoding="utf-8")
+NAME = "my kernel.cu"
+
+
+def recipe(language):
+    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+
+
+@pytest.fixture
+def column(cudalint, write):
+    """Write a fault behind a tab, which editors count in different ways."""
+    write(NAME, FAULTY.replace("    ", "\t"))
+    return cudalint("--format=json").json["findings"][0]["column"]
+
+
+@needs("vim")
+def test_vim(column, write, tmp_path):
+    write("vimrc", "set nocompatible\nfiletype on\n" + recipe("vim"))
+    entry = "[bufname(it.bufnr), it.lnum, it.col, it.type]"
+    save = f"call writefile([json_encode(map(getqflist(), {{_, it -> {entry}}}))], 'list.json')"
+    commands = ["-c", "silent make", "-c", save, "-c", "qa!"]
+    subprocess.run(
+        ["vim", "-u", "vimrc", "-i", "NONE", "-n", "-es", *commands, NAME],
+        cwd=tmp_path,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=60,
+    )
+    assert json.loads((tmp_path / "list.json").read_text()) == [[NAME, 4, column, "e"]]
+
+
+@needs("emacs")
+def test_emacs(column, write, tmp_path):
+    steps = f"""
+        (find-file "{NAME}")
+        (cudalint)
+        (while compilation-in-progress (accept-process-output nil 0.05))
+        (next-error)
+        (with-current-buffer "{NAME}"
+          (princ (format "%d:%d" (line-number-at-pos) (- (point) (line-beginning-position) -1))))
+    """
+    script = write("steps.el", recipe("elisp") + steps)
+    done = subprocess.run(
+        ["emacs", "--batch", "-Q", "-l", script], cwd=tmp_path, capture_output=True, timeout=60
+    )
+    assert done.stdout.decode() == f"4:{column}", done.stderr
+
+
+@needs("node")
+def test_the_vs_code_matcher_in_javascript(column, cudalint, write):
+    write("odd.cu", bytes(range(256)))
+    (task,) = json.loads(recipe("json"))["tasks"]
+    pattern = task["problemMatcher"]["pattern"]
+    run = cudalint(*task["args"])
+    script = """
+        const [pattern, ...lines] = process.argv.slice(1);
+        const matches = lines.map((line) => RegExp(pattern).exec(line));
+        console.log(JSON.stringify(matches.filter(Boolean)));
+    """
+    lines = (run.stdout + run.stderr).splitlines()
+    done = subprocess.run(["node", "-e", script, pattern["regexp"], *lines], capture_output=True)
+    fields = ("file", "line", "column", "severity", "code")
+    assert [[match[pattern[it]] for it in fields] for match in json.loads(done.stdout)] == [
+        [NAME, "4", str(column), "error", RULE],
+        ["odd.cu", "1", "1", "error", None],
+    ]

@@ -1,0 +1,90 @@
+"""The project installed the ways that users install it. These tests need pip's package index."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from programs import CLEAN, FAULTY, IN_PYTHON, RULE
+
+ROOT = Path(__file__).parents[2]
+SHIPPED = ("cudalint", "rules", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
+
+
+@pytest.fixture
+def repository(tmp_path_factory, git):
+    """The working tree as a repository of its own, so that uncommitted changes are tested too."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in SHIPPED:
+        if (ROOT / name).is_dir():
+            shutil.copytree(
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        else:
+            shutil.copy(ROOT / name, folder)
+    for step in (["init"], ["add", "."], ["commit", "-m", "all"]):
+        git(*step, cwd=folder)
+    return folder
+
+
+def test_the_hooks_block_a_commit(repository, git, write, tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path_factory.mktemp("pre-commit")))
+    revision = git("rev-parse", "HEAD", cwd=repository).stdout.strip()
+    hooks = [{"id": "cudalint"}, {"id": "cudalint-python"}]
+    config = {"repos": [{"repo": repository.as_uri(), "rev": revision, "hooks": hooks}]}
+    write(".pre-commit-config.yaml", yaml.safe_dump(config))
+    write("cudalint.toml", 'exclude = ["vendor/"]')
+    for name, text in (("a.cu", FAULTY), ("vendor/b.cu", FAULTY), ("job.py", IN_PYTHON)):
+        write(name, text)
+    git("init")
+    subprocess.run(["pre-commit", "install"], cwd=tmp_path, check=True, capture_output=True)
+    git("add", ".")
+
+    blocked = git("commit", "-m", "faulty", check=False)
+    findings = [line for line in blocked.stderr.splitlines() if line.endswith(f"[{RULE}]")]
+    assert [line.partition(":")[0] for line in findings] == ["a.cu", "job.py"], blocked.stderr
+    assert blocked.returncode != 0
+
+    write("a.cu", CLEAN)
+    write("job.py", IN_PYTHON.replace("2048", "256"))
+    git("add", ".")
+    assert git("commit", "-m", "mended").stderr.count("Passed") == 2
+
+
+@pytest.mark.skipif(os.name != "posix" or not shutil.which("bash"), reason="needs bash")
+def test_the_action_installs_a_copy_that_needs_no_other_program(repository, write, tmp_path):
+    (step,) = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    project = write("project/src/a.cu", FAULTY).parents[1]
+    inputs = {"LINT_PATHS": "src\n", "LINT_ARGS": "--gpu t4\n--gpu k80", "SARIF_FILE": "out.sarif"}
+    assert inputs.keys() == step["env"].keys()
+    runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(repository)}
+    done = subprocess.run(
+        ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+        cwd=project,
+        env={**os.environ, **inputs, **runner},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.startswith("::error file=src/a.cu,line=4,"), done.stderr
+    assert done.returncode == 1
+    (result,) = json.loads((project / "out.sarif").read_text())["runs"][0]["results"]
+    assert result["properties"]["gpus"] == ["t4", "k80"]
+
+    # pip built and installed a wheel. It must hold every file of the two packages.
+    (package,) = tmp_path.glob("cudalint-venv/lib/*/site-packages/cudalint")
+    for source, target in (("cudalint", package), ("rules", package / "rules")):
+        files = [it.relative_to(repository / source) for it in (repository / source).rglob("*")]
+        assert [it for it in files if not (target / it).exists()] == []
+    shutil.rmtree(repository)
+    program = tmp_path / "cudalint-venv" / "bin" / "cudalint"
+    bare = {"PATH": "", "CUDALINT_CACHE_DIR": str(tmp_path / "cache")}
+    for arguments, status, word in (
+        ([], 1, RULE),
+        (["report", "--format=html"], 0, "<table"),
+        (["server"], 2, "needs pygls"),
+    ):
+        done = subprocess.run([program, *arguments], cwd=project, env=bare, capture_output=True)
+        assert (done.returncode, word.encode() in done.stdout + done.stderr) == (status, True)
