@@ -5,7 +5,15 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from cudalint.frontend import declarations, expressions, initializers, kinds, launches, queries
+from cudalint.frontend import (
+    conversions,
+    declarations,
+    expressions,
+    initializers,
+    kinds,
+    launches,
+    queries,
+)
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.members import accepts, parameters
 from cudalint.frontend.types import FUNCTION, without_reference
@@ -68,10 +76,18 @@ def stripped(cursor: Cursor) -> Cursor:
     """Look through parentheses and implicit conversions."""
     while cursor.kind in (kinds.UNEXPOSED_EXPR, kinds.PARENTHESES):
         inner = cursor.operands()
-        if len(inner) != 1:
+        if not inner or (cursor.kind != kinds.PARENTHESES and not is_wrapper(cursor, inner)):
             break
         cursor = inner[0]
     return cursor
+
+
+def is_wrapper(cursor: Cursor, operands: list[Cursor]) -> bool:
+    """Tell an implicit conversion or a temporary, which has no text of its own, from the rest."""
+    if len(operands) != 1:
+        return False
+    outer, inner = queries.extent(cursor), queries.extent(operands[0])
+    return bool(outer.begin == inner.begin and outer.end == inner.end)
 
 
 def is_omitted(argument: Cursor) -> bool:
@@ -89,7 +105,7 @@ def completed(scope: Scope, function: Cursor, values: list[Expr], span: Span) ->
     """Convert arguments to the types of their parameters, and add the defaults."""
     declared = parameters(function)
     types = [without_reference(scope.unit.types.declared(parameter)) for parameter in declared]
-    result = [expressions.converted(scope, *pair) for pair in zip(values, types, strict=False)]
+    result = [conversions.converted(scope, *pair) for pair in zip(values, types, strict=False)]
     for parameter, type in list(zip(declared, types, strict=True))[len(values) :]:
         default = queries.initializer(parameter)
         value = initializers.lower(scope, default, type) if default else scope.unknown(type, span)

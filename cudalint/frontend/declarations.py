@@ -174,7 +174,7 @@ class Declarations:
             values = [initializers.integer(self._unit, value) for value in attribute.children()]
             if is_template_text(kernel):
                 # For an argument that depends on the template, libclang lists its operands.
-                written = printed.annotation(kernel, name)
+                written = _written_numbers(self._unit.span(attribute).text, name)
                 values = values if None not in values and len(values) == len(written) else written
             first, second, third = [*values, None, None, None][:3]
             if name == "launch_bounds":
@@ -185,6 +185,17 @@ class Declarations:
             elif name == "cluster_dims" and first and None not in values:
                 result.cluster = (first, second or 1, third or 1)
         return result
+
+
+def _written_numbers(attribute: str, name: str) -> list[int | None]:
+    """Return each argument that is a plain number, unless a macro hides the attribute."""
+    opening = re.match(rf"__{name}__\s*\(", attribute)
+    if not opening:
+        return []
+    text, count = attribute[opening.end() : -1], 1
+    while count:
+        text, count = re.subn(r"\([^()]*\)|(?<=\w)<[^<>()]*>", "?", text)
+    return [int(argument) if argument.strip().isdigit() else None for argument in text.split(",")]
 
 
 def _initialises_array(init: Cursor) -> bool:
@@ -217,8 +228,15 @@ def _signature(function: Cursor, name: str) -> str:
     for bracket in re.compile("[<>]").finditer(heading, start):
         depth += 1 if bracket[0] == "<" else -1
         if depth == 0:
-            return re.sub(r"(?<=\d)U?L{0,2}\b", "", heading[start : bracket.end()])
+            return _tidied(heading[start : bracket.end()])
     return name
+
+
+def _tidied(signature: str) -> str:
+    """Drop the suffixes of numbers, the paths of lambdas, and the brackets around a pack."""
+    signature = re.sub(r"\(lambda at .*?:\d+:\d+\)", "lambda", signature)
+    signature = re.sub(r"(?:(?<=<)|(?<=, ))<(.*)>(?=>$)", r"\1", signature).replace(", >", ">")
+    return re.sub(r"\b(\d+)U?L{0,2}\b", r"\1", signature)
 
 
 def _never_returns(function: Cursor, attributes: set[int]) -> bool:

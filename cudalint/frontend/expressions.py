@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from cudalint.frontend import calls, initializers, kinds, objects, queries, statements
+from cudalint.frontend import calls, conversions, initializers, kinds, objects, queries, statements
 from cudalint.frontend.libclang import Cursor
-from cudalint.frontend.trust import Origin, is_lossy
+from cudalint.frontend.trust import Origin
 from cudalint.frontend.types import FUNCTION, decayed, without_reference
 from cudalint.ir.expressions import (
     AddressOf,
     Assign,
     Binary,
     BlockValue,
-    Cast,
     Conditional,
     Const,
     Delete,
@@ -22,13 +21,11 @@ from cudalint.ir.expressions import (
     Expr,
     FunctionRef,
     Index,
-    InitList,
     Member,
     Text,
     This,
     Throw,
     Unary,
-    Unknown,
     Var,
 )
 from cudalint.ir.spans import Span
@@ -44,7 +41,6 @@ from cudalint.ir.types import (
     IntType,
     PointerType,
     RecordType,
-    ReferenceType,
     Type,
 )
 
@@ -64,50 +60,12 @@ def lower(scope: Scope, cursor: Cursor) -> Expr:
     return expression
 
 
-def converted(scope: Scope, value: Expr, type: Type) -> Expr:
-    """Add the conversion that clang leaves out in templates and around errors."""
-    source = value.type
-    if source == type or type is UNKNOWN or isinstance(value, FunctionRef | Text):
-        return value
-    if isinstance(type, RecordType) and isinstance(source, IntType | FloatType):
-        return initializers.constructed(scope, type, value.span, [value])
-    if isinstance(value, Unknown) and source is UNKNOWN:
-        value.type = type
-        return value
-    if isinstance(value, Const) and isinstance(type, IntType) and _fits(value.value, type):
-        return Const(type, value.span, value.value, value.from_sizeof)
-    is_number = isinstance(type, IntType | FloatType) and not isinstance(source, RecordType)
-    if is_number or (isinstance(type, PointerType) and isinstance(source, ArrayType | IntType)):
-        return Cast(type, value.span, value)
-    return value
-
-
-def _fits(value: int | float, type: IntType) -> bool:
-    return isinstance(value, int) and 0 <= value < 1 << (type.bits - type.signed)
-
-
 def condition(scope: Scope, cursor: Cursor) -> Expr:
-    return converted(scope, lower(scope, cursor), BOOL)
+    return conversions.converted(scope, lower(scope, cursor), BOOL)
 
 
 def _unknown(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     return scope.unknown(type, span, [lower(scope, operand) for operand in cursor.operands()])
-
-
-def _folded(cursor: Cursor, expression: Expr, *operands: Expr) -> Expr:
-    """Replace an operation on constants with its result."""
-    from_sizeof = False
-    for operand in operands:
-        if not isinstance(operand, Const):
-            return expression
-        from_sizeof |= operand.from_sizeof
-    is_number = isinstance(expression.type, IntType | FloatType)
-    if not is_number or (cursor.kind == kinds.BINARY and is_lossy(cursor)):
-        return expression
-    value = cursor.evaluate()
-    return (
-        expression if value is None else Const(expression.type, expression.span, value, from_sizeof)
-    )
 
 
 def _literal(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
@@ -201,7 +159,7 @@ def _subscript(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     base, index = (lower(scope, child) for child in cursor.children())
     if isinstance(index.type, PointerType):
         base, index = index, base
-    base = converted(scope, base, decayed(base.type))
+    base = conversions.converted(scope, base, decayed(base.type))
     if not isinstance(base.type, PointerType):
         return scope.unknown(type, span, [base, index])
     return Index(base.type.target, span, base, index)
@@ -219,14 +177,16 @@ def _unary(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
         pointer = type if isinstance(type, PointerType) else PointerType(operand.type)
         return AddressOf(pointer, span, operand)
     if operator == "*":
-        operand = converted(scope, operand, decayed(operand.type))
+        operand = conversions.converted(scope, operand, decayed(operand.type))
     if operator == "*" and isinstance(operand.type, PointerType):
         target = operand.type.target
         return operand if target is FUNCTION else Deref(target, span, operand)
     if operator == "!" and not isinstance(operand.type, RecordType):
-        return _folded(cursor, Unary(BOOL, span, "!", converted(scope, operand, BOOL)), operand)
+        return conversions.folded(
+            cursor, Unary(BOOL, span, "!", conversions.converted(scope, operand, BOOL)), operand
+        )
     if operator in ("-", "~") and type is not UNKNOWN:
-        return _folded(cursor, Unary(type, span, operator, operand), operand)
+        return conversions.folded(cursor, Unary(type, span, operator, operand), operand)
     return scope.unknown(type, span, [operand])
 
 
@@ -235,25 +195,32 @@ def _binary(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     operands = [lower(scope, child) for child in cursor.children()]
     if len(operands) != 2 or operator in ("", ".*", "->*", "<=>"):
         return scope.unknown(type, span, operands)
-    return _folded(cursor, binary(scope, operator, *operands, type=type, span=span), *operands)
+    return conversions.folded(
+        cursor, binary(scope, operator, *operands, type=type, span=span), *operands
+    )
 
 
 def binary(scope: Scope, operator: str, left: Expr, right: Expr, *, type: Type, span: Span) -> Expr:
     if operator == "=":
-        return Assign(left.type, span, None, left, converted(scope, right, left.type))
+        return Assign(left.type, span, None, left, conversions.converted(scope, right, left.type))
     if operator.endswith("=") and operator not in _COMPARISONS:
         if right.type is UNKNOWN:
-            right = converted(scope, scope.unknown(UNKNOWN, right.span, [right]), _step_type(left))
+            right = conversions.converted(
+                scope, scope.unknown(UNKNOWN, right.span, [right]), _step_type(left)
+            )
         return Assign(left.type, span, operator[:-1], left, right)
     if operator == ",":
         return Binary(right.type, span, ",", left, right)
     if operator in ("&&", "||"):
-        left, right = converted(scope, left, BOOL), converted(scope, right, BOOL)
+        left, right = (
+            conversions.converted(scope, left, BOOL),
+            conversions.converted(scope, right, BOOL),
+        )
         return Binary(BOOL, span, operator, left, right)
     if type is UNKNOWN:
         if operator not in ("+", "-") or not _is_offset(left, right):
             return scope.unknown(type, span, [left, right])
-        left = converted(scope, left, decayed(left.type))
+        left = conversions.converted(scope, left, decayed(left.type))
         type = left.type
     if isinstance(type, ArrayType):  # arithmetic on a parameter that is written as an array
         type = left.type if isinstance(left.type, PointerType) else right.type
@@ -277,93 +244,24 @@ def _conditional(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
         then, otherwise = (scope.unknown(type, e.span, [e]) for e in (then, otherwise))
     type = then.type if isinstance(type, ArrayType) or type is UNKNOWN else type
     whole = Conditional(type, span, chosen, then, otherwise)
-    return _folded(cursor, whole, chosen, then, otherwise)
+    return conversions.folded(cursor, whole, chosen, then, otherwise)
 
 
 def _unexposed(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     """Implicit conversions and temporaries, and all else that libclang has no kind for."""
     operands = cursor.operands()
-    if len(operands) == 1:
-        outer, inner = queries.extent(cursor), queries.extent(operands[0])
-        if (outer.begin, outer.end) == (inner.begin, inner.end):
-            return _conversion(scope, cursor, lower(scope, operands[0]), type, span)
-    if type is not UNKNOWN and (folded := initializers.constant(scope.unit, cursor, type)):
-        return folded
+    if calls.is_wrapper(cursor, operands):
+        operand = lower(scope, operands[0])
+        if type is UNKNOWN and scope.unit.types.of(operands[0]) is UNKNOWN:
+            return operand  # it may have a type that clang didn't work out
+        return conversions.implicit(scope, cursor, operand, type, span)
+    if type is not UNKNOWN and (value := initializers.constant(scope.unit, cursor, type)):
+        return value
     if len(operands) == 1 and operands[0].kind == kinds.STRING:  # `__func__`
         return lower(scope, operands[0])
     if isinstance(type, PointerType) and not operands and span.text.endswith("()"):
         return Const(type, span, 0)
     return calls.recovered(scope, operands, type, span)
-
-
-def _conversion(scope: Scope, cursor: Cursor, operand: Expr, type: Type, span: Span) -> Expr:
-    source = operand.type
-    if source == type or isinstance(operand, FunctionRef):
-        return operand
-    if isinstance(source, PointerType) and (isinstance(type, ArrayType) or type is FUNCTION):
-        return operand  # the parameter is written as an array or a function
-    if type is UNKNOWN:
-        return scope.unknown(type, span, [operand])
-    if isinstance(source, ArrayType) and isinstance(type, RecordType):
-        return _initializer_list(operand, source, type)
-    if isinstance(source, ArrayType) and isinstance(type, ArrayType):
-        return operand
-    if isinstance(type, PointerType) and isinstance(operand, Const) and operand.value == 0:
-        return Const(type, span, 0)
-    if _moves_address(scope, source, type):
-        return scope.unknown(type, span, [operand])
-    if isinstance(type, RecordType):
-        return Cast(type, span, operand, same_place=True)
-    return _folded(cursor, Cast(type, span, operand), operand)
-
-
-def _moves_address(scope: Scope, source: Type, target: Type) -> bool:
-    if isinstance(source, PointerType) and isinstance(target, PointerType):
-        source, target = source.target, target.target
-    if source is target or not (isinstance(source, RecordType) and isinstance(target, RecordType)):
-        return False
-    types = scope.unit.types
-    pairs = ((source, target), (target, source))
-    return any(types.derives_from(a, b) and not types.starts_with(a, b) for a, b in pairs)
-
-
-def _initializer_list(items: Expr, array: ArrayType, type: RecordType) -> Expr:
-    first = Cast(PointerType(array.element, to_const=True), items.span, items)
-    return InitList(type, items.span, [(0, first), (8, Const(SIZE, items.span, array.count or 0))])
-
-
-def _cast(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
-    operands = cursor.operands()
-    if not operands:
-        return scope.unknown(type, span)
-    written = operands[-1]
-    if written.kind == kinds.INIT_LIST:
-        return initializers.braces(scope, written, type)
-    operand = lower(scope, written)
-    if type is VOID:
-        return Cast(type, span, operand)
-    if operand.type not in (type, UNKNOWN) and type is not UNKNOWN and _is_place(scope, written):
-        # A cast of a value would have had an implicit conversion from the place under it.
-        return Cast(type, span, operand, same_place=True)
-    if isinstance(operand, Const) and operand.type == type:
-        return Const(type, span, operand.value, operand.from_sizeof)
-    if operand.type is UNKNOWN and isinstance(type, RecordType):
-        return scope.unknown(type, span, [operand])
-    return _conversion(scope, cursor, operand, type, span)
-
-
-def _is_place(scope: Scope, cursor: Cursor) -> bool:
-    while cursor.kind == kinds.PARENTHESES:
-        cursor = cursor.children()[0]
-    if cursor.kind == kinds.UNARY:
-        return kinds.UNARY_OPERATORS[queries.unary_operator(cursor)] == "*"
-    if cursor.kind == kinds.CALL:
-        result = scope.unit.types.lower(queries.result_type(queries.referenced(cursor)))
-        return isinstance(result, ReferenceType)
-    if cursor.kind in (kinds.NAME, kinds.MEMBER):
-        kind = queries.referenced(cursor).kind
-        return kind in (kinds.VARIABLE, kinds.PARAMETER, kinds.FIELD, kinds.UNEXPOSED_DECL)
-    return cursor.kind == kinds.SUBSCRIPT
 
 
 def _statement(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
@@ -383,8 +281,7 @@ _LOWERERS: dict[int, Callable[[Scope, Cursor, Type, Span], Expr]] = {
     **dict.fromkeys((kinds.INTEGER, kinds.FLOATING, kinds.CHARACTER, kinds.BOOLEAN), _literal),
     **dict.fromkeys((kinds.NULLPTR, kinds.GNU_NULL), _null),
     **dict.fromkeys((kinds.BINARY, kinds.COMPOUND_ASSIGN), _binary),
-    **dict.fromkeys((kinds.C_CAST, kinds.STATIC_CAST, kinds.REINTERPRET_CAST), _cast),
-    **dict.fromkeys((kinds.CONST_CAST, kinds.FUNCTIONAL_CAST, kinds.COMPOUND_LITERAL), _cast),
+    **dict.fromkeys(kinds.CASTS, lambda *node: conversions.cast(*node)),
     kinds.STRING: _string,
     kinds.SIZEOF: _sizeof,
     kinds.SIZEOF_PACK: _literal,

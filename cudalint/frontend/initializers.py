@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from cudalint.frontend import calls, expressions, kinds, queries
+from cudalint.frontend import calls, conversions, expressions, kinds, queries
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.trust import Origin
 from cudalint.frontend.types import pattern_of, without_reference
@@ -36,7 +36,7 @@ def lower(scope: Scope, cursor: Cursor, declared: Type) -> Expr:
     type = without_reference(declared)
     if cursor.kind == kinds.INIT_LIST:
         return braces(scope, cursor, type)
-    return expressions.converted(scope, expressions.lower(scope, cursor), type)
+    return conversions.converted(scope, expressions.lower(scope, cursor), type)
 
 
 def constant(unit: Unit, cursor: Cursor, type: Type) -> Const | None:
@@ -140,7 +140,7 @@ def _constructor(scope: Scope, record: RecordType, arguments: list[Expr]) -> Cur
         return pair[0] is pair[1] or not any(isinstance(type, RecordType) for type in pair)
 
     found = scope.unit.members.constructors(types.declaration(record), len(arguments))
-    if len(found) > 1 and all(argument.type is not UNKNOWN for argument in arguments):
+    if all(argument.type is not UNKNOWN for argument in arguments):
         found = [c for c in found if all(map(fits, c.arguments(), arguments))]
     return found[0] if len(found) == 1 else None
 

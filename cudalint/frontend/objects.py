@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from cudalint.frontend import expressions, initializers, kinds, queries, statements
+from cudalint.frontend import conversions, expressions, initializers, kinds, queries, statements
 from cudalint.frontend.libclang import Cursor
 from cudalint.ir.expressions import Assign, BlockValue, Cast, Deref, Expr, Lambda, New, Var
 from cudalint.ir.program import Storage, Variable
@@ -46,7 +46,7 @@ def new(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
         return _constructed_at(place, init, type, span)
     if not operands:
         return New(type, span, element, None, init)
-    count = expressions.converted(scope, expressions.lower(scope, operands[-1]), SIZE)
+    count = conversions.converted(scope, expressions.lower(scope, operands[-1]), SIZE)
     return New(type, span, element, count, None)
 
 

@@ -36,16 +36,6 @@ def alignment_bytes(variable: Cursor) -> int | None:
     return _product(written[1], lambda _: None) if written else None
 
 
-def annotation(declaration: Cursor, name: str) -> list[int | None]:
-    """Return each argument of an annotation: its value if it is a plain number."""
-    text = declaration.printed(with_body=False).partition(f'annotate("{name}"')[2]
-    count = 1
-    while count:
-        text, count = re.subn(r"\([^()]*\)|(?<=\w)<[^<>()]*>", "?", text)
-    arguments = text.partition(")")[0].split(",")[1:]
-    return [_product(argument, lambda _: None) for argument in arguments]
-
-
 class PrintedBody:
     """Pairs the statements of a function with what is printed for them, by their order."""
 

@@ -45,7 +45,8 @@ class Repairs:
     def translate(self, project: Project, arch: int) -> tuple[Translation, Damage]:
         overlays, headers = dict(self._overlays), []
         if self._unknown_names:
-            overlays[_UNKNOWNS_HEADER] = unknowns.header(self._unknown_names.values())
+            text = overlays[_UNKNOWNS_HEADER] = unknowns.header(self._unknown_names.values())
+            project.files[_UNKNOWNS_HEADER] = File(_UNKNOWNS_HEADER, text, is_on_disk=False)
             headers.append(_UNKNOWNS_HEADER)
         translation = Translation(project, arch, overlays, headers)
         return translation, Damage([*translation.errors, *self._hidden_errors], self._blanked)

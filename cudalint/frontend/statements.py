@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from cudalint.frontend import expressions, initializers, kinds, loops, losses, queries
+from cudalint.frontend import conversions, expressions, initializers, kinds, loops, losses, queries
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.printed import hinted_loop
 from cudalint.frontend.types import without_reference
@@ -126,7 +126,7 @@ def _length(scope: Scope, declaration: Cursor, init: Cursor) -> Expr | None:
     if init or queries.type_of(declaration).kind != kinds.VARIABLE_ARRAY_TYPE:
         return None
     # The outermost extent is listed last.
-    return expressions.converted(scope, expressions.lower(scope, declaration.operands()[-1]), SIZE)
+    return conversions.converted(scope, expressions.lower(scope, declaration.operands()[-1]), SIZE)
 
 
 def _bindings(scope: Scope, declaration: Cursor, whole: Expr) -> list[Node]:

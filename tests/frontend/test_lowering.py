@@ -38,6 +38,8 @@ from cudalint.ir.statements import UNROLL_FULLY, Asm, Declare, Loop
         ("p = new int[n]; p = new int(4);", "p = New(i32, u64(n)); p = New(i32, 4)"),
         ("new (p) int(7);", "BlockValue({let __place = i32*(void*(p)); *__place = 7}, __place)"),
         ("int a[n];", "Declare(a, u64(n))"),
+        ('bool b = n && "why";', "let b = (bool(n) && 1)"),
+        ("min(n, 2ul);", "min<int, unsigned long, unsigned long>(n, 2)"),
         ("again: goto again;", "Label(again); Goto(again)"),
     ],
 )
@@ -59,6 +61,7 @@ def test_statement(source, expected):
         ("struct S { virtual void g(int); } *s;", "s->g(n);", "?g(*s, n)"),
         ("struct A { int a; }; struct B : A {} b;", "n = b.a;", "n = A&(b).a"),
         ("struct A { int a; }; struct B { int b; }; struct C : A, B {} c;", "c.b;", "?(c).b"),
+        ("struct S { operator int(); } s;", "int a[] = {s};", "let a = {0: ?(s)}"),
         ("int2 v;", "auto [a, b] = v;", "let [a, b] = v; let a = [a, b].x; let b = [a, b].y"),
         ("void g(int);", "auto h = &g; h(n); (*h)(n);", "let h = g; h(n); h(n)"),
     ],

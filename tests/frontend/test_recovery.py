@@ -44,6 +44,10 @@ def test_a_call_with_an_unknown_argument_is_still_a_call():
     assert body("g(nope(), 1);", "void g(int, long, int = 2);") == "g(?nope(), 1, 2)"
 
 
+def test_a_call_of_a_missing_member_is_not_a_call_of_its_object():
+    assert body("n = g().nope();", "int2 g();") == "n = ?nope(?(g()))"
+
+
 def test_a_dropped_statement_is_shown_in_its_place():
     found = function("void f(int n, int m) { m = 1; for (auto x : nope) n += x; m = 2; }")
     assert show(found.body) == "{m = 1; Lost(for (auto x : nope) n += x;); m = 2}"

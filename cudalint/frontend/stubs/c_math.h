@@ -34,9 +34,10 @@
 
 // The overloads for float are templates, so that integers choose double without ambiguity.
 namespace __cudalint {
-template <class T> struct only_float {};
-template <> struct only_float<float> { using type = float; };
-template <class T> using single = typename only_float<T>::type;
+template <bool, class T> struct provided {};
+template <class T> struct provided<true, T> { using type = T; };
+template <bool Test, class T> using only = typename provided<Test, T>::type;
+template <class T> using single = only<__is_same(T, float), T>;
 template <class T> struct identity { using type = T; };
 template <class T> using same = typename identity<T>::type;
 }  // namespace __cudalint
@@ -88,18 +89,17 @@ __CUDALINT_EXTREMES(long long)
 __CUDALINT_EXTREMES(unsigned long long)
 __CUDALINT_EXTREMES(float)
 __CUDALINT_EXTREMES(double)
+__CUDALINT_EXTREMES(long double)
 unsigned umin(unsigned, unsigned), umax(unsigned, unsigned);
 
-// Mixed operands meet in their common type.
-#define __CUDALINT_MIXED(A, B, Common)                                     \
-  inline Common min(A a, B b) { return min((Common)a, (Common)b); }        \
-  inline Common min(B a, A b) { return min((Common)a, (Common)b); }        \
-  inline Common max(A a, B b) { return max((Common)a, (Common)b); }        \
-  inline Common max(B a, A b) { return max((Common)a, (Common)b); }
-__CUDALINT_MIXED(int, unsigned, unsigned)
-__CUDALINT_MIXED(long, unsigned long, unsigned long)
-__CUDALINT_MIXED(long long, unsigned long long, unsigned long long)
-__CUDALINT_MIXED(float, double, double)
+// Mixed operands meet in their common type. The pack makes any other template a better match.
+#define __CUDALINT_MIXED(name)                                                             \
+  template <class A, class B, class Common = decltype(A() + B()), class... None>           \
+  __cudalint::only<__is_arithmetic(Common) && !sizeof...(None), Common> name(A a, B b, None...) { \
+    return name(Common(a), Common(b));                                                     \
+  }
+__CUDALINT_MIXED(min)
+__CUDALINT_MIXED(max)
 
 float __expf(float), __exp10f(float), __logf(float), __log2f(float), __log10f(float);
 float __sinf(float), __cosf(float), __tanf(float), __powf(float, float), __saturatef(float);
@@ -109,7 +109,8 @@ float __fdiv_rn(float, float), __fmaf_rn(float, float, float);
 double __dadd_rn(double, double), __dmul_rn(double, double), __fma_rn(double, double, double);
 int __float2int_rn(float), __float2int_rz(float), __float2int_rd(float), __float2int_ru(float);
 unsigned __float2uint_rn(float), __float2uint_rz(float), __float2uint_rd(float);
-int __double2int_rn(double), __double2int_rz(double), __double2hiint(double), __double2loint(double);
+int __double2int_rn(double), __double2int_rz(double), __double2hiint(double),
+    __double2loint(double);
 float __int2float_rn(int), __uint2float_rn(unsigned), __ll2float_rn(long long);
 float __double2float_rn(double), __int_as_float(int), __uint_as_float(unsigned);
 int __float_as_int(float);
@@ -123,7 +124,8 @@ unsigned __brev(unsigned), __umul24(unsigned, unsigned), __umulhi(unsigned, unsi
 unsigned long long __brevll(unsigned long long), __umul64hi(unsigned long long, unsigned long long);
 unsigned __byte_perm(unsigned, unsigned, unsigned), __sad(int, int, unsigned);
 unsigned __usad(unsigned, unsigned, unsigned), __fns(unsigned, unsigned, int);
-unsigned __funnelshift_l(unsigned, unsigned, unsigned), __funnelshift_r(unsigned, unsigned, unsigned);
+unsigned __funnelshift_l(unsigned, unsigned, unsigned),
+    __funnelshift_r(unsigned, unsigned, unsigned);
 unsigned __vadd4(unsigned, unsigned), __vsub4(unsigned, unsigned), __vsubss4(unsigned, unsigned);
 unsigned __vcmpeq4(unsigned, unsigned), __vcmpne4(unsigned, unsigned);
 template <class Packed, class Sum> Sum __dp4a(Packed, __cudalint::same<Packed>, Sum);

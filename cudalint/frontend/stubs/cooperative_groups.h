@@ -50,7 +50,9 @@ struct grid_group : thread_group {
 struct cluster_group : thread_group {
   unsigned block_rank() const, num_blocks() const;
   dim3 dim_blocks() const, block_index() const;
-  template <class T> T *map_shared_rank(T *address, int rank) const { return __cudalint::opaque<T *>(); }
+  template <class T> T *map_shared_rank(T *address, int rank) const {
+    return __cudalint::opaque<T *>();
+  }
 };
 
 struct coalesced_group : thread_group {

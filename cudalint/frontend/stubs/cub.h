@@ -78,7 +78,8 @@ template <class T, auto...> using BlockLoad = __collective<T>;
 template <class T, auto...> using BlockStore = __collective<T>;
 template <class T, auto...> using WarpReduce = __collective<T>;
 template <class T, auto...> using WarpScan = __collective<T>;
-template <class T, int Threads, int Items, class Value = void> using BlockRadixSort = __collective<T>;
+template <class T, int Threads, int Items, class Value = void>
+using BlockRadixSort = __collective<T>;
 
 #define __CUDALINT_DEVICE_WIDE(name) \
   template <class... Arguments> static cudaError_t name(void *storage, size_t &bytes, Arguments...);

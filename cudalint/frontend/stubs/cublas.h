@@ -33,7 +33,14 @@ enum cublasComputeType_t {
   CUBLAS_COMPUTE_32F_FAST_16F = 74,
   CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
 };
-enum cudaDataType_t { CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_8I, CUDA_R_32I = 10, CUDA_R_16BF = 14 };
+enum cudaDataType_t {
+  CUDA_R_32F,
+  CUDA_R_64F,
+  CUDA_R_16F,
+  CUDA_R_8I,
+  CUDA_R_32I = 10,
+  CUDA_R_16BF = 14
+};
 using cudaDataType = cudaDataType_t;
 
 #pragma clang force_cuda_host_device end

@@ -88,7 +88,8 @@ template <int Length, class T> T dot(const vec<Length, T> &, const vec<Length, T
 template <int Length, class T> T length(const vec<Length, T> &);
 template <int Length, class T> T distance(const vec<Length, T> &, const vec<Length, T> &);
 template <int Size, class T> T determinant(const mat<Size, Size, T> &);
-template <int Columns, int Rows, class T> mat<Rows, Columns, T> transpose(const mat<Columns, Rows, T> &);
+template <int Columns, int Rows, class T>
+mat<Rows, Columns, T> transpose(const mat<Columns, Rows, T> &);
 template <int Rows, int Columns, class T>
 mat<Columns, Rows, T> outerProduct(const vec<Rows, T> &, const vec<Columns, T> &);
 template <class T> vec<3, T> rotate(const qua<T> &, const vec<3, T> &);

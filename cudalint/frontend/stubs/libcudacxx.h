@@ -22,7 +22,12 @@ namespace cuda {
 namespace std = ::std;
 using std::memory_order_acquire, std::memory_order_relaxed, std::memory_order_release;
 
-enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
+enum thread_scope {
+  thread_scope_system,
+  thread_scope_device,
+  thread_scope_block,
+  thread_scope_thread
+};
 template <size_t Alignment> using aligned_size_t = size_t;
 
 template <thread_scope Scope> struct barrier {
@@ -34,7 +39,9 @@ template <thread_scope Scope> struct barrier {
   friend void init(barrier *, ptrdiff_t expected) {}
 };
 
-template <thread_scope Scope, int Stages> struct pipeline_shared_state { __cudalint::unsized __state; };
+template <thread_scope Scope, int Stages> struct pipeline_shared_state {
+  __cudalint::unsized __state;
+};
 struct __pipeline {
   __CUDALINT_UNMODELLED(producer_acquire)
   __CUDALINT_UNMODELLED(producer_commit)
@@ -43,7 +50,9 @@ struct __pipeline {
 };
 template <thread_scope Scope> using pipeline = __pipeline;
 template <class... Arguments> __pipeline make_pipeline(const Arguments &...) { return {}; }
-template <int Prior> void pipeline_consumer_wait_prior(__pipeline &stages) { stages.consumer_wait(); }
+template <int Prior> void pipeline_consumer_wait_prior(__pipeline &stages) {
+  stages.consumer_wait();
+}
 __CUDALINT_UNMODELLED(memcpy_async)
 
 template <class T, thread_scope = thread_scope_system> struct atomic_ref {

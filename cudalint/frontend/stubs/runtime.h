@@ -125,7 +125,8 @@ __CUDALINT_ALLOCATES(cudaMallocManaged, managed)
 __CUDALINT_ALLOCATES(cudaMallocHost, pinned)
 __CUDALINT_ALLOCATES(cudaHostAlloc, pinned)
 
-template <class T> cudaError_t cudaMallocPitch(T **memory, size_t *pitch, size_t width, size_t rows) {
+template <class T>
+cudaError_t cudaMallocPitch(T **memory, size_t *pitch, size_t width, size_t rows) {
   *pitch = __cudalint::opaque<size_t>();
   return cudaMalloc(memory, *pitch * rows);
 }
@@ -161,7 +162,8 @@ inline cudaError_t cudaMemset(void *to, int value, size_t bytes) {
 inline cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t = 0) {
   return cudaMemset(to, value, bytes);
 }
-cudaError_t cudaMemcpy2D(void *to, size_t, const void *from, size_t, size_t, size_t, cudaMemcpyKind);
+cudaError_t cudaMemcpy2D(void *to, size_t, const void *from, size_t, size_t, size_t,
+                         cudaMemcpyKind);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t, const void *from, size_t, size_t, size_t,
                               cudaMemcpyKind, cudaStream_t = 0);
 cudaError_t cudaMemset2D(void *to, size_t, int, size_t, size_t);

@@ -78,7 +78,8 @@ template <class A, class B> struct conditional<false, A, B> { using type = B; };
 template <bool Test, class A, class B> using conditional_t = typename conditional<Test, A, B>::type;
 template <class...> using void_t = void;
 template <class T> T &&declval();
-template <class A, class B> using common_type_t = decay_t<decltype(true ? declval<A>() : declval<B>())>;
+template <class A, class B>
+using common_type_t = decay_t<decltype(true ? declval<A>() : declval<B>())>;
 
 template <class T> constexpr remove_reference_t<T> &&move(T &&value) {
   return static_cast<remove_reference_t<T> &&>(value);
@@ -96,7 +97,8 @@ template <class T, T... Values> struct integer_sequence {
   static constexpr size_t size() { return sizeof...(Values); }
 };
 template <size_t... Values> using index_sequence = integer_sequence<size_t, Values...>;
-template <class T, T Count> using make_integer_sequence = __make_integer_seq<integer_sequence, T, Count>;
+template <class T, T Count>
+using make_integer_sequence = __make_integer_seq<integer_sequence, T, Count>;
 template <size_t Count> using make_index_sequence = make_integer_sequence<size_t, Count>;
 
 template <class T> struct initializer_list {
@@ -151,7 +153,8 @@ template <class A, class B> struct pair {
   B second;
   constexpr pair() : first(), second() {}
   constexpr pair(const A &a, const B &b) : first(a), second(b) {}
-  template <class C, class D> constexpr pair(const pair<C, D> &p) : first(p.first), second(p.second) {}
+  template <class C, class D>
+  constexpr pair(const pair<C, D> &p) : first(p.first), second(p.second) {}
 };
 template <class A, class B> constexpr pair<A, B> make_pair(A a, B b) { return {a, b}; }
 

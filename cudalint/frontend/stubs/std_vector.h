@@ -41,8 +41,10 @@ template <class T, class... Rest> array(T, Rest...) -> array<T, 1 + sizeof...(Re
 // For structured bindings.
 template <class T> struct tuple_size;
 template <size_t Index, class T> struct tuple_element { using type = typename T::value_type; };
-template <class T, size_t Count> struct tuple_size<array<T, Count>> : integral_constant<size_t, Count> {};
-template <class T, size_t Count> struct tuple_size<const array<T, Count>> : tuple_size<array<T, Count>> {};
+template <class T, size_t Count>
+struct tuple_size<array<T, Count>> : integral_constant<size_t, Count> {};
+template <class T, size_t Count>
+struct tuple_size<const array<T, Count>> : tuple_size<array<T, Count>> {};
 template <size_t Index, class T, size_t Count> constexpr T &&get(const array<T, Count> &&items) {
   return const_cast<T &&>(items[Index]);
 }
@@ -94,7 +96,9 @@ template <class T, class Allocator = allocator<T>> struct vector {
   void clear() { __count = 0; }
   void reserve(size_t) { __items = __cudalint::opaque<T *>(); }
   void shrink_to_fit() {}
-  template <class... Arguments> T *insert(const T *place, const Arguments &...) { return erase(place); }
+  template <class... Arguments> T *insert(const T *place, const Arguments &...) {
+    return erase(place);
+  }
   T *insert(const T *place, initializer_list<T>) { return erase(place); }
   T *erase(const T *first, const T *last = nullptr) {
     resize(__cudalint::opaque<size_t>());

@@ -26,11 +26,18 @@ template <class A, class B, class C> struct tuple<A, B, C> {
     __0 = other.__0, __1 = other.__1, __2 = other.__2;
   }
 };
-template <class A, class B, class C, class D> struct tuple<A, B, C, D> { A __0; B __1; C __2; D __3; };
+template <class A, class B, class C, class D> struct tuple<A, B, C, D> {
+  A __0;
+  B __1;
+  C __2;
+  D __3;
+};
 template <class A, class B, class C, class D, class E> struct tuple<A, B, C, D, E> {
   A __0; B __1; C __2; D __3; E __4;
 };
-template <class... Types> constexpr tuple<Types...> make_tuple(Types... values) { return {values...}; }
+template <class... Types> constexpr tuple<Types...> make_tuple(Types... values) {
+  return {values...};
+}
 template <class... Types> constexpr tuple<Types &...> tie(Types &...places) { return {places...}; }
 
 template <size_t Index, class... Types> constexpr auto &get(const tuple<Types...> &whole) {
@@ -68,7 +75,8 @@ template <class Held, class Deleter = void> struct unique_ptr {
   T *__pointer;
   unique_ptr(T *pointer = nullptr) : __pointer(pointer) {}
   template <class Function> unique_ptr(T *pointer, Function) : __pointer(pointer) {}
-  template <class Other, class D> unique_ptr(const unique_ptr<Other, D> &other) : __pointer(other.get()) {}
+  template <class Other, class D>
+  unique_ptr(const unique_ptr<Other, D> &other) : __pointer(other.get()) {}
   T *get() const { return __pointer; }
   T *operator->() const { return __pointer; }
   auto &operator*() const { return *__pointer; }
@@ -115,7 +123,8 @@ template <class T> struct atomic {
   atomic(T = T());
   operator T() const;
   T load(memory_order = {}) const, operator++(), operator++(int), operator--(), operator+=(T);
-  T fetch_add(T, memory_order = {}), fetch_sub(T, memory_order = {}), exchange(T, memory_order = {});
+  T fetch_add(T, memory_order = {}), fetch_sub(T, memory_order = {}),
+      exchange(T, memory_order = {});
   void store(T, memory_order = {});
 };
 

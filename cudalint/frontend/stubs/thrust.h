@@ -1,4 +1,4 @@
-// Thrust's vectors and pointers. Device pointers and iterators are plain pointers.
+// Thrust's vectors and pointers. Iterators are plain pointers.
 //
 // Mentioned as: thrust
 // Replaces: thrust/
@@ -14,9 +14,16 @@ using std::pair, std::make_pair, std::min, std::max, std::swap;
 using std::plus, std::multiplies, std::less, std::greater;
 
 template <class T> using host_vector = std::vector<T>;
-template <class T> using device_ptr = T *;
+
+template <class T> struct device_ptr {
+  T *__pointer;
+  device_ptr(T *pointer = nullptr) : __pointer(pointer) {}
+  T *get() const { return __pointer; }
+  device_ptr operator+(ptrdiff_t count) const { return __pointer + count; }
+};
 template <class T> T *raw_pointer_cast(T *pointer) { return pointer; }
-template <class T> T *device_pointer_cast(T *pointer) { return pointer; }
+template <class T> T *raw_pointer_cast(device_ptr<T> pointer) { return pointer.get(); }
+template <class T> device_ptr<T> device_pointer_cast(T *pointer) { return pointer; }
 
 template <class T> struct device_vector {
   T *__items;
@@ -27,7 +34,7 @@ template <class T> struct device_vector {
   operator host_vector<T>() const { return host_vector<T>(__count); }
   size_t size() const { return __count; }
   bool empty() const { return __count == 0; }
-  T *data() const { return __items; }
+  device_ptr<T> data() const { return __items; }
   T *begin() const { return __items; }
   T *end() const { return __items + __count; }
   // The host may index it, and that is no access to device memory.
@@ -59,6 +66,7 @@ __CUDALINT_THRUST(stable_sort_by_key)
 __CUDALINT_THRUST(inclusive_scan)
 __CUDALINT_THRUST(exclusive_scan)
 template <class T, class... Rest> T reduce(const T *first, Rest...);
+template <class T, class... Rest> T reduce(device_ptr<T> first, Rest...);
 template <class T, class... Rest> T reduce(__policy, const T *first, Rest...);
 
 }  // namespace thrust

@@ -37,7 +37,8 @@
 #define C10_CUDA_KERNEL_LAUNCH_CHECK() C10_CUDA_CHECK(cudaGetLastError())
 
 #define __CUDALINT_DISPATCH(alias, T, ...) [&] { using alias = T; return __VA_ARGS__(); }()
-#define AT_DISPATCH_FLOATING_TYPES(type, name, ...) __CUDALINT_DISPATCH(scalar_t, float, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_TYPES(type, name, ...) \
+  __CUDALINT_DISPATCH(scalar_t, float, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND(a, ...) AT_DISPATCH_FLOATING_TYPES(__VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND2(a, b, ...) AT_DISPATCH_FLOATING_TYPES(__VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND3(a, b, c, ...) AT_DISPATCH_FLOATING_TYPES(__VA_ARGS__)
@@ -59,7 +60,10 @@
 #define AT_DISPATCH_INTEGRAL_TYPES_AND(a, ...) AT_DISPATCH_INTEGRAL_TYPES(__VA_ARGS__)
 #define AT_DISPATCH_INDEX_TYPES(type, name, ...) __CUDALINT_DISPATCH(index_t, int64_t, __VA_ARGS__)
 // Each case runs on a condition of its own, and the scalar type's name picks the C++ type.
-#define AT_DISPATCH_SWITCH(type, name, ...) [&] { switch (::c10::ScalarType(type)) { __VA_ARGS__ } }()
+#define AT_DISPATCH_SWITCH(type, name, ...)          \
+  [&] {                                              \
+    switch (::c10::ScalarType(type)) { __VA_ARGS__ } \
+  }()
 #define AT_DISPATCH_CASE(type, ...) \
   case type: { __CUDALINT_DISPATCH(scalar_t, ::c10::__scalar<type>, __VA_ARGS__); break; }
 #define AT_DISPATCH_CASE_FLOATING_TYPES(...) AT_DISPATCH_CASE(::c10::kFloat, __VA_ARGS__)

@@ -26,7 +26,8 @@ template <class Use, int M, int N, int K, class T, class Layout = void> struct f
 };
 
 // Loads and stores reach memory in a pattern that is not followed.
-template <class Fragment, class... Rest> void load_matrix_sync(Fragment &to, const void *, Rest...) {
+template <class Fragment, class... Rest>
+void load_matrix_sync(Fragment &to, const void *, Rest...) {
   to = __cudalint::agreed<Fragment>(__cudalint::unmodelled);
 }
 template <class... Rest> void store_matrix_sync(void *to, const Rest &...);
