@@ -14,10 +14,14 @@ _MAX_FOLDERS = 200
 _MAX_FILES = 2000
 
 
-def defining_file(kernel: Function, including: str) -> files.File | None:
-    """Return the nearest `.cu` file that defines a kernel of this name."""
+def defining_file(kernel: Function, including: str, searched: list[str]) -> files.File | None:
+    """Return the nearest `.cu` file that defines a kernel of this name.
+
+    Each file and folder that is looked at is added to `searched`.
+    """
     heading = re.compile(rb"__global__\b[^;{]*?\b%b\s*\(" % re.escape(kernel.name.encode()))
     for path in islice(_sources_near(including, kernel.span.file.path), _MAX_FILES):
+        searched.append(path)
         file = files.read(path) if path != including and os.path.isfile(path) else None
         if file and kernel.name.encode() in file.text:
             for match in heading.finditer(file.code):
@@ -38,7 +42,7 @@ def same_kernel(declared: Function, defined: list[Function]) -> Function | None:
 
 
 def _sources_near(*paths: str) -> Iterator[str]:
-    """Search each file's folder, then `include`'s parent, where `src` would be."""
+    """Yield folders and their `.cu` files: beside each path, then beside an `include` above it."""
     folders = [os.path.dirname(path) for path in paths]
     for folder in list(folders):
         if parent := re.match(r"(.+)[\\/](?:include|includes|inc)(?:[\\/]|$)", folder):
@@ -46,4 +50,5 @@ def _sources_near(*paths: str) -> Iterator[str]:
     for root in dict.fromkeys(folders):
         for folder, children, names in islice(os.walk(root), _MAX_FOLDERS):
             children[:] = sorted(child for child in children if not child.startswith("."))
+            yield folder
             yield from (os.path.join(folder, n) for n in sorted(names) if n.endswith(".cu"))

@@ -17,7 +17,8 @@ _CONTAINERS = kinds.RECORDS | kinds.CLASS_TEMPLATES | {kinds.FRIEND}
 _LAUNCH_CALL = re.compile(rb"cudaLaunch\w*Kernel")
 
 
-def take(unit: Unit, files_read: list[str]) -> Program:
+def take(unit: Unit, files_read: list[str], files_missing: list[str]) -> Program:
+    """The two lists are kept, not copied: they grow when a kernel is looked for elsewhere."""
     translation = unit.translation
     kernels, functions = listed(unit)
     return Program(
@@ -25,7 +26,7 @@ def take(unit: Unit, files_read: list[str]) -> Program:
         functions=[unit.declarations.function(cursor) for cursor in functions],
         launch_sites=[LaunchSite(site.text.kernel_name, site.span) for site in unit.sites],
         files_read=files_read,
-        files_missing=_missing(translation),
+        files_missing=files_missing,
         mentions_arch=any(b"__CUDA_ARCH__" in file.words for file in translation.files),
         disabling_macro=None if kernels else _disabling_macro(translation),
     )
@@ -81,7 +82,7 @@ def _is_written_out(function: Cursor) -> bool:
     )
 
 
-def _missing(translation: Translation) -> list[str]:
+def missing(translation: Translation) -> list[str]:
     paths: dict[str, None] = {}
     for cursor, found in translation.inclusions:
         directive = translation.span(cursor)

@@ -48,6 +48,7 @@ class _Parse:
         self._source, self._arch, self._looks_elsewhere = source, arch, looks_elsewhere
         self._others: dict[str, _Parse | None] = {}
         self._files_read: list[str] = []
+        self._files_missing: list[str] = []
         project = Project(source)
         repairs = Repairs(project)
         for reparses in range(_MAX_REPARSES + 1):
@@ -59,7 +60,8 @@ class _Parse:
                 break
             self._translation.close()
         self._files_read += [file.path for file in self._translation.files]
-        self.program = inventory.take(unit, self._files_read)
+        self._files_missing += inventory.missing(self._translation)
+        self.program = inventory.take(unit, self._files_read, self._files_missing)
         if reason := _failure(self._translation, self.program):
             self.close()
             raise ParseError(reason)
@@ -73,7 +75,12 @@ class _Parse:
         for other in filter(None, self._others.values()):
             if found := elsewhere.same_kernel(kernel, other.program.kernels):
                 return found
-        file = self._looks_elsewhere and elsewhere.defining_file(kernel, self._source.path)
+        if not self._looks_elsewhere:
+            return None
+        searched: list[str] = []
+        file = elsewhere.defining_file(kernel, self._source.path, searched)
+        if not file:  # the result depends on all of these staying as they are
+            _extend(self._files_read, searched)
         if not file or file.path in self._others:
             return None
         text = dict(self._source.unsaved).get(file.path, file.source.text.decode(errors="replace"))
@@ -82,9 +89,14 @@ class _Parse:
         with suppress(ParseError):
             source = replace(self._source, path=file.path, text=text, origins=None)
             other = self._others[file.path] = _Parse(source, self._arch, looks_elsewhere=False)
-            self._files_read += [p for p in other.program.files_read if p not in self._files_read]
+            _extend(self._files_read, other.program.files_read)
+            _extend(self._files_missing, other.program.files_missing)
             return elsewhere.same_kernel(kernel, other.program.kernels)
         return None
+
+
+def _extend(paths: list[str], more: list[str]) -> None:
+    paths[:] = dict.fromkeys([*paths, *more])
 
 
 def _failure(translation: Translation, program: Program) -> str | None:

@@ -15,21 +15,16 @@ first_declaration: Callable[[Cursor], Cursor] = bind("getCanonicalCursor", Curso
 parent: Callable[[Cursor], Cursor] = bind("getCursorSemanticParent", Cursor, Cursor)
 template_of: Callable[[Cursor], Cursor] = bind("getSpecializedCursorTemplate", Cursor, Cursor)
 initializer: Callable[[Cursor], Cursor] = bind("Cursor_getVarDeclInitializer", Cursor, Cursor)
-display_name: Callable[[Cursor], String] = bind("getCursorDisplayName", String, Cursor)
 mangled_name: Callable[[Cursor], String] = bind("Cursor_getMangling", String, Cursor)
 is_definition: Callable[[Cursor], int] = bind("isCursorDefinition", c_int, Cursor)
 is_invalid: Callable[[Cursor], int] = bind("isInvalidDeclaration", c_int, Cursor)
 is_anonymous_record: Callable[[Cursor], int] = bind("Cursor_isAnonymousRecordDecl", c_int, Cursor)
 is_bit_field: Callable[[Cursor], int] = bind("Cursor_isBitField", c_int, Cursor)
-is_variadic: Callable[[Cursor], int] = bind("Cursor_isVariadic", c_int, Cursor)
 is_dynamic_call: Callable[[Cursor], int] = bind("Cursor_isDynamicCall", c_int, Cursor)
 is_static_method: Callable[[Cursor], int] = bind("CXXMethod_isStatic", c_int, Cursor)
 is_const_method: Callable[[Cursor], int] = bind("CXXMethod_isConst", c_int, Cursor)
 is_virtual_method: Callable[[Cursor], int] = bind("CXXMethod_isVirtual", c_int, Cursor)
 is_defaulted: Callable[[Cursor], int] = bind("CXXMethod_isDefaulted", c_int, Cursor)
-is_default_constructor: Callable[[Cursor], int] = bind(
-    "CXXConstructor_isDefaultConstructor", c_int, Cursor
-)
 is_virtual_base: Callable[[Cursor], int] = bind("isVirtualBase", c_int, Cursor)
 has_global_storage: Callable[[Cursor], int] = bind("Cursor_hasVarDeclGlobalStorage", c_int, Cursor)
 has_external_storage: Callable[[Cursor], int] = bind(
@@ -54,9 +49,6 @@ align_of: Callable[[ClangType], int] = bind("Type_getAlignOf", c_longlong, Clang
 is_const: Callable[[ClangType], int] = bind("isConstQualifiedType", c_int, ClangType)
 is_volatile: Callable[[ClangType], int] = bind("isVolatileQualifiedType", c_int, ClangType)
 declaration_of: Callable[[ClangType], Cursor] = bind("getTypeDeclaration", Cursor, ClangType)
-template_argument_count: Callable[[ClangType], int] = bind(
-    "Type_getNumTemplateArguments", c_int, ClangType
-)
 template_argument: Callable[[ClangType, int], ClangType] = bind(
     "Type_getTemplateArgumentAsType", ClangType, ClangType, c_int
 )

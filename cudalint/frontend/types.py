@@ -195,7 +195,18 @@ class Types:
             self._declarations[field] = declaration
 
     def _bases(self, record: Cursor) -> list[Type]:
-        return [self.of(c) for c in pattern_of(record).children() if c.kind == kinds.BASE]
+        members = pattern_of(record).children()
+        return [self._base(record, members, c) for c in members if c.kind == kinds.BASE]
+
+    def _base(self, record: Cursor, members: list[Cursor], base: Cursor) -> Type:
+        """A base that is one of the template's parameters is looked up among the arguments."""
+        type = self.of(base)
+        if type is UNKNOWN and queries.template_of(record).kind == kinds.CLASS_TEMPLATE:
+            names = [m.name() for m in members if m.kind in kinds.TEMPLATE_PARAMETERS]
+            if (name := queries.type_of(base).spelling()) in names:
+                argument = queries.template_argument(queries.type_of(record), names.index(name))
+                return self.lower(argument)
+        return type
 
     def _is_displaced(self, record: Cursor, base: Type) -> bool:
         """Tell whether a table of virtual functions comes before the first base."""

@@ -96,6 +96,16 @@ def test_a_constructor_initialises_bases_and_members_first():
     assert show(function(source, "S").body) == expected
 
 
+def test_a_base_that_is_a_template_argument():
+    source = """
+        struct A { int a; };
+        struct Extra { int e; };
+        template <class Base> struct Mixed : Base, Extra {};
+        struct S : Mixed<A> { int f() { return a; } };
+    """
+    assert show(function(source).body) == "{Return(*this.a)}"
+
+
 def test_a_lambda_shares_its_function_s_variables():
     found = function("void f(int a, int b) { auto g = [=, &b] { return a + b; }; }")
     [closure] = nodes(found, Lambda)

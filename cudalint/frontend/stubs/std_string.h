@@ -10,6 +10,7 @@
 namespace std {
 
 struct string {
+  using size_type = size_t;
   void *__state[4];
   static constexpr size_t npos = -1;
   string();
@@ -28,6 +29,8 @@ struct string {
   size_t rfind(const string &, size_t = npos) const, rfind(char, size_t = npos) const;
   string &operator+=(const string &), &operator+=(char), &append(const string &);
   void push_back(char), clear(), resize(size_t, char = 0), reserve(size_t);
+  size_t find_first_not_of(const string &, size_t = 0) const;
+  size_t find_last_not_of(const string &, size_t = npos) const;
   string &erase(size_t, size_t = npos);
 };
 using string_view = string;

@@ -145,6 +145,7 @@ namespace at {
 
 using namespace c10;
 namespace native {}
+namespace indexing {}
 
 template <class T> struct DefaultPtrTraits {};
 template <class T> struct RestrictPtrTraits {};
