@@ -52,7 +52,7 @@ class Cache:
         self._folder = cache_folder()
         self._started = time.time() - _CLOCK_TICK_SECONDS
         self._content_digest = cache(_content_digest)
-        self._holds = cache(_holds)
+        self._exists = cache(os.path.isfile)
         self._has_written = False
 
     def load(self, task: Task) -> Outcome | None:
@@ -74,6 +74,7 @@ class Cache:
             state = self._state(task.job.source, outcome)
             # A header saved during the run may not be the one that the parser read.
             headers = _headers(task.job.source, outcome)
+            headers += filter(self._exists, outcome.files_missing)
             if any(self._started <= os.stat(path).st_ctime <= time.time() for path in headers):
                 return
             if not self._has_written:
@@ -86,22 +87,9 @@ class Cache:
 
     def _state(self, source: Source, outcome: Outcome) -> str:
         """Digest the headers read, and every place where a new file would be read instead."""
-        headers = _headers(source, outcome)
-        folders = {*source.include_dirs, *map(os.path.dirname, (source.path, *headers))}
-        prefixes = sorted(os.path.join(folder, "") for folder in folders)
-        names = {
-            path.removeprefix(prefix)
-            for path in (*headers, *outcome.files_missing)
-            for prefix in prefixes
-            if path.startswith(prefix)
-        }.union(outcome.files_missing)
-        present = [
-            prefix + name
-            for name in sorted(names)
-            for prefix in prefixes
-            if self._holds(prefix, name)
-        ]
-        return _digest(ascii((present, list(map(self._content_digest, headers)))).encode())
+        contents = list(map(self._content_digest, _headers(source, outcome)))
+        present = list(filter(self._exists, outcome.files_missing))
+        return _digest(ascii((contents, present)).encode())
 
     def _prune(self) -> None:
         """Delete old entries, at most once a day."""
@@ -119,18 +107,17 @@ def _headers(source: Source, outcome: Outcome) -> list[str]:
     return sorted(set(outcome.files_read) - {source.path})
 
 
-def _holds(folder: str, name: str) -> bool:
-    return os.access(os.path.join(folder, name), os.F_OK)
-
-
 def _content_digest(path: str) -> str | None:
-    if not os.path.isfile(path):  # reading a FIFO or a device might never end
-        return None
+    """A folder counts as read when it was searched for a kernel's definition."""
     try:
-        with open(path, "rb") as file:
-            return _digest(file.read())
+        if os.path.isdir(path):
+            return _digest(ascii(sorted(it for it in os.listdir(path) if it[0] != ".")).encode())
+        if os.path.isfile(path):  # reading a FIFO or a device might never end
+            with open(path, "rb") as file:
+                return _digest(file.read())
     except OSError:
-        return None
+        pass
+    return None
 
 
 def _key(task: Task) -> str:

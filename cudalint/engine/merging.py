@@ -57,7 +57,8 @@ def _worst(by_gpu: dict[str, Finding], targets: tuple[str, ...]) -> Finding:
     severity = max(finding.severity for finding in by_gpu.values())
     gpus = tuple(gpu for gpu in targets if gpu in by_gpu and by_gpu[gpu].severity == severity)
     finding = by_gpu[gpus[0]]
-    unnamed = [gpu for gpu in gpus if gpu not in finding.message]
+    words = {word.strip("(),:;") for word in finding.message.split()}
+    unnamed = [gpu for gpu in gpus if gpu not in words]
     if len(targets) == 1 or not unnamed:
         return replace(finding, gpus=gpus)
     lead = "on" if len(unnamed) == len(gpus) else "also on"

@@ -43,7 +43,7 @@ def in_original_text(outcome: Outcome, source: Source) -> Outcome:
 
 
 def restricted_to(outcome: Outcome, paths: Container[str]) -> Outcome:
-    """Keep what lies in `paths`, and the findings that point there."""
+    """Keep the kernels that lie in `paths`, and the findings that point there."""
     return replace(
         outcome,
         findings=tuple(
@@ -53,6 +53,5 @@ def restricted_to(outcome: Outcome, paths: Container[str]) -> Outcome:
             or any(note.location.path in paths for note in finding.related)
         ),
         kernels=tuple(kernel for kernel in outcome.kernels if kernel.path in paths),
-        launches=tuple(launch for launch in outcome.launches if launch.location.path in paths),
         reports=tuple(kernel for kernel in outcome.reports if kernel.location.path in paths),
     )

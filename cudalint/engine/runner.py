@@ -41,7 +41,7 @@ class Workers:
 
 
 class Runner:
-    """Answers the tasks of one run, and tells `progress` how many are done, and of how many."""
+    """Answers the tasks of one run, and tells `progress` how many of the new ones are done."""
 
     def __init__(
         self, workers: Workers, *, jobs: int | None, cache: bool, progress: Progress | None
@@ -58,12 +58,12 @@ class Runner:
             self._cache = Cache()
 
     def answer(self, tasks: Sequence[Task]) -> list[Answer]:
-        self._total += len(tasks)
         answers: dict[int, Answer] = {}
         for position, task in enumerate(tasks):
             if (answer := self._recall(task)) is not None:
                 answers[position] = answer
         missing = [position for position in range(len(tasks)) if position not in answers]
+        self._total += len(missing)
         if missing:
             for index, answer in self._workers.pool().run([tasks[i] for i in missing], self.jobs):
                 answers[missing[index]] = answer

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from cudalint.engine.configuration import Configuration
@@ -16,7 +17,7 @@ from cudalint.engine.planning import Planner
 from cudalint.engine.results import Coverage, Failure, Notice
 from cudalint.engine.runner import Runner
 from cudalint.engine.settings import Settings
-from cudalint.engine.task import Task
+from cudalint.engine.task import Answer, Task
 from cudalint.engine.texts import Texts
 from cudalint.sources.discovery import discover
 from cudalint.sources.project import project_root
@@ -186,11 +187,23 @@ class _Pass:
         except Exception as error:
             return [Failure(path, describe_bug(error))]
 
-    def _answer(self, tasks: list[Task]) -> Iterable[tuple[Job, Outcome | str]]:
+    def _answer(self, tasks: list[Task]) -> Iterable[tuple[Job, Answer]]:
         if self._surveyor.compiler:
             tasks, failures = self._surveyor.compiler.add_figures(tasks)
             self._failed += failures
-        return zip((task.job for task in tasks), self._surveyor.runner.answer(tasks), strict=True)
+        answers = self._surveyor.runner.answer(tasks)
+        if self._texts.unsaved:
+            # The parser may have reached further than the includes do, as for a kernel's body.
+            tasks = [self._with_unsaved(*pair) for pair in zip(tasks, answers, strict=True)]
+            answers = self._surveyor.runner.answer(tasks)
+        return zip((task.job for task in tasks), answers, strict=True)
+
+    def _with_unsaved(self, task: Task, answer: Answer) -> Task:
+        source = task.job.source
+        read = answer.files_read if isinstance(answer, Outcome) else ()
+        missed = (self._texts.unsaved.keys() & read) - {source.path, *dict(source.unsaved)}
+        unsaved = source.unsaved + tuple((path, self._texts.text(path)) for path in sorted(missed))
+        return task._replace(job=replace(task.job, source=replace(source, unsaved=unsaved)))
 
     def _settings_by_file(self) -> dict[str, Settings]:
         for_file = self._surveyor.configuration.for_file

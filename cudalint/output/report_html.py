@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from functools import cache
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ def render(result: ReportResult, _: text.Style) -> str:
         figures=figures,
         text=text,
         display_path=display_path,
+        basename=os.path.basename,
         chart=_Charts(),
         emptiest=_emptiest,
         width=_WIDTH,

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from programs import CLEAN, FAULTY, KERNEL, LAUNCH_LINE, RULE, launching
+from programs import CLEAN, FAULTY, KERNEL, LAUNCH_LINE, RULE, SINGLE_PASS, launching
 
 WRITE = ("--write-baseline", "base.json")
 USE = ("--baseline", "base.json")
@@ -127,3 +127,14 @@ def test_since_takes_a_generated_header_as_unchanged(cudalint, write, git, commi
     git("commit", "-m", "generate it")
     write("src/size.h", "#define SIZE 2048\n")
     assert cudalint("--since=HEAD").found == []
+
+
+def test_since_sees_a_change_in_the_file_that_defines_a_kernel(cudalint, write, git):
+    kernel, host = SINGLE_PASS.split("void run")
+    write("a.cu", f"__global__ void twice(float *data);\nvoid run{host}")
+    write("b.cu", kernel.replace("if (", "while ("))
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "first")
+    write("b.cu", kernel)
+    assert cudalint("--since=HEAD", "a.cu").found == [("b.cu", 3, "dead-stride")]

@@ -134,3 +134,12 @@ def test_output_is_the_same_for_any_jobs_and_cache(cudalint, write, cache, comma
     assert runs[0] == runs[1] == runs[2]
     assert "k.cuh" in runs[0].stdout
     assert len(list(cache.glob("*.outcome"))) == 4
+
+
+def test_a_kernel_defined_later_in_another_file(check, write):
+    kernel, host = SINGLE_PASS.split("void run")
+    write("a.cu", f"__global__ void twice(float *data);\nvoid run{host}")
+    options = {"select": ["uncovered-elements"]}
+    assert [check(**options), check(**options)] == [(0, 1), (0, 0)]
+    write("b.cu", kernel.replace("i += blockDim.x * gridDim.x;", ""))
+    assert check(**options) == (1, 2)
