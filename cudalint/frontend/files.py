@@ -41,6 +41,10 @@ class File:
         return scanning.words(b" ".join((self.code, *(os.fsencode(n) for n, _ in self.includes))))
 
     @cached_property
+    def stubs(self) -> set[str]:
+        return libraries.mentioned_in(self.words)
+
+    @cached_property
     def includes(self) -> list[tuple[str, bool]]:
         """Each header named, active or not, and whether it is in quotes."""
         found = _INCLUDE.findall(self.text)
@@ -126,7 +130,7 @@ class Project:
     def stubs(self) -> list[str]:
         needed = libraries.mentioned_in(scanning.words(" ".join(self.source.defines).encode()))
         for file in self.files.values():
-            needed |= libraries.mentioned_in(file.words)
+            needed |= file.stubs
         return [libraries.PRELUDE, *sorted(needed)]
 
     def overlays(self) -> dict[str, bytes]:

@@ -15,6 +15,7 @@ _HEADING = re.compile(r"^// (Mentioned as|Replaces):(.*(?:\n//   .*)*)", re.MULT
 class Library(NamedTuple):
     path: str
     mentions: frozenset[bytes]
+    prefixes: tuple[bytes, ...]
     replaces: tuple[str, ...]
 
 
@@ -27,13 +28,19 @@ def _libraries() -> list[Library]:
             comment = header.read(2048)
         lists = {key: value.replace("//", "").split() for key, value in _HEADING.findall(comment)}
         mentions = frozenset(word.encode() for word in lists.get("Mentioned as", ()))
-        libraries.append(Library(path, mentions, tuple(lists.get("Replaces", ()))))
+        prefixes = tuple(b" " + word[:-1] for word in mentions if word.endswith(b"*"))
+        libraries.append(Library(path, mentions, prefixes, tuple(lists.get("Replaces", ()))))
     return libraries
 
 
 def mentioned_in(words: set[bytes]) -> set[str]:
     """Return the paths of the stubs that text with these words needs."""
-    return {library.path for library in _libraries() if not library.mentions.isdisjoint(words)}
+    spaced = b" " + b" ".join(words)
+    return {
+        library.path
+        for library in _libraries()
+        if not library.mentions.isdisjoint(words) or any(p in spaced for p in library.prefixes)
+    }
 
 
 @cache

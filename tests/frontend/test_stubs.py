@@ -1,6 +1,7 @@
 """The stub headers parse, and ordinary uses of each library lower without loss."""
 
 import os
+import re
 
 import pytest
 from lowered import function, nodes, program, variables
@@ -31,6 +32,14 @@ def test_all_stubs_parse_together():
     stubs = sorted(entry.path for entry in os.scandir(libraries.STUB_FOLDER))
     translation = Translation(project, 800, project.overlays(), stubs)
     assert [(error.file.path, error.message) for error in translation.errors] == []
+
+
+def test_every_intrinsic_calls_for_its_stub():
+    path = os.path.join(libraries.STUB_FOLDER, "intrinsics.h")
+    with open(path, "rb") as header:
+        names = re.findall(rb"(__\w+)\(", header.read())
+    assert len(names) > 50
+    assert [name for name in names if path not in libraries.mentioned_in({name})] == []
 
 
 def test_only_mentioned_libraries_are_read():

@@ -4,6 +4,7 @@
 // Replaces: cooperative_groups.h cooperative_groups/
 #pragma once
 #pragma clang system_header
+#include "warp.h"
 #pragma clang force_cuda_host_device begin
 
 namespace cooperative_groups {

@@ -5,6 +5,7 @@
 // Replaces: torch/ ATen/ c10/ THC/
 #pragma once
 #pragma clang system_header
+#include "atomics.h"
 #include "half.h"
 #include "properties.h"
 #include "pybind11.h"
