@@ -106,19 +106,18 @@ def _perform(task: Task) -> Answer:
 
 def _address_space_bytes() -> int:
     """What the process has mapped before any work: its stacks, and whatever a fork inherited."""
-    try:
-        with open("/proc/self/statm", "rb") as statm:
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as statm:
             return int(statm.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    except OSError:
-        return STACK_BYTES
+    return STACK_BYTES
 
 
 def _limit_memory(limit_bytes: int) -> None:
-    if sys.platform == "win32":
+    if sys.platform != "linux":  # macOS has the call, but does not enforce it
         return
     import resource
 
-    # macOS refuses the limit, and so does a lower hard limit, which then serves instead.
+    # The call fails above a hard limit, which then serves instead.
     for kind, limit in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, limit_bytes)):
         with contextlib.suppress(ValueError, OSError, OverflowError):
             resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
