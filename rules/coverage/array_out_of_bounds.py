@@ -59,7 +59,8 @@ def check(context: Context) -> Iterator[Finding]:
                     overrun.level,
                     f"{wording.thread(excess.point)} {wording.verb(access)} `{slot}`, "
                     f"past the end of `{wording.declared(region)}`",
-                    "Size the array from the same constant as the block or the loop, or guard the index.",
+                    "Size the array from the same constant as the block or the loop, "
+                    "or guard the index.",
                     overrun.found.witness,
                     [*declared, *launched_at(view.launch)],
                 )

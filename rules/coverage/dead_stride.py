@@ -60,7 +60,10 @@ def check(context: Context) -> Iterator[Finding]:
     for kernel in context.file.unlaunched:
         for step, _ in unused_steps(kernel.trace):
             if is_grid_wide(step):
-                message = f"the stride added to `{step.name}` is never used, so each thread does one element"
+                message = (
+                    f"the stride added to `{step.name}` is never used, "
+                    "so each thread does one element"
+                )
                 yield context.finding(step.at.span, Severity.WARNING, message, _USE_WHILE)
 
 
@@ -101,8 +104,8 @@ def _exits(context: Context, view: View) -> Iterator[Finding]:
         yield context.finding(
             exit.at.span,
             level,
-            f"this `{exit.keyword}` ends the stride loop: the thread that leaves at index {left_at:,} "
-            f"never gets to index {index:,}",
+            f"this `{exit.keyword}` ends the stride loop: "
+            f"the thread that leaves at index {left_at:,} never gets to index {index:,}",
             "Use `continue` to go on to the thread's next element.",
             found.witness,
             launched_at(view.launch),

@@ -82,7 +82,8 @@ def _on_host(context: Context, trace: Trace) -> Iterator[Finding]:
                 yield context.finding(
                     event.at.span,
                     Severity.ERROR,
-                    f"this size comes from arithmetic that wraps in 32 bits, and ends up as {value:,}",
+                    "this size comes from arithmetic that wraps in 32 bits, "
+                    f"and ends up as {value:,}",
                     "Convert to `size_t` before multiplying.",
                     related=called_from(event),
                 )

@@ -66,8 +66,8 @@ def check(context: Context) -> Iterator[Finding]:
                 yield context.finding(
                     launch.event.site,
                     Level.UNBOUNDED,
-                    f"element {found.failure.element:,} of `{launch.name_of(access.region)}` gets no thread: "
-                    "the grid is rounded down",
+                    f"element {found.failure.element:,} of `{launch.name_of(access.region)}` gets "
+                    "no thread: the grid is rounded down",
                     "Check that the size divides, or round up and add a guard.",
                     found.witness,
                     kernel_of(launch),

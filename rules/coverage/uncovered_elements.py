@@ -52,7 +52,8 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 gap_span(launch, gap),
                 gap.level,
-                f"{wording.missed(launch, gap)}: the launch has a grid of {grid} and a block of {block}",
+                f"{wording.missed(launch, gap)}: "
+                f"the launch has a grid of {grid} and a block of {block}",
                 "Size the launch from the data, or loop over the data with a stride.",
                 gap.found.witness,
                 launched_at(launch),

@@ -40,9 +40,15 @@ from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
 _HELP = {
-    Cause.AXIS_IGNORED: "Add the block's offset to the index: `blockIdx.x * blockDim.x + threadIdx.x`.",
-    Cause.AXES_CROSSED: "Size each axis of the grid from the extent that its index is checked against.",
-    Cause.BLOCKS_APART: "Multiply the block's index by the number of elements that one block handles.",
+    Cause.AXIS_IGNORED: (
+        "Add the block's offset to the index: `blockIdx.x * blockDim.x + threadIdx.x`."
+    ),
+    Cause.AXES_CROSSED: (
+        "Size each axis of the grid from the extent that its index is checked against."
+    ),
+    Cause.BLOCKS_APART: (
+        "Multiply the block's index by the number of elements that one block handles."
+    ),
 }
 
 

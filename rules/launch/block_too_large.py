@@ -47,7 +47,8 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 launch.event.site,
                 breach.level,
-                f"the block has {amount}, and {context.gpu.name} allows {limit:,}; {wording.REJECTED}",
+                f"the block has {amount}, and {context.gpu.name} allows {limit:,}; "
+                f"{wording.REJECTED}",
                 "Use a fixed block, such as 256 threads, and put the rest of the work in the grid.",
                 witness,
                 kernel_of(launch),

@@ -64,8 +64,8 @@ def _remainder(context: Context, view: View, axis: str, size: Term, unit: Term) 
     return found and context.finding(
         view.launch.event.site,
         level,
-        f"the grid has {wording.count(found.failure[0], 'block')} along {axis}, which is no multiple "
-        f"of the cluster's {found.failure[1]}; {wording.REJECTED}",
+        f"the grid has {wording.count(found.failure[0], 'block')} along {axis}, "
+        f"which is no multiple of the cluster's {found.failure[1]}; {wording.REJECTED}",
         "Round the grid up to whole clusters.",
         found.witness,
         kernel_of(view.launch),

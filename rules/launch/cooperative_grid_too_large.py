@@ -54,9 +54,11 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 launch.event.site,
                 breach.level,
-                f"the cooperative grid has {breach.found.failure.value:,} blocks, and {gpu.name} holds "
+                f"the cooperative grid has {breach.found.failure.value:,} blocks, "
+                f"and {gpu.name} holds "
                 f"at most {gpu.sm_count} SMs × {per_sm} = {most.value:,}; the launch is refused",
-                "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, and loop over the rest.",
+                "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, "
+                "and loop over the rest.",
                 breach.found.witness,
                 kernel_of(launch),
             )

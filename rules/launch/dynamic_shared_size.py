@@ -55,9 +55,11 @@ def check(context: Context) -> Iterator[Finding]:
                 yield context.finding(
                     access.at.span,
                     overrun.level,
-                    f"{wording.thread(excess.point)} {wording.verb(access)} `{access.region.name}` up to "
+                    f"{wording.thread(excess.point)} {wording.verb(access)} `{access.region.name}` "
+                    "up to "
                     f"byte {excess.end_bytes:,}, and the launch gives it {excess.size_bytes:,} B",
-                    "Work the launch's third argument out from the types and counts that the kernel uses.",
+                    "Work the launch's third argument out from the types and counts that the "
+                    "kernel uses.",
                     overrun.found.witness,
                     launched_at(view.launch),
                 )

@@ -38,7 +38,10 @@ def check(context: Context) -> Iterator[Finding]:
         if not threads:
             continue
         if threads * blocks > arch.max_threads_per_sm:
-            asked = f"{threads:,} threads × {wording.count(blocks, 'block')} = {threads * blocks:,} threads"
+            asked = (
+                f"{threads:,} threads × {wording.count(blocks, 'block')} = {threads * blocks:,} "
+                "threads"
+            )
             limit = arch.max_threads_per_sm
         elif blocks > arch.max_blocks_per_sm:
             asked, limit = f"{blocks} blocks", arch.max_blocks_per_sm

@@ -45,7 +45,8 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 launch.event.site,
                 breach.level,
-                f"the block has {breach.found.failure.value:,} threads, and the `__launch_bounds__` "
+                f"the block has {breach.found.failure.value:,} threads, "
+                "and the `__launch_bounds__` "
                 f"of `{kernel.signature}` allow {bound:,}; {wording.REJECTED}",
                 "Use one constant for the block and for the bound.",
                 breach.found.witness,

@@ -68,8 +68,10 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 launch.event.site,
                 breach.level,
-                f"{breach.found.failure.value:,} threads × {measured.registers} registers don't fit the "
-                f"{arch.max_registers_per_block:,} that a block has on {context.gpu.name}; {wording.REJECTED}",
+                f"{breach.found.failure.value:,} threads × {measured.registers} registers don't "
+                "fit the "
+                f"{arch.max_registers_per_block:,} that a block has on {context.gpu.name}; "
+                f"{wording.REJECTED}",
                 f"Use at most {most:,} threads, or declare the block size in `__launch_bounds__`.",
                 breach.found.witness,
                 kernel_of(launch),

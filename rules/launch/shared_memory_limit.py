@@ -80,7 +80,8 @@ def check(context: Context) -> Iterator[Finding]:
         yield context.finding(
             launch.event.site,
             breach.level,
-            f"the block needs {need:,} B of shared memory{parts}, and {allowed}; {wording.REJECTED}",
+            f"the block needs {need:,} B of shared memory{parts}, and {allowed}; "
+            f"{wording.REJECTED}",
             help,
             breach.found.witness,
             [*arrays[:3], *kernel_of(launch)],

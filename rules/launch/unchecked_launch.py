@@ -48,15 +48,16 @@ def check(context: Context) -> Iterator[Finding]:
             if isinstance(event, LaunchCheck):
                 later_checks.append(event)
             # A launch by a runtime call returns its own error.
-            elif isinstance(event, LaunchEvent) and not event.returns_status and not trace.gap:
-                if not any(_can_follow(each, event) for each in later_checks):
-                    yield context.finding(
-                        event.site,
-                        Severity.WARNING,
-                        f"no cudaGetLastError follows this launch of `{event.kernel_name}`, "
-                        "so it would go unnoticed if it were rejected",
-                        "Check cudaGetLastError() after the launch.",
-                    )
+            if not isinstance(event, LaunchEvent) or event.returns_status or trace.gap:
+                continue
+            if not any(_can_follow(each, event) for each in later_checks):
+                yield context.finding(
+                    event.site,
+                    Severity.WARNING,
+                    f"no cudaGetLastError follows this launch of `{event.kernel_name}`, "
+                    "so it would go unnoticed if it were rejected",
+                    "Check cudaGetLastError() after the launch.",
+                )
 
 
 def _can_follow(later: Event, earlier: Event) -> bool:

@@ -82,7 +82,10 @@ def _in_kernel(context: Context, view: View) -> Iterator[Finding]:
 def _on_host(context: Context, event: Access | Transfer) -> Finding | None:
     if isinstance(event, Access):
         regions, help = [event.region], _HELP
-        message = f"the host {wording.verb(event)} `{event.region.name}`, which is device memory, and crashes"
+        message = (
+            f"the host {wording.verb(event)} `{event.region.name}`, which is device memory, "
+            "and crashes"
+        )
     else:
         regions = [end.region for end in (event.target, event.source) if end]
         help = "Exchange the two pointers, or change the direction."

@@ -66,8 +66,8 @@ def check(context: Context) -> Iterator[Finding]:
                 view.launch.event.site,
                 Severity.NOTE,
                 f"a fixed grid of {wording.count(figures.grid_blocks, 'block')} leaves "
-                f"{sm_count - figures.grid_blocks} of the {sm_count} SMs of {context.gpu.name} idle; "
-                f"{sm_count * figures.occupancy.blocks_per_sm:,} blocks would fill it",
+                f"{sm_count - figures.grid_blocks} of the {sm_count} SMs of {context.gpu.name} "
+                f"idle; {sm_count * figures.occupancy.blocks_per_sm:,} blocks would fill it",
                 "Size the grid from the data, or from the device's number of SMs.",
                 related=kernel_of(view.launch),
             )

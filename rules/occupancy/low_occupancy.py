@@ -68,9 +68,12 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 view.launch.event.site,
                 Severity.NOTE,
-                f"on an SM of {gpu.name}, {wording.count(blocks, 'block')} of {figures.block_threads:,} "
-                f"{'fills' if blocks == 1 else 'fill'} {at_most}{blocks * figures.block_threads:,} of "
-                f"{gpu.arch.max_threads_per_sm:,} threads ({figures.occupancy.fraction:.0%}); {better}",
+                f"on an SM of {gpu.name}, {wording.count(blocks, 'block')} of "
+                f"{figures.block_threads:,} "
+                f"{'fills' if blocks == 1 else 'fill'} {at_most}{blocks * figures.block_threads:,} "
+                "of "
+                f"{gpu.arch.max_threads_per_sm:,} threads ({figures.occupancy.fraction:.0%}); "
+                f"{better}",
                 "Measure the kernel with that value.",
                 related=kernel_of(view.launch),
             )
@@ -84,7 +87,10 @@ def _better(context: Context, figures: Fill) -> str | None:
             return None
         blocks = now.blocks_per_sm * 2
         budget = (arch.shared_per_sm // blocks - arch.reserved_shared_per_block) // KIB * KIB
-        return f"{format_bytes(budget)} of shared memory, not {figures.shared_bytes:,} B, gives {blocks} blocks"
+        return (
+            f"{format_bytes(budget)} of shared memory, not {figures.shared_bytes:,} B, "
+            f"gives {blocks} blocks"
+        )
     options = {
         threads: occupancy(arch, threads, figures.registers, 0, figures.shared_bytes, True)
         for threads in sorted(_USUAL_BLOCKS, key=lambda each: abs(each - figures.block_threads))
@@ -92,7 +98,10 @@ def _better(context: Context, figures: Fill) -> str | None:
     threads, best = max(options.items(), key=lambda option: option[1].fraction)
     if best.fraction < now.fraction * _WORTHWHILE_GAIN:
         return None
-    return f"{threads} threads give {wording.count(best.blocks_per_sm, 'block')} and {best.fraction:.0%}"
+    return (
+        f"{threads} threads give {wording.count(best.blocks_per_sm, 'block')} and "
+        f"{best.fraction:.0%}"
+    )
 
 
 RULE = Rule(

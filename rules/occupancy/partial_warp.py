@@ -57,8 +57,10 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 view.launch.event.site,
                 Severity.NOTE,
-                f"a block of {threads:,} threads takes {wording.count(lanes // WARP_THREADS, 'warp')}, "
-                f"so {lanes - threads} of {lanes:,} lanes are idle; {lanes:,} threads cost the same",
+                f"a block of {threads:,} threads takes "
+                f"{wording.count(lanes // WARP_THREADS, 'warp')}, "
+                f"so {lanes - threads} of {lanes:,} lanes are idle; "
+                f"{lanes:,} threads cost the same",
                 f"Use a multiple of {WARP_THREADS}.",
                 related=kernel_of(view.launch),
             )

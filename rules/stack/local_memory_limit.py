@@ -51,7 +51,8 @@ def check(context: Context) -> Iterator[Finding]:
                 span,
                 Severity.ERROR,
                 f"{frame_phrase(context, kernel, frame_bytes)}, above the "
-                f"{format_bytes(gpu.arch.local_per_thread)} ceiling of {gpu.name}; {wording.REJECTED}",
+                f"{format_bytes(gpu.arch.local_per_thread)} ceiling of {gpu.name}; "
+                f"{wording.REJECTED}",
                 "Keep the data in a buffer from cudaMalloc, or refer to it instead of copying it.",
                 related=others,
             )

@@ -64,9 +64,12 @@ def check(context: Context) -> Iterator[Finding]:
                 yield context.finding(
                     call.at.span,
                     Severity.WARNING,
-                    f"`{function.name}` recurses to a depth that isn't shown to fit the default stack "
-                    f"of {DEFAULT_STACK_BYTES:,} B; past it the kernel dies with an illegal address",
-                    "Use a loop with a stack of your own, or raise cudaLimitStackSize before the launch.",
+                    f"`{function.name}` recurses to a depth that isn't shown to fit the default "
+                    "stack "
+                    f"of {DEFAULT_STACK_BYTES:,} B; "
+                    "past it the kernel dies with an illegal address",
+                    "Use a loop with a stack of your own, "
+                    "or raise cudaLimitStackSize before the launch.",
                     related=[note(function.span, "defined here"), *launches_of(context, kernel)],
                 )
 

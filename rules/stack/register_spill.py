@@ -58,8 +58,10 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 kernel.span,
                 Severity.NOTE,
-                f"`{kernel.signature}` spills at {measured.registers} registers on {context.gpu.name}: "
-                f"{measured.spill_store_bytes:,} B of stores and {measured.spill_load_bytes:,} B of loads",
+                f"`{kernel.signature}` spills at {measured.registers} registers on "
+                f"{context.gpu.name}: "
+                f"{measured.spill_store_bytes:,} B of stores and {measured.spill_load_bytes:,} B "
+                "of loads",
                 "Allow more registers with looser `__launch_bounds__`, or keep fewer values live.",
             )
 

@@ -52,7 +52,10 @@ def check(context: Context) -> Iterator[Finding]:
             )
         if size > most:
             severity = Severity.ERROR
-            outcome = f"the call fails, as at most about {format_bytes(most)} can be granted on {gpu.name}"
+            outcome = (
+                f"the call fails, as at most about {format_bytes(most)} can be granted on "
+                f"{gpu.name}"
+            )
         elif (
             reserved
             and gpu.available_bytes

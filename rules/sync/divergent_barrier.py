@@ -56,14 +56,18 @@ def check(context: Context) -> Iterator[Finding]:
                 related = note(harm.at.span, f"thread {skips} waits here instead")
             else:
                 slot = wording.slot(harm.read, harm.offset)
-                outcome = f"and never writes `{slot}`, which thread {harm.reader} reads at line {wording.line_of(harm.read)}"
+                outcome = (
+                    f"and never writes `{slot}`, which thread {harm.reader} reads at line "
+                    f"{wording.line_of(harm.read)}"
+                )
                 related = note(harm.read.at.span, "read here")
             yield context.finding(
                 barrier.at.span,
                 level,
                 f"thread {skips} of block {wording.coordinates(block)} skips this barrier, "
                 f"at which thread {waits} waits, {outcome}",
-                "Let every thread reach the barrier: guard the accesses instead, and store a neutral value.",
+                "Let every thread reach the barrier: guard the accesses instead, "
+                "and store a neutral value.",
                 witness,
                 [related, *launched_at(view.launch)],
             )

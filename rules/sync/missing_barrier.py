@@ -58,7 +58,8 @@ def check(context: Context) -> Iterator[Finding]:
                 race.level,
                 f"{when}thread {race.second_thread} {wording.verb(second)} "
                 f"`{wording.slot(second, race.offset)}` at line {wording.line_of(second)} while "
-                f"thread {race.first_thread} {wording.verb(first)} it at line {wording.line_of(first)}",
+                f"thread {race.first_thread} {wording.verb(first)} it at line "
+                f"{wording.line_of(first)}",
                 f"Put {barrier} {where}, or update the slot atomically.",
                 race.witness,
                 [
