@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.describe import bare
-from cudalint.ir.program import Function, Program, Variable
+from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.walk import walk
 
 # A host function with an array this large is worth running even if it never touches the GPU.
 _LARGE_ARRAY_BYTES = 256 * 1024
+_SAMPLES = 3
 
 
 class Outline(NamedTuple):
@@ -47,17 +49,20 @@ class CallGraph:
         return list(found)
 
     def entries(self, program: Program) -> list[Function]:
-        """Return the host functions that may be called from out of sight, and that matter."""
+        """Return the host functions that may be called from out of sight, and that matter.
+
+        A template counts as one function here, so that most instantiations need not be read.
+        """
         hosts = [each for each in program.functions if not each.is_device and not each.is_lambda]
-        reached = self.reachable(hosts)
-        callers: dict[Function, list[Function]] = {}
+        reached = self._reachable_samples(samples(hosts))
+        callers: dict[Origin, list[Origin]] = {}
         addressed: set[Function] = set()
         for function in reached:
             addressed.update(self.outline(function).addressed)
             for callee in self.outline(function).callees:
-                if callee is not function:
-                    callers.setdefault(callee, []).append(function)
-        mattering = {each for each in reached if self.outline(each).matters_on_host}
+                if callee.origin != function.origin:
+                    callers.setdefault(callee.origin, []).append(function.origin)
+        mattering = {each.origin for each in reached if self.outline(each).matters_on_host}
         pending = list(mattering)
         while pending:
             for caller in callers.get(pending.pop(), ()):
@@ -67,8 +72,32 @@ class CallGraph:
         return [
             each
             for each in hosts
-            if each in mattering and (each not in callers or each in addressed or each.is_extern_c)
+            if each.origin in mattering
+            and (each.origin not in callers or each in addressed or each.is_extern_c)
         ]
+
+    def _reachable_samples(self, roots: list[Function]) -> list[Function]:
+        found = dict.fromkeys(roots)
+        read = Counter(each.origin for each in roots)
+        pending = list(found)
+        while pending:
+            for callee in self.outline(pending.pop()).callees:
+                if callee not in found and read[callee.origin] < _SAMPLES:
+                    read[callee.origin] += 1
+                    found[callee] = None
+                    pending.append(callee)
+        return list(found)
+
+
+def samples(functions: Iterable[Function]) -> list[Function]:
+    """Return the functions, with only the first few instantiations of each template."""
+    seen: Counter[Origin] = Counter()
+    kept = []
+    for function in functions:
+        seen[function.origin] += 1
+        if seen[function.origin] <= _SAMPLES:
+            kept.append(function)
+    return kept
 
 
 def _outline(function: Function) -> Outline:

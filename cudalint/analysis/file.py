@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
 
-from cudalint.analysis.callgraph import CallGraph
+from cudalint.analysis.callgraph import CallGraph, samples
 from cudalint.analysis.kernel import Kernel
-from cudalint.analysis.launch import Launch, events_of
-from cudalint.ir.program import Function, Program
+from cudalint.analysis.launch import Entry, Launch, events_of
+from cudalint.ir.program import Function, Origin, Program
 from cudalint.ir.spans import Span
 from cudalint.symbolic.calls import inputs_for
 from cudalint.symbolic.evaluator import Evaluator
@@ -38,6 +38,7 @@ class FileAnalysis:
         self.launches: list[Launch] = []
         self._kernels: dict[Function, Kernel] = {}
         self._per_site: Counter[Span] = Counter()
+        self._efforts: dict[str, Counter[Hashable]] = {}
         self._run_hosts()
         self._follow(self.launches)
         self._run_launches_from_kernels()
@@ -82,11 +83,14 @@ class FileAnalysis:
 
     def _run_hosts(self) -> None:
         entries = self.graph.entries(self.program)
+        seen: set[Origin] = set()
         for entry in entries:
-            self._run_host(entry)
+            if entry.origin not in seen or self.evaluator.steps < _SPARE_STEPS:
+                self._run_host(entry)
+            seen.add(entry.origin)
         # A launch that no entry reached, say in a case that `main` doesn't select, still counts.
         reached = {launch.event.at.span for launch in self.launches}
-        for function in self.program.functions:
+        for function in samples(self.program.functions):
             if not function.is_device and function not in entries:
                 spans = {launch.span for launch in self.graph.outline(function).launches}
                 if spans - reached:
@@ -101,11 +105,11 @@ class FileAnalysis:
             self._add_launches(trace, only)
 
     def _add_launches(self, trace: Trace, only: set[Span] | None = None) -> list[Launch]:
-        siblings: list[Launch] = []
+        entry = Entry(trace)
         added = []
         for event in events_of(trace, LaunchEvent):
-            launch = Launch(event, trace, siblings)
-            siblings.append(launch)
+            launch = Launch(event, entry, self._efforts.setdefault(event.kernel_name, Counter()))
+            entry.launches.append(launch)
             is_wanted = only is None or (event.at.span in only and event.kernel is not None)
             if is_wanted and self._per_site[event.site] < _MOST_LAUNCHES_PER_SITE:
                 self._per_site[event.site] += 1

@@ -24,6 +24,7 @@ from cudalint.symbolic.terms import (
     BLOCK_INDEX,
     COUNTER,
     DIVIDED,
+    OPAQUE,
     PER_THREAD,
     ROUND,
     THREAD,
@@ -265,7 +266,7 @@ class _Finder:
         if point is None:
             return None
         if offset.traits & UNKNOWABLE:
-            return 0
+            return None if offset.traits & OPAQUE else 0
         address = scenario.choosing(point).integer(offset)
         size = self.access.region.size and scenario.integer(self.access.region.size)
         # A guard may be a capacity rather than a count: what lies outside the buffer isn't missed.
@@ -284,7 +285,9 @@ class _Finder:
             self._may_touch(launch, each, address, scenario) for each in rivals
         ):
             return True
-        others = [each for each in launch.siblings if each is not launch and region in each.buffers]
+        others = [
+            each for each in launch.entry.launches if each is not launch and region in each.buffers
+        ]
         return any(self._makes_up(other, address, scenario, follows) for other in others)
 
     def _rivals(self, launch: Launch) -> list[Access]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property, wraps
@@ -11,6 +12,7 @@ from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.occupancy import best_block_threads, occupancy
 from cudalint.ir.program import Function
 from cudalint.symbolic.conditions import Path, sufficient
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.events import Access, Event, LaunchEvent, Summary, Trace
 from cudalint.symbolic.intervals import Bounds
 from cudalint.symbolic.scenario import Scenario, TargetLookup
@@ -34,6 +36,10 @@ EventType = TypeVar("EventType", bound=Event)
 
 _GLOBAL_SPACES = (Space.DEVICE, Space.MANAGED, Space.UNKNOWN)
 _MOST_ROUNDS = 2**40
+# The budgets of one analysis, in terms evaluated.
+_EFFORT_PER_LAUNCH = 40_000
+_EFFORT_PER_KERNEL = 30_000
+_LEAST_EFFORT = 1_000
 
 
 class Level(IntEnum):
@@ -52,13 +58,24 @@ def inputs_of(terms: Iterable[Term]) -> set[Term]:
     return set(leaves_with(INPUT, terms))
 
 
+class Entry:
+    """What the launches of one run of host code have in common."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.launches: list[Launch] = []
+        self.within_limits: set[Hashable] = set()  # searches that found nothing
+
+
 class Launch:
     """`trace` is the kernel's run for this launch; None if it has no body or was not followed."""
 
-    def __init__(self, event: LaunchEvent, host: Trace, siblings: list[Launch]) -> None:
+    def __init__(self, event: LaunchEvent, entry: Entry, kernel_effort: Counter[Hashable]) -> None:
         self.event = event
-        self.host = host
-        self.siblings = siblings  # all launches of the same entry, this one included
+        self.kernel_effort = kernel_effort  # by analysis, for all launches of the kernel
+        self.entry = entry
+        self.host = entry.trace
+        self.is_search_cut = False
         self.kernel: Function | None = event.kernel
         self.grid = event.grid
         self.block = event.block
@@ -201,7 +218,13 @@ def once_per_view(analyse: Callable[[View], Fact]) -> Callable[[View], Fact]:
     @wraps(analyse)
     def cached(view: View) -> Fact:
         if analyse not in view.facts:
-            view.facts[analyse] = analyse(view)
+            # A kernel that is hard to search is so at each of its launches, so later ones get less.
+            launch, give_ups, before = view.launch, EFFORT.give_ups, EFFORT.spent
+            is_hard = launch.kernel_effort[analyse] > _EFFORT_PER_KERNEL
+            with EFFORT.extra(_LEAST_EFFORT if is_hard else _EFFORT_PER_LAUNCH):
+                view.facts[analyse] = analyse(view)
+                launch.kernel_effort[analyse] += EFFORT.spent - before
+            launch.is_search_cut |= EFFORT.give_ups > give_ups
         fact: Fact = view.facts[analyse]
         return fact
 

@@ -10,6 +10,7 @@ from cudalint.analysis.launch import Launch, Level, View, inputs_of, once_per_vi
 from cudalint.ir.types import LONG
 from cudalint.symbolic import build
 from cudalint.symbolic.events import Dim3
+from cudalint.symbolic.intervals import Bounds
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import (
     DIVIDED,
@@ -78,11 +79,21 @@ def breaches(view: View, what: str, quantity: Term, limit: Term) -> Iterator[Bre
     # A limit that is set from other inputs may be tied to the quantity by a caller.
     if not inputs_of([limit]) <= inputs_of([quantity]):
         return
+    if Bounds(view.base, {}).assume([build.compare("<", limit, quantity)]) is False:
+        return
     search = view.search([quantity, limit])
+    # The instantiations behind one dispatch differ only in conditions that don't matter here.
+    key = (quantity, limit, search.related, view.strict, view.gpu)
+    if key in view.launch.entry.within_limits or next(search.samples(), None) is None:
+        return
+    is_within = True
     for group in search.groups():
         level = _level(view, search, group, quantity, limit)
         if view.wants(level) and (found := search.raising(group, exceeds)):
+            is_within = False
             yield Breach(what, found, level)
+    if is_within:
+        view.launch.entry.within_limits.add(key)
 
 
 def _level(

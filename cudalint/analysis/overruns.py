@@ -9,6 +9,7 @@ from cudalint.analysis.guards import Guard, guards_in
 from cudalint.analysis.launch import Level, View, events_of, inputs_of, once_per_view
 from cudalint.symbolic import build
 from cudalint.symbolic.conditions import Path, sufficient
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.events import Access, Allocation
 from cudalint.symbolic.intervals import Bounds
 from cudalint.symbolic.scenario import Scenario
@@ -90,7 +91,7 @@ def _first_overrun(view: View, accesses: list[Access]) -> Overrun | None:
         searches += 1
         if overrun := _overrun(view, access, conditions, size):
             return overrun
-        if searches == _MAX_SEARCHES_PER_REGION:
+        if searches == _MAX_SEARCHES_PER_REGION or EFFORT.is_used_up():
             break
     return None
 

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from cudalint.analysis.launch import Level, View, once_per_view
-from cudalint.analysis.timeline import Block, Tick, is_block_barrier, is_shared, sample_block
+from cudalint.analysis.timeline import (
+    Block,
+    Rounds,
+    Tick,
+    is_block_barrier,
+    is_shared,
+    sample_block,
+)
 from cudalint.gpu.limits import WARP_THREADS
-from cudalint.symbolic.build import negate
+from cudalint.symbolic.build import negate, substituter
 from cudalint.symbolic.conditions import necessary, regardless_of_data, sufficient
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.events import Access, Barrier, Scope
 from cudalint.symbolic.terms import (
     COUNTER,
@@ -20,6 +29,7 @@ from cudalint.symbolic.terms import (
     THREAD_INDEX,
     UNKNOWABLE,
     Term,
+    constant,
     subterms,
 )
 from cudalint.symbolic.values import Region
@@ -27,7 +37,7 @@ from cudalint.symbolic.witness import Witness
 
 # All inputs get one round size, which keeps any ties between them that we cannot see.
 _ROUND_SIZES = (1024, 256, 64, 32, 4, 1)
-_MAX_PAIRS = 400
+_EFFORT_PER_PAIR = 40
 
 
 class Race(NamedTuple):
@@ -88,7 +98,7 @@ class _Finder:
         self.view = view
         self.block = block
         self.witness = witness
-        self.pairs = 0
+        self._in_round = cache(_in_round)
         self._slots: dict[tuple[Access, object, bool], dict[int, list[int]]] = {}
 
     def races_in(self, ticks: list[Tick], skip: dict[Region, Race]) -> Iterator[Race]:
@@ -101,8 +111,10 @@ class _Finder:
             elif not access.offset.traits & OPAQUE and access.region not in skip:
                 for first_tick, first, barriers_then in earlier.setdefault(access.region, []):
                     in_step = warp_barriers > barriers_then or not self.view.strict
-                    if self.pairs < _MAX_PAIRS and _may_conflict(first, access):
-                        self.pairs += 1
+                    if _may_conflict(first, access):
+                        if EFFORT.is_used_up():
+                            return
+                        EFFORT.spent += _EFFORT_PER_PAIR
                         if race := self._race(first_tick, first, tick, access, in_step):
                             yield race
                             return
@@ -137,7 +149,13 @@ class _Finder:
         """Return the threads that touch each offset; -1 stands for one that comes from data."""
         key = (access, tick.rounds, always)
         if key not in self._slots:
-            conditions = (regardless_of_data if always else sufficient)(access.at.path)
+            # In a given round, a loop whose length is data may go either way like any test of data.
+            in_round = self._in_round(tick.rounds)
+            path = [
+                in_round(each) if each.traits & DATA and each.traits & COUNTER else each
+                for each in access.at.path
+            ]
+            conditions = (regardless_of_data if always else sufficient)(path)
             threads = self.block.passing(conditions, tick.rounds)
             slots: dict[int, list[int]] = {}
             if access.offset.traits & DATA:
@@ -149,6 +167,10 @@ class _Finder:
                         slots.setdefault(offsets[thread], []).append(thread)
             self._slots[key] = slots
         return self._slots[key]
+
+
+def _in_round(rounds: Rounds) -> Callable[[Term], Term]:
+    return substituter({counter: constant(at) for counter, at in rounds})
 
 
 def _may_conflict(first: Access, second: Access) -> bool:

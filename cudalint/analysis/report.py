@@ -63,6 +63,8 @@ def _why_not_decided(launch: Launch) -> str | None:
         return "the kernel was not followed, since the file's budget was used up"
     if launch.trace.gap:
         return launch.trace.gap
+    if launch.is_search_cut:
+        return "the search for a failing input used up its budget"
     for access in launch.global_accesses:
         for unknown in leaves_with(OPAQUE, [access.offset]) if access.is_write else ():
             return f"an index of `{launch.name_of(access.region)}` depends on {unknown.name}"

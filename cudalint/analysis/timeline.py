@@ -10,6 +10,7 @@ from cudalint.analysis.launch import View
 from cudalint.ir.types import IntType
 from cudalint.symbolic.arithmetic import OPERATIONS, compute, limits
 from cudalint.symbolic.conditions import Path
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.events import Access, Barrier, Event, Scope, Summary
 from cudalint.symbolic.intervals import Bounds
 from cudalint.symbolic.scenario import Scenario
@@ -121,6 +122,7 @@ class Block:
             if rounds not in self._scenarios:
                 self._scenarios[rounds] = self.scenario.choosing(dict(rounds))
             return [self._scenarios[rounds].value(term)] * self.size
+        EFFORT.spent += self.size // 32
         op, type = term.op, term.type
         columns = [self.values(arg, rounds) for arg in term.args]
         if op == "select":

@@ -12,6 +12,7 @@ from cudalint.analysis.overruns import Kind, overruns
 from cudalint.ir.spans import Span
 from cudalint.symbolic import build
 from cudalint.symbolic.events import Allocation, Event, Trace, Transfer
+from cudalint.symbolic.memory import has_made_up_size
 from cudalint.symbolic.terms import SIZEOF, UNKNOWABLE, Term, constant
 from cudalint.symbolic.values import Region
 from cudalint.symbolic.witness import Witness
@@ -53,6 +54,8 @@ def _counts(
     element = constant(event.element_bytes or 1)
     regions = _regions(event)
     for region in regions if isinstance(event, Transfer) else ():
+        if has_made_up_size(region.type):
+            continue
         if region.size and region.span and (region.variable or region.size.traits & SIZEOF):
             yield (
                 build.binary("/", element.type, region.size, element),

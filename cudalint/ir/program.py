@@ -12,6 +12,8 @@ from cudalint.ir.spans import Span
 from cudalint.ir.statements import Block
 from cudalint.ir.types import Type
 
+Origin = tuple[Span, str]
+
 
 class Storage(Enum):
     LOCAL = "local"  # parameters too
@@ -73,6 +75,11 @@ class Function:
     never_returns: bool = False
     mangled_name: str | None = None  # of kernels only
     attributes: KernelAttributes = field(default_factory=KernelAttributes)
+
+    @property
+    def origin(self) -> Origin:
+        """What the instantiations of a template have in common."""
+        return self.span, self.name
 
     @cached_property
     def body(self) -> Block | None:

@@ -193,10 +193,16 @@ def select(test: Term, then: Term, otherwise: Term) -> Term:
         return any_of([all_of([test, then]), all_of([negate(test), otherwise])])
     if test.op in ("<", "<="):
         lesser, greater = test.args
-        if _same(lesser, then) and _same(greater, otherwise):
-            return apply("min", type, then, otherwise)
-        if _same(lesser, otherwise) and _same(greater, then):
-            return apply("max", type, then, otherwise)
+        for op, first, second in (("min", then, otherwise), ("max", otherwise, then)):
+            if _same(lesser, first) and _same(greater, second):
+                return apply(op, type, then, otherwise)
+            is_converted = lesser.type == greater.type != type and first.op in ("cast", "const")
+            if (
+                is_converted
+                and _same(cast(lesser, type), first)
+                and _same(cast(greater, type), second)
+            ):
+                return cast(apply(op, lesser.type, lesser, greater), type)
     chosen = node("select", type, (test, then, otherwise))
     return chosen if chosen.depth <= MAX_DEPTH else opaque(type, "very many branches")
 

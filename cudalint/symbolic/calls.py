@@ -5,7 +5,7 @@ from __future__ import annotations
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
-from cudalint.ir.types import BOOL, ArrayType, RecordType, ReferenceType, Type, referred
+from cudalint.ir.types import BOOL, VOID, ArrayType, RecordType, ReferenceType, Type, referred
 from cudalint.symbolic import primitives
 from cudalint.symbolic.events import CommaDim3, Recursion
 from cudalint.symbolic.expressions import pointer_value
@@ -32,6 +32,7 @@ MAX_CALL_DEPTH = 40
 MAX_RECURSION = 12
 # A call that took longer than this is not entered again, unless it does something with the GPU.
 _TEDIOUS_STEPS = {False: 2_500, True: 6_000}
+_TEMPLATE_STEPS = 12_000
 
 
 def call(m: Machine, expr: ex.Call) -> Value:
@@ -74,7 +75,7 @@ def _arguments(m: Machine, function: Function, exprs: list[ex.Expr]) -> list[Arg
     for index, expr in enumerate(exprs):
         type = function.params[index].type if index < len(function.params) else expr.type
         value = m.place(expr) if isinstance(type, ReferenceType) else pointer_value(m, expr)
-        args.append(Argument(value, type, "" if function.body else describe(expr)))
+        args.append(Argument(value, type, expr))
     return args
 
 
@@ -87,12 +88,18 @@ def invoke(
     if not m.alive:
         return unknown(function.result, "the result of a call that is never made")
     values = [arg.value for arg in args]
-    if function.body is None:
+    is_skipped = _is_one_instantiation_too_many(m, function, values)
+    if is_skipped:
+        m.miss(f"`{function.name}` has too many instantiations to follow")
+    elif function.body is None:
         if function.is_stub and (result := _built_in(m, call, function, args)) is not None:
             return result
     elif _may_enter(m, call, function, values):
         steps, events = m.steps, m.events_seen
         result = enter(m, call, function, this, values)
+        if function.result is VOID and not m.on_device:
+            costs = m.shared.setdefault(function.origin, {})
+            costs[function] = costs.get(function, 0) + m.steps - steps
         is_idle = m.on_device or m.events_seen == events
         if is_idle and m.steps - steps > _TEDIOUS_STEPS[m.on_device]:
             m.not_entered.add(function)
@@ -100,9 +107,19 @@ def invoke(
     if this is not None and not function.is_lambda:
         receiver = call.receiver if isinstance(call, ex.Call) and call.receiver else call
         type = ReferenceType(receiver.type, to_const=function.is_const)
-        args = [Argument(this, type, describe(receiver)), *args]
+        args = [Argument(this, type, receiver), *args]
     _run_callbacks(m, call, args)
-    return call_unseen(m, call, function, args, is_skipped=function.body is not None)
+    return call_unseen(m, call, function, args, is_skipped or function.body is not None)
+
+
+def _is_one_instantiation_too_many(m: Machine, function: Function, args: list[Value]) -> bool:
+    """A dispatch on types can make hundreds of copies of one launcher, which tell nothing new."""
+    if function.is_stub or m.on_device or function.result is not VOID:
+        return False
+    if any(isinstance(arg, Callee) for arg in args):
+        return False  # a wrapper, which may be given a kernel that has not been seen yet
+    costs: dict[Function, int] = m.shared.get(function.origin, {})
+    return len(costs) > 1 and function not in costs and sum(costs.values()) > _TEMPLATE_STEPS
 
 
 def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument]) -> Value | None:
@@ -193,7 +210,7 @@ def unknown_call(m: Machine, expr: ex.Unknown) -> Value:
     """Evaluate what the parser could not make out, and run the lambdas written in it."""
     for part in map(bare, expr.parts):
         if isinstance(part, ex.Lambda):
-            _run_callbacks(m, expr, [Argument(m.value(part), part.type, "")])
+            _run_callbacks(m, expr, [Argument(m.value(part), part.type, part)])
     return unknown_expression(m, expr)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from cudalint.ir.types import IntType
 from cudalint.symbolic.arithmetic import compute, convert, divide, limits
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import PER_THREAD, UNKNOWABLE, NumberType, Term
 
@@ -70,26 +71,26 @@ class Bounds:
                 self._narrow(term.args[0], low, high)
 
     def _compute(self, term: Term) -> Interval:
+        EFFORT.spent += 1
         op, type = term.op, term.type
         if op == "leaf":
             return _everything(type)
         if op == "select":
             return self._select(term)
-        args = [self.of(arg) for arg in term.args]
+        args = list(map(self.of, term.args))
         if op == "and":
-            return min(low for low, _ in args), min(high for _, high in args)
+            return min(args)[0], min(high for _, high in args)
         if op == "or":
-            return max(low for low, _ in args), max(high for _, high in args)
-        if all(low == high for low, high in args):
+            return max(args)[0], max(high for _, high in args)
+        first, last = args[0], args[-1]
+        if first[0] == first[1] and last[0] == last[1]:
             value = compute(op, type, [low for low, _ in args])
             return _everything(type) if value is None else (value, value)
         if op in ("<", "<=", "==", "!="):
-            return _comparison(op, *args)
+            return _comparison(op, first, last)
         if op == "fit":
-            return args[0]
-        if any(isinstance(end, float) and math.isinf(end) for arg in args for end in arg):
-            return _everything(type)
-        exact = _unwrapped(op, args)
+            return first
+        exact = None if math.inf in (first[1], last[1]) else _unwrapped(op, args)
         return _everything(type) if exact is None else _wrapped(exact, type)
 
     def _select(self, term: Term) -> Interval:
@@ -106,6 +107,10 @@ def _everything(type: NumberType) -> Interval:
 
 
 def _wrapped(exact: Interval, type: NumberType) -> Interval:
+    if isinstance(type, IntType) and isinstance(exact[0], int):
+        least, most = limits(type)
+        if least <= exact[0] and exact[1] <= most:
+            return exact
     low, high = convert(exact[0], type), convert(exact[1], type)
     if low is None or high is None:
         return _everything(type)

@@ -41,7 +41,7 @@ from cudalint.symbolic.values import Contents, Fresh, Pointer, Value, as_number,
 
 MAX_UNROLLED_ROUNDS = 32
 _MAX_NESTED_ROUNDS = 128
-_MAX_UNROLLED_STEPS = 5_000
+_MAX_UNROLLED_STEPS = {True: 5_000, False: 20_000}  # more for host loops that use the GPU
 # Halving the largest block takes 11 rounds; doubling up to the largest `int` takes 31.
 _GEOMETRIC_ROUNDS = {True: 12, False: 31}
 _MAX_REHEARSALS = 4
@@ -143,7 +143,7 @@ class _LoopRun:
         }
         was_rehearsing, m.is_rehearsing = m.is_rehearsing, True
         for _ in range(_MAX_REHEARSALS):
-            steps, events = m.steps, m.events_seen
+            steps, events, loads = m.steps, m.events_seen, m.varying_loads
             start = self._memory_at(None)
             self.last = self._run_round(start)
             if not self._learn_cells(start):
@@ -152,6 +152,7 @@ class _LoopRun:
             m.miss("a loop changes too many things to follow")
         m.is_rehearsing = was_rehearsing
         self.cost, self.has_events = m.steps - steps, m.events_seen > events
+        self.reads_a_table = m.varying_loads > loads
         self._learn_steps(start)
         test = effects.ordered(self._peek(self._memory_at(self.counter)), self.counter)
         self.summary.test = test
@@ -234,20 +235,18 @@ class _LoopRun:
 
     def rounds_to_unroll(self) -> int | None:
         m = self.m
+        most_steps = _MAX_UNROLLED_STEPS[m.on_device or not self.has_events]
         if self.is_geometric:
             rounds = _GEOMETRIC_ROUNDS[m.on_device and self.first_test is not TRUE]
-            return rounds if self.cost * m.unrolled_rounds <= _MAX_UNROLLED_STEPS else None
+            return rounds if self.cost * m.unrolled_rounds <= most_steps else None
         count = self.summary.rounds.integer if self.summary.rounds else None
         if count is None or count > MAX_UNROLLED_ROUNDS:
             return None
-        if (
-            count * m.unrolled_rounds > _MAX_NESTED_ROUNDS
-            or count * self.cost > _MAX_UNROLLED_STEPS
-        ):
+        if count * m.unrolled_rounds > _MAX_NESTED_ROUNDS or count * self.cost > most_steps:
             return None
         if not m.on_device:
             return count
-        loses_an_index = any(
+        loses_an_index = self.reads_a_table or any(
             cell not in self.steps and _holds_index(cell, old) for cell, old in self.before.items()
         )
         return count if (loses_an_index or count == 1) and self.statement.unroll != 1 else None

@@ -95,6 +95,7 @@ class Machine:
         self.unrolled_rounds = 1
         self.is_rehearsing = False
         self.events_seen = 0  # those of rehearsals too
+        self.varying_loads = 0  # of integers from a tracked array, at an index that isn't constant
 
         self.notes: dict[Hashable, Region] = {}
         self.results: dict[Hashable, Value] = {}  # of loads and calls that repeat

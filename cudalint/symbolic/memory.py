@@ -9,6 +9,7 @@ from cudalint.ir.types import (
     UNKNOWN,
     ArrayType,
     FloatType,
+    IntType,
     RecordType,
     Type,
     layout_bytes,
@@ -68,7 +69,7 @@ def load(m: Machine, place: Value, type: Type, span: Span) -> Value:
     if region.space not in (_ON_DEVICE if m.on_device else _ON_HOST):
         return _load_data(m, place, type, span)
     if region.size is not None and region.space is Space.LOCAL:
-        m.record(Access(m.moment(span), region, offset, type.size_bytes or 1, is_write=False))
+        m.record(Access(m.moment(span), region, offset, _width(region, type), is_write=False))
     if m.unread and region in m.unread:
         m.unread.pop(region).is_read = True
     held = m.memory.get(region, region.initial)
@@ -83,6 +84,12 @@ def load(m: Machine, place: Value, type: Type, span: Span) -> Value:
     if isinstance(type, RecordType) and not isinstance(held, Closure | Choice):
         return Cells({0: (layout_bytes(region.type), held)}, Fresh(OPAQUE, "reinterpreted bits"))
     return reinterpret(held, type)
+
+
+def _width(region: Region, type: Type) -> int:
+    """Return the bytes that an access takes, in the units of the region's offsets."""
+    is_real = region.size is not None and not has_made_up_size(region.type)
+    return (type.size_bytes or 1) if is_real else layout_bytes(type)
 
 
 def _load_either(m: Machine, place: Choice, type: Type, span: Span) -> Value:
@@ -101,7 +108,7 @@ def _load_either(m: Machine, place: Choice, type: Type, span: Span) -> Value:
 def _load_data(m: Machine, place: Pointer, type: Type, span: Span) -> Value:
     region, offset = place
     if m.on_device or region.space is Space.DEVICE:
-        m.record(Access(m.moment(span), region, offset, type.size_bytes or 1, is_write=False))
+        m.record(Access(m.moment(span), region, offset, _width(region, type), is_write=False))
     key = (region, offset, type, m.stores.get(region))
     if key not in m.results:
         loaded = m.results[key] = fresh(DATA, region.name, type, (offset,))
@@ -121,6 +128,7 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> V
         if key not in m.results:
             m.results[key] = fresh(INPUT, f"{held.name}[...]", type)
         return m.results[key]
+    m.varying_loads += isinstance(type, IntType)
     trait = DATA if m.on_device and isinstance(type, FloatType) else OPAQUE
     return fresh(trait, f"an element of `{region.name}`", type, (offset,))
 
@@ -139,7 +147,7 @@ def store(m: Machine, place: Value, value: Value, type: Type, span: Span) -> Non
     region, offset = place
     tracked = is_tracked(m, region)
     if (m.on_device and (region.size or not tracked)) or region.space is Space.DEVICE:
-        size = type.size_bytes or 1
+        size = _width(region, type)
         m.record(Access(m.moment(span), region, offset, size, is_write=True, value=value))
     if not tracked:
         m.stores[region] = m.stores.get(region, 0) + 1
@@ -198,16 +206,23 @@ def moved(place: Value, bytes: Term) -> Value:
 def indexed(place: Value, index: Value, element: Type) -> Value:
     """Return `place + index`, counted in elements."""
     count = cast(as_number(index), LONG)
-    if element.size_bytes is not None:
-        return moved(place, multiply(count, constant(element.size_bytes)))
+    bytes = multiply(count, constant(layout_bytes(element)))
 
-    def guess(side: Value) -> Value:
-        # Any element size will do where no size in bytes is compared with the offset.
-        if count is ZERO or (isinstance(side, Pointer) and side.region.size is None):
-            return moved(side, multiply(count, constant(layout_bytes(element))))
-        return moved(side, opaque(LONG, "the size of an unknown type", (count,)))
+    def advance(side: Value) -> Value:
+        # A made-up element size will do, unless the offset is compared with a real size.
+        if isinstance(side, Pointer) and side.region.size is not None and count is not ZERO:
+            if has_made_up_size(side.region.type) != (element.size_bytes is None):
+                return moved(side, opaque(LONG, "the size of an unknown type", (count,)))
+        return moved(side, bytes)
 
-    return each_way(place, guess)
+    return each_way(place, advance)
+
+
+def has_made_up_size(type: Type) -> bool:
+    """Say whether a type is an array of known length, of a template parameter for instance."""
+    if not isinstance(type, ArrayType) or type.count is None:
+        return False
+    return type.element is UNKNOWN or has_made_up_size(type.element)
 
 
 def is_present(pointer: Value) -> Term:

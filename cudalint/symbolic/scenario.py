@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from cudalint.symbolic.arithmetic import convert, exact_result, overflows
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.terms import TARGET, Number, Term
 
 TargetLookup = Callable[[Term, "Scenario"], int | None]
@@ -19,15 +20,22 @@ class Scenario:
     A term that overflows is None too, because a witness must overflow nothing on its way.
     """
 
-    __slots__ = ("chosen", "known", "target")
+    __slots__ = ("changed", "chosen", "known", "parent", "target")
 
     def __init__(self, chosen: Mapping[Term, int], target: TargetLookup) -> None:
         self.chosen = chosen
         self.target = target
         self.known: dict[Term, Number | None] = dict(chosen)
+        self.parent: Scenario | None = None
+        self.changed = 0
 
     def choosing(self, more: Mapping[Term, int]) -> Scenario:
-        return Scenario({**self.chosen, **more}, self.target)
+        """Return a scenario that leaves to this one whatever the new values don't affect."""
+        child = Scenario({**self.chosen, **more}, self.target)
+        child.parent = self
+        for each in more:
+            child.changed |= each.mask
+        return child
 
     def integer(self, term: Term) -> int | None:
         value = self.value(term)
@@ -41,10 +49,15 @@ class Scenario:
             return term.value
         result: Number | None = self.known.get(term, _NOT_YET)
         if result is _NOT_YET:
-            result = self.known[term] = self._compute(term)
+            if self.parent is None or term.mask & self.changed:
+                result = self._compute(term)
+            else:
+                result = self.parent.value(term)
+            self.known[term] = result
         return result
 
     def _compute(self, term: Term) -> Number | None:
+        EFFORT.spent += 1
         op = term.op
         if op == "leaf":
             return self.target(term, self) if term.traits & TARGET else None
@@ -53,7 +66,7 @@ class Scenario:
             return None if test is None else self.value(term.args[1 if test else 2])
         if op in ("and", "or"):
             return self._connective(term)
-        args = [self.value(arg) for arg in term.args]
+        args = list(map(self.value, term.args))
         exact = None if None in args else exact_result(op, term.type, args)
         if exact is None or op == "fit":
             return exact

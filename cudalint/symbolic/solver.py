@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.intervals import Bounds, Box
 from cudalint.symbolic.linear import linear
 from cudalint.symbolic.scenario import Scenario
@@ -53,7 +54,7 @@ def _partition(
     undecided = None
     weights: dict[Term, int] | None = None
     for _ in range(MAX_BOXES):
-        if not pending:
+        if not pending or EFFORT.is_used_up():
             break
         part = pending.pop()
         bounds = Bounds(scenario, part)

@@ -39,12 +39,14 @@ class Term:
     """An operation on `args`, a constant with a `value`, or a leaf.
 
     A leaf's `args` are what it is known to vary with, and its `source` is what it stands for.
+    `mask` has a bit for each leaf in the term, so terms whose masks don't meet are independent.
     """
 
     __slots__ = (
         "args",
         "depth",
         "known_leaves",
+        "mask",
         "name",
         "negation",
         "op",
@@ -62,6 +64,7 @@ class Term:
         self.traits = traits
         self.serial = next(_serials)
         self.depth = 0
+        self.mask = 0
         self.value: Number | None = None
         self.name = ""
         self.source: Any = None
@@ -80,7 +83,10 @@ class Term:
         return f"{self.op}({', '.join(map(repr, self.args))})"
 
 
+_SHARED_BITS = 113
+
 _serials = count()
+_leaf_numbers = count()
 _interned: dict[Hashable, Term] = {}
 
 
@@ -103,13 +109,14 @@ def node(op: str, type: NumberType, args: tuple[Term, ...]) -> Term:
     key = (op, type, args)
     term = _interned.get(key)
     if term is None:
-        traits = depth = 0
+        traits = depth = mask = 0
         for arg in args:
             traits |= arg.traits
+            mask |= arg.mask
             if arg.depth > depth:
                 depth = arg.depth
         term = _interned[key] = Term(op, type, args, traits)
-        term.depth = depth + 1
+        term.depth, term.mask = depth + 1, mask
     return term
 
 
@@ -120,6 +127,11 @@ def leaf(
     term = Term("leaf", type, args, trait)
     term.name = name
     term.source = source
+    # The six indices of a thread keep their bits; later leaves share the others in turn.
+    number = next(_leaf_numbers)
+    term.mask = 1 << (number if number < 6 else 6 + number % _SHARED_BITS)
+    for arg in args if trait == TARGET else ():
+        term.mask |= arg.mask
     return term
 
 
@@ -181,5 +193,7 @@ _permanent = dict(_interned)
 
 def forget_terms() -> None:
     """Drop the terms of a finished file, so that they affect neither memory nor the next file."""
+    global _leaf_numbers
+    _leaf_numbers = count(6)
     _interned.clear()
     _interned.update(_permanent)

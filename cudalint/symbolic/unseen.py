@@ -49,7 +49,11 @@ class Argument(NamedTuple):
 
     value: Value
     type: Type
-    name: str
+    source: ex.Expr
+
+    @property
+    def name(self) -> str:
+        return describe(self.source)
 
 
 def escape(m: Machine, value: Value, type: Type, span: Span) -> None:
@@ -166,10 +170,10 @@ def _guess_argument(m: Machine, part: ex.Expr) -> Argument:
         is_record = isinstance(part.type, RecordType) and not variable.variable.is_const
         is_own = isinstance(place, Pointer) and place.region.variable is not None
         if isinstance(place, Pointer) and is_own and place.region not in m.memory:
-            return Argument(place, ReferenceType(part.type), describe(part))
+            return Argument(place, ReferenceType(part.type), part)
         if is_record and isinstance(part.type, RecordType) and part.type.name == "dim3":
-            return Argument(place, ReferenceType(part.type), describe(part))
-    return Argument(m.value(part), part.type, describe(part))
+            return Argument(place, ReferenceType(part.type), part)
+    return Argument(m.value(part), part.type, part)
 
 
 def _assume_checked(m: Machine, args: list[Term]) -> None:

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 from cudalint.ir.expressions import Expr, Var
 from cudalint.ir.program import Storage, Variable
-from cudalint.ir.types import LONG, ArrayType, RecordType, ReferenceType, Type
+from cudalint.ir.types import LONG, ArrayType, RecordType, ReferenceType, Type, layout_bytes
 from cudalint.symbolic.events import StackUse
 from cudalint.symbolic.machine import Machine
-from cudalint.symbolic.memory import holds_array
+from cudalint.symbolic.memory import has_made_up_size, holds_array
 from cudalint.symbolic.terms import INPUT, OPAQUE, ZERO, Term, constant, opaque
 from cudalint.symbolic.values import Fresh, Pointer, Region, Space, Value, fresh, pointers_in
 
@@ -128,4 +128,6 @@ def _region(m: Machine, variable: Variable) -> Region:
 
 
 def _size_of(type: Type) -> Term:
-    return opaque(LONG, "an unknown size") if type.size_bytes is None else constant(type.size_bytes)
+    if type.size_bytes is None and not has_made_up_size(type):
+        return opaque(LONG, "an unknown size")
+    return constant(layout_bytes(type))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar, final
 
 from cudalint.ir.types import IntType
 from cudalint.symbolic.arithmetic import limits
 from cudalint.symbolic.build import all_of, any_of
 from cudalint.symbolic.conditions import Path, conjuncts, necessary
+from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import (
     CHOSEN,
@@ -42,6 +44,9 @@ _LARGEST_INPUT = 2**44
 _MAX_SWEPT_INPUTS = 6
 _MAX_CONSTANTS = 12
 _MAX_REPAIRS = 12
+# What raising one input may cost, and then narrowing down where the failure starts.
+_SWEEP_EFFORT = 15_000
+_BISECTION_EFFORT = 150_000
 
 
 class Witness(NamedTuple):
@@ -82,14 +87,17 @@ class Search:
         self._ranges = ranges
         self.inputs = leaves_with(CHOSEN, sizes)
         self._conditions = _decidable(conditions, self.inputs)
-        self._related = _connected(self._conditions, self.inputs)
+        self.related = _connected(self._conditions, self.inputs)
         self._all_inputs = leaves_with(CHOSEN, [*sizes, *others, *self._conditions])
-        self._hints = [*sizes, *self._related]
+        self._hints = [*sizes, *self.related]
         self._admitted: dict[tuple[tuple[Term, ...], int], Scenario | None] = {}
-        start = {
+
+    @cached_property
+    def _start(self) -> Scenario | None:
+        least = {
             each: self._clamp(each, 0 if each.traits & ROUND else 1) for each in self._all_inputs
         }
-        self._start = self._repair(Scenario(start, base.target), self._conditions, ())
+        return self._repair(Scenario(least, self._base.target), self._conditions, ())
 
     def smallest(
         self, fails: Callable[[Scenario], Failure | None], ceiling: int = _LARGEST_INPUT
@@ -100,7 +108,7 @@ class Search:
         if (failure := fails(self._start)) is not None:
             return Found(Witness(self._start, tuple(self.inputs)), failure, ())
         for group in self.groups():
-            if found := self.raising(group, fails, ceiling):
+            if not EFFORT.is_used_up() and (found := self.raising(group, fails, ceiling)):
                 return found
         return None
 
@@ -112,20 +120,24 @@ class Search:
     ) -> Found[Failure] | None:
         """Find the least value of some inputs that fails, while the others stay small."""
         passed = 0
-        for size, scenario in self._sweep(group, ceiling):
-            failure = fails(scenario)
-            if failure is None:
+        with EFFORT.at_most(_SWEEP_EFFORT):
+            for size, scenario in self._sweep(group, ceiling):
+                if (failure := fails(scenario)) is not None:
+                    break
+                if EFFORT.is_used_up():
+                    return None
                 passed = size
-                continue
-            while size - passed > 1:
+            else:
+                return None
+        with EFFORT.extra(_BISECTION_EFFORT):
+            while size - passed > 1 and not EFFORT.is_used_up():
                 middle = (passed + size) // 2
                 lower = self.at(group, middle)
                 if lower and (lower_failure := fails(lower)) is not None:
                     size, scenario, failure = middle, lower, lower_failure
                 else:
                     passed = middle
-            return Found(Witness(scenario, tuple(self.inputs)), failure, group)
-        return None
+        return Found(Witness(scenario, tuple(self.inputs)), failure, group)
 
     def samples(self) -> Iterator[Scenario]:
         """Yield admitted inputs, small ones first."""
@@ -136,8 +148,14 @@ class Search:
 
     def largest(self, group: tuple[Term, ...]) -> Scenario | None:
         """Return the admitted inputs with the greatest value of the group that was tried."""
-        admitted = list(self._sweep(group, _LARGEST_INPUT))
-        return admitted[-1][1] if admitted else None
+        refused = None
+        for size in reversed(self._sizes(group, _LARGEST_INPUT)):
+            if self.at(group, size):
+                return self.at(group, self._last_admitted(group, size, refused or size))
+            if EFFORT.is_used_up():
+                break
+            refused = size
+        return None
 
     def at(self, group: tuple[Term, ...], size: int) -> Scenario | None:
         """Return admitted inputs with the group at that size, or just above it."""
@@ -146,7 +164,7 @@ class Search:
         if (group, size) not in self._admitted:
             chosen = {each: self._clamp(each, size) for each in group}
             scenario = self._start.choosing(chosen)
-            self._admitted[group, size] = self._repair(scenario, self._related, group)
+            self._admitted[group, size] = self._repair(scenario, self.related, group)
         return self._admitted[group, size]
 
     def groups(self) -> list[tuple[Term, ...]]:
@@ -157,9 +175,8 @@ class Search:
 
     def _sweep(self, group: tuple[Term, ...], ceiling: int) -> Iterator[tuple[int, Scenario]]:
         """Yield admitted sizes in ascending order, with the last before each that is refused."""
-        top = min(ceiling, max(self._range(each)[1] for each in group))
         admitted = None
-        for size in [*(size for size in self._candidates() if size < top), top]:
+        for size in self._sizes(group, ceiling):
             scenario = self.at(group, size)
             if scenario:
                 admitted = size
@@ -179,6 +196,11 @@ class Search:
                 refused = middle
         return admitted
 
+    def _sizes(self, group: tuple[Term, ...], ceiling: int) -> list[int]:
+        top = min(ceiling, max(self._range(each)[1] for each in group))
+        return [*(size for size in self._candidates if size < top), top]
+
+    @cached_property
     def _candidates(self) -> list[int]:
         written = {term.integer for term in subterms(self._hints)}
         constants = sorted(each for each in written if each and each > 2)[:_MAX_CONSTANTS]
@@ -203,6 +225,8 @@ class Search:
                 settled += 1
             if settled == len(conditions):
                 return scenario
+            if raised and scenario.value(conditions[settled]) is None:
+                return None  # it overflows, and the other inputs are small already
             needed = conditions[settled::-1]
             moves = self._moves(scenario, conditions[settled], raised)
             repaired = next((moved for moved in moves if moved.satisfies(needed)), None)

@@ -43,6 +43,7 @@ from cudalint.gpu.sizes import format_bytes
 from cudalint.rule import Rule
 from cudalint.symbolic import build
 from cudalint.symbolic.events import StackUse
+from cudalint.symbolic.memory import has_made_up_size
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import UNKNOWABLE
 
@@ -57,6 +58,7 @@ def check(context: Context) -> Iterator[Finding]:
 def _overflow(context: Context, use: StackUse) -> Finding | None:
     limit = int(context.thresholds["stack-bytes"])
     arrays = [each for each in use.region.live() if each.size and not each.size.traits & UNKNOWABLE]
+    arrays = [each for each in arrays if not has_made_up_size(each.type)]
     total = build.total(each.size for each in arrays if each.size)
     level = Level.UNBOUNDED if inputs_of([total]) else Level.CERTAIN
     if (total.integer or limit + 1) <= limit or (level is Level.UNBOUNDED and not context.strict):
