@@ -103,8 +103,8 @@ def test_places_map_back_to_the_file(literal, line_end):
 def test_the_example():
     source = only_source(EXAMPLE.read_text())
     assert "float first[40000];" in source.text
-    assert place_of(source, "pick")[1:3] == (9, 17)
-    assert place_of(source, "pick<<<dim3(600, 1), dim3(320, 1, 1), 0>>>")[1:3] == (20, 1)
+    assert place_of(source, "pick")[1:3] == (10, 17)
+    assert place_of(source, "pick<<<dim3(600, 1), dim3(320, 1, 1), 0>>>")[1:3] == (23, 1)
 
 
 @pytest.mark.parametrize(
@@ -275,7 +275,7 @@ def test_the_command_points_into_the_python_file(cudalint):
         EXAMPLE, "--gpu", "rtx-4090", "--select", "stack-reservation", "--format=json"
     )
     (finding,) = result.json["findings"]
-    assert (finding["severity"], finding["line"], finding["column"]) == ("error", 10, 9)
+    assert (finding["severity"], finding["line"], finding["column"]) == ("error", 11, 9)
 
 
 def test_the_command_finds_the_input_that_breaks_a_python_launch(cudalint, tmp_path):
