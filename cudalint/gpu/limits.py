@@ -8,6 +8,9 @@ DEFAULT_STACK_BYTES = 1024
 # CUDA Programming Guide, "Heap Memory Allocation".
 DEFAULT_HEAP_BYTES = 8 * 1024 * 1024
 
+# Measured on an H100: the default heap holds as many allocations of 4 B as of 64 B.
+LEAST_HEAP_ALLOCATION_BYTES = 64
+
 # _STK_LIM in linux/resource.h. The main thread on macOS has as much; Windows gives 1 MiB.
 HOST_STACK_BYTES = 8 * 1024 * 1024
 
@@ -17,6 +20,8 @@ PORTABLE_CLUSTER_BLOCKS = 8
 # Of the nominal 512 KiB, the largest frame seen to pass the driver's check on an H100.
 USABLE_LOCAL_BYTES = 523_712
 
-# Measured on an H100: a stack limit is rounded up to the first, its allocation to the second.
+# Measured on an H100: the driver rounds a thread's stack up to the first and adds the second.
+# It rounds the allocation for all threads up to the third.
 STACK_ALIGNMENT_BYTES = 16
+STACK_OVERHEAD_BYTES = 576
 ALLOCATION_UNIT_BYTES = 2 * 1024 * 1024

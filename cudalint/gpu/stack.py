@@ -7,6 +7,7 @@ from cudalint.gpu.limits import (
     ALLOCATION_UNIT_BYTES,
     DEFAULT_STACK_BYTES,
     STACK_ALIGNMENT_BYTES,
+    STACK_OVERHEAD_BYTES,
     USABLE_LOCAL_BYTES,
 )
 from cudalint.gpu.sizes import KIB, round_up
@@ -19,9 +20,12 @@ def reserved_bytes(gpu: Gpu, frame_bytes: int) -> int | None:
 
 def free_memory_drop_bytes(gpu: Gpu, frame_bytes: int) -> int | None:
     """How far free memory falls at the first launch. The default stack is held from the start."""
-    growth = max(0, round_up(frame_bytes, STACK_ALIGNMENT_BYTES) - DEFAULT_STACK_BYTES)
-    reserved = reserved_bytes(gpu, growth)
-    return None if reserved is None else round_up(reserved, ALLOCATION_UNIT_BYTES)
+    if gpu.resident_threads is None:
+        return None
+    before, after = (
+        _allocated_bytes(gpu.resident_threads, each) for each in (DEFAULT_STACK_BYTES, frame_bytes)
+    )
+    return max(0, after - before)
 
 
 def frame_ceiling_bytes(gpu: Gpu) -> int:
@@ -35,3 +39,8 @@ def largest_stack_bytes(gpu: Gpu) -> int:
     if gpu.available_bytes is not None and gpu.resident_threads is not None:
         largest = min(largest, gpu.available_bytes // gpu.resident_threads)
     return largest // KIB * KIB
+
+
+def _allocated_bytes(threads: int, stack_bytes: int) -> int:
+    per_thread = round_up(stack_bytes, STACK_ALIGNMENT_BYTES) + STACK_OVERHEAD_BYTES
+    return round_up(threads * per_thread, ALLOCATION_UNIT_BYTES)
