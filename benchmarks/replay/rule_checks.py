@@ -1,0 +1,81 @@
+"""The checks of the rules: lint each case with and without its fault, and plan runs from that."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from claims import claim_of
+from linting import cudalint, has_nvcc
+from plan import FOLDER, Check
+
+_PASSES = {"exit": "0"}
+
+
+class Disagreement(Exception):
+    """cudalint does not say of a case what the case was written to show."""
+
+
+def rule_checks(gpu: str) -> tuple[list[Check], list[str]]:
+    """Return the checks, and a line for each case that gives none."""
+    checks, problems = [], []
+    for options, cases in _cases_by_options().items():
+        if "--nvcc" in options and not has_nvcc():
+            print(f"left out without nvcc: {', '.join(it.stem for it in cases)}", file=sys.stderr)
+            continue
+        faulty, corrected = (_findings(gpu, cases, *options, f"-DFAULT={it}") for it in (1, 0))
+        for case in cases:
+            try:
+                finding = _only_finding(case, faulty[case.name], corrected[case.name])
+                checks += list(_checks(case, finding))
+            except Disagreement as reason:
+                problems.append(f"{case.stem}: {reason}")
+    return checks, problems
+
+
+def _cases_by_options() -> dict[tuple[str, ...], list[Path]]:
+    groups = defaultdict(list)
+    for case in sorted((FOLDER / "cases").glob("*.cu")):
+        options = re.search(r"^// options: (.*)", case.read_text(encoding="utf-8"), re.MULTILINE)
+        groups[tuple(options[1].split()) if options else ()].append(case)
+    return groups
+
+
+def _findings(gpu: str, cases: list[Path], *options: str) -> dict[str, list[dict]]:
+    by_file = defaultdict(list)
+    for finding in cudalint("check", gpu, *options, *map(str, cases))["findings"]:
+        if finding["severity"] != "note":
+            by_file[Path(finding["path"]).name].append(finding)
+    return by_file
+
+
+def _only_finding(case: Path, faulty: list[dict], corrected: list[dict]) -> dict:
+    if corrected:
+        raise Disagreement(f"the corrected program gets: {corrected[0]['message']}")
+    rules = [finding["rule"] for finding in faulty]
+    if rules != [case.name.partition(".")[0]]:
+        raise Disagreement(f"the faulty program gets {', '.join(rules) or 'no finding'}")
+    return faulty[0]
+
+
+def _checks(case: Path, finding: dict) -> Iterator[Check]:
+    claim, witness = claim_of(finding["message"]), finding["witness"]
+    if claim is None:
+        raise Disagreement(f"claims.py has no phrase of: {finding['message']}")
+    inputs = re.findall(r"(\w+) = atoi\(argv", case.read_text(encoding="utf-8"))
+    if sorted(inputs) != sorted(witness):
+        raise Disagreement(f"the inputs are {inputs}, and the witness is {witness}")
+
+    def check(group: str, is_faulty: bool, values: dict[str, int], facts: dict[str, str]) -> Check:
+        name = " ".join([case.stem, *(f"{it}={values[it]}" for it in inputs)])
+        arguments = [values[it] for it in inputs]
+        return Check(group, name, f"cases/{case.name}", is_faulty, arguments, claim.tool, facts)
+
+    yield check("faulty program fails as said", True, witness, {"exit": "1", **claim.facts})
+    yield check("corrected program passes", False, witness, {**_PASSES, "ptxas": ""})
+    for name, value in witness.items():
+        if value > 1 and claim.has_exact_witness:
+            yield check("passes just below the witness", True, witness | {name: value - 1}, _PASSES)
