@@ -2,7 +2,7 @@
 
 WARP_THREADS = 32
 
-# A cudaDeviceGetLimit reading (kokkos/kokkos issue 755), confirmed on an H100.
+# What cudaDeviceGetLimit gives on an H100.
 DEFAULT_STACK_BYTES = 1024
 
 # CUDA Programming Guide, "Heap Memory Allocation".
