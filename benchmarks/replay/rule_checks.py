@@ -22,10 +22,7 @@ class Disagreement(Exception):
 def rule_checks(gpu: str) -> tuple[list[Check], list[str]]:
     """Return the checks, and a line for each case that gives none."""
     checks, problems = [], []
-    for options, cases in _cases_by_options().items():
-        if "--nvcc" in options and not has_nvcc():
-            print(f"left out without nvcc: {', '.join(it.stem for it in cases)}", file=sys.stderr)
-            continue
+    for options, cases in _cases_by_options(gpu).items():
         faulty, corrected = (_findings(gpu, cases, *options, f"-DFAULT={it}") for it in (1, 0))
         for case in cases:
             try:
@@ -36,12 +33,22 @@ def rule_checks(gpu: str) -> tuple[list[Check], list[str]]:
     return checks, problems
 
 
-def _cases_by_options() -> dict[tuple[str, ...], list[Path]]:
+def _cases_by_options(gpu: str) -> dict[tuple[str, ...], list[Path]]:
     groups = defaultdict(list)
     for case in sorted((FOLDER / "cases").glob("*.cu")):
-        options = re.search(r"^// options: (.*)", case.read_text(encoding="utf-8"), re.MULTILINE)
-        groups[tuple(options[1].split()) if options else ()].append(case)
+        options, gpus = _header(case, "options"), _header(case, "only for")
+        if gpus and gpu not in gpus:
+            print(f"left out on {gpu}: {case.stem}", file=sys.stderr)
+        elif "--nvcc" in options and not has_nvcc():
+            print(f"left out without nvcc: {case.stem}", file=sys.stderr)
+        else:
+            groups[options].append(case)
     return groups
+
+
+def _header(case: Path, key: str) -> tuple[str, ...]:
+    found = re.search(rf"^// {key}: (.*)", case.read_text(encoding="utf-8"), re.MULTILINE)
+    return tuple(found[1].split()) if found else ()
 
 
 def _findings(gpu: str, cases: list[Path], *options: str) -> dict[str, list[dict]]:

@@ -1,4 +1,5 @@
 // The grid is rounded up to blocks, but not to clusters.
+// only for: h100-sxm
 #include "../replay.h"
 
 __global__ void __cluster_dims__(4, 1, 1) fill(int *out, int n) {

@@ -1,4 +1,5 @@
 // The grid is capped at more blocks than can be resident.
+// only for: h100-sxm
 #include "../replay.h"
 
 __global__ void fill(int *out, int n) {

@@ -1,4 +1,5 @@
 // A buffer and a stack that each fit an 80 GB card, but not together.
+// only for: h100-sxm
 #include "../replay.h"
 
 #if FAULT

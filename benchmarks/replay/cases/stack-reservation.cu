@@ -1,4 +1,5 @@
 // One thread runs, and its frame is reserved for all that could.
+// only for: h100-sxm
 #include "../replay.h"
 
 #if FAULT

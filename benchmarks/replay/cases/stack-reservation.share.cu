@@ -1,4 +1,5 @@
 // The frame fits, but takes a large share of the memory.
+// only for: h100-sxm
 #include "../replay.h"
 
 #if FAULT

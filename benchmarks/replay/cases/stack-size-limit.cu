@@ -1,4 +1,5 @@
 // The limit is below the ceiling, but not there for every resident thread.
+// only for: h100-sxm
 #include "../replay.h"
 
 int main() {
