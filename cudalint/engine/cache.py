@@ -1,4 +1,4 @@
-"""Outcomes kept between runs.
+"""Outcomes, and the CUDA lifted out of Python files, kept between runs.
 
 They live in the user's cache folder and never in the linted tree, where a stranger could plant
 one. An entry that is missing, damaged or out of date is just a miss.
@@ -19,6 +19,7 @@ from cudalint.engine import codec, registry
 from cudalint.engine.atomic import write_atomically
 from cudalint.engine.job import Outcome
 from cudalint.engine.task import Task
+from cudalint.sources.python.pieces import Lifted
 from cudalint.sources.source import Source
 
 try:
@@ -30,7 +31,7 @@ _DAY_SECONDS = 86_400
 _KEPT_DAYS = 30
 _DIGEST_LENGTH = 32
 _CLOCK_TICK_SECONDS = 0.01  # file times lag the clock by up to a kernel tick
-_SUFFIX = ".outcome"
+_SUFFIXES = (".outcome", ".lifted")
 
 
 def cache_folder() -> str:
@@ -56,17 +57,9 @@ class Cache:
         self._has_written = False
 
     def load(self, task: Task) -> Outcome | None:
-        key = _key(task)
-        try:
-            with open(os.path.join(self._folder, key + _SUFFIX), "rb") as file:
-                checksum, payload = file.read(_DIGEST_LENGTH), file.read()
-            if checksum != _digest(key.encode() + payload).encode():
-                return None
-            state, outcome = codec.decode(payload)
-        except (OSError, ValueError, LookupError, TypeError):
-            return None
-        if isinstance(outcome, Outcome) and state == self._state(task.job.source, outcome):
-            return outcome
+        match self._read(_name(task, ".outcome")):
+            case state, Outcome() as outcome if state == self._state(task.job.source, outcome):
+                return outcome
         return None
 
     def store(self, task: Task, outcome: Outcome) -> None:
@@ -75,15 +68,33 @@ class Cache:
             # A header saved during the run may not be the one that the parser read.
             headers = _headers(task.job.source, outcome)
             headers += filter(self._exists, outcome.files_missing)
-            if any(self._started <= os.stat(path).st_ctime <= time.time() for path in headers):
-                return
-            if not self._has_written:
-                self._has_written = True
-                os.makedirs(self._folder, mode=0o700, exist_ok=True)
-                self._prune()
-            key, payload = _key(task), codec.encode((state, outcome))
-            entry = _digest(key.encode() + payload).encode() + payload
-            write_atomically(os.path.join(self._folder, key + _SUFFIX), entry, durable=False)
+            if not any(self._started <= os.stat(path).st_ctime <= time.time() for path in headers):
+                self._write(_name(task, ".outcome"), (state, outcome))
+
+    def load_lifted(self, path: str, text: str) -> Lifted | None:
+        lifted = self._read(_name((path, text), ".lifted"))
+        return lifted if isinstance(lifted, Lifted) else None
+
+    def store_lifted(self, path: str, text: str, lifted: Lifted) -> None:
+        with contextlib.suppress(OSError):
+            self._write(_name((path, text), ".lifted"), lifted)
+
+    def _read(self, name: str) -> object:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            with open(os.path.join(self._folder, name), "rb") as file:
+                checksum, payload = file.read(_DIGEST_LENGTH), file.read()
+            if checksum == _digest(name.encode() + payload).encode():
+                return codec.decode(payload)
+        return None
+
+    def _write(self, name: str, value: object) -> None:
+        if not self._has_written:
+            self._has_written = True
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            self._prune()
+        payload = codec.encode(value)
+        entry = _digest(name.encode() + payload).encode() + payload
+        write_atomically(os.path.join(self._folder, name), entry, durable=False)
 
     def _state(self, source: Source, outcome: Outcome) -> str:
         """Digest the headers read, and every place where a new file would be read instead."""
@@ -99,7 +110,7 @@ class Cache:
         write_atomically(stamp, b"", durable=False)
         oldest = self._started - _KEPT_DAYS * _DAY_SECONDS
         for entry in os.scandir(self._folder):
-            if entry.name.endswith(_SUFFIX) and entry.stat().st_mtime < oldest:
+            if entry.name.endswith(_SUFFIXES) and entry.stat().st_mtime < oldest:
                 os.unlink(entry)
 
 
@@ -120,8 +131,8 @@ def _content_digest(path: str) -> str | None:
     return None
 
 
-def _key(task: Task) -> str:
-    return _digest((_code_digest() + repr(task)).encode(errors="surrogatepass"))
+def _name(key: object, suffix: str) -> str:
+    return _digest((_code_digest() + repr(key)).encode(errors="surrogatepass")) + suffix
 
 
 @cache

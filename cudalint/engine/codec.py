@@ -1,4 +1,4 @@
-"""Outcomes as JSON. Unlike a pickle, reading it back can build nothing but these records."""
+"""Cache entries as JSON. Unlike a pickle, reading one back can build nothing but these records."""
 
 from __future__ import annotations
 
@@ -9,11 +9,16 @@ from typing import Any
 
 from cudalint import findings, reports
 from cudalint.engine.job import Outcome
+from cudalint.sources.python.pieces import Lifted, Piece
+from cudalint.sources.source import Stretch
 
 _RECORDS: dict[str, Callable[..., object]] = {
     kind.__name__: kind
     for kind in (
+        Lifted,
         Outcome,
+        Piece,
+        Stretch,
         findings.Edit,
         findings.Finding,
         findings.Fix,

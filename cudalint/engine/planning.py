@@ -22,9 +22,12 @@ from cudalint.sources.compile_commands import CompilationDatabase, find_database
 from cudalint.sources.decoding import decode
 from cudalint.sources.discovery import is_python
 from cudalint.sources.includes import IncludeFinder
+from cudalint.sources.python import may_hold_kernels
+from cudalint.sources.python.pieces import Lifted
 from cudalint.sources.source import Source, SourceError
 
 if TYPE_CHECKING:
+    from cudalint.engine.cache import Cache
     from cudalint.gpu.ptxas import PtxasLog
     from cudalint.sources.compile_flags import CompileFlags
 
@@ -50,7 +53,8 @@ def resolve_gpus(
 class Planner:
     """Serves one run, in which it reads each log, database and header once."""
 
-    def __init__(self) -> None:
+    def __init__(self, kept: Cache | None) -> None:
+        self._kept = kept
         self._includes = IncludeFinder()
         self._gpus = cache(resolve_gpus)
         self._rules = cache(selected_rules)
@@ -68,11 +72,12 @@ class Planner:
         """Nothing comes of a Python file without kernels. Raises SourceError."""
         flags = None
         if is_python(path):
-            sources, skipped = _lift(path, texts)
+            pieces, skipped = self._lift(path, texts)
+            sources = [piece.source(path) for piece in pieces]
             for line, reason in skipped:
                 yield Notice(path, f"the kernel at line {line} was not analysed: {reason}")
         else:
-            sources = (Source(path, texts.text(path)),)
+            sources = [Source(path, texts.text(path))]
             database = settings.build_dir or self._find_database(os.path.dirname(path))
             try:
                 flags = self._build_flags(database, path) if database else None
@@ -83,7 +88,9 @@ class Planner:
         built_for = flags.architectures if flags else ()
         for source in sources:
             job = Job(
-                source=self._complete(_with_flags(source, flags), settings, texts),
+                source=self._complete(
+                    flags.applied_to(source) if flags else source, settings, texts
+                ),
                 gpus=self.targets(settings, built_for),
                 gpus_are_named=bool(settings.gpu or built_for),
                 rules=self._rules(settings.select, settings.ignore),
@@ -97,6 +104,24 @@ class Planner:
 
     def headers(self, source: Source) -> tuple[str, ...]:
         return self._includes.resolve(source.path, source.text, source.include_dirs).headers
+
+    def _lift(self, path: str, texts: Texts) -> Lifted:
+        if path in texts.unsaved:
+            data = texts.unsaved[path].encode(errors="replace")
+        else:
+            data = read_bytes(path, _MAX_SCANNED_BYTES)
+        if not may_hold_kernels(data):
+            return Lifted((), ())
+        check_size(len(data))
+        text = texts.text(path)
+        lifted = self._kept.load_lifted(path, text) if self._kept else None
+        if lifted is None:
+            from cudalint.sources.python.lifting import lift
+
+            lifted = lift(path, text)
+            if self._kept:
+                self._kept.store_lifted(path, text, lifted)
+        return lifted
 
     def _complete(self, source: Source, settings: Settings, texts: Texts) -> Source:
         given = tuple(dict.fromkeys(settings.include + source.include_dirs))
@@ -120,32 +145,6 @@ class Planner:
         if isinstance(database := self._databases[location], SourceError):
             raise database
         return database.flags(path)
-
-
-def _with_flags(source: Source, flags: CompileFlags | None) -> Source:
-    if flags is None:
-        return source
-    return replace(
-        source,
-        include_dirs=flags.include_dirs,
-        defines=flags.defines,
-        std=flags.std or source.std,
-        max_registers=flags.max_registers,
-    )
-
-
-def _lift(path: str, texts: Texts) -> tuple[tuple[Source, ...], tuple[tuple[int, str], ...]]:
-    from cudalint.sources import python
-
-    if path in texts.unsaved:
-        data = texts.unsaved[path].encode(errors="replace")
-    else:
-        data = read_bytes(path, _MAX_SCANNED_BYTES)
-    if not python.may_hold_kernels(data):
-        return (), ()
-    check_size(len(data))
-    lifted = python.lift(path, texts.text(path))
-    return lifted.sources, lifted.skipped
 
 
 def _read_ptxas_logs(paths: tuple[str, ...]) -> PtxasLog | None:

@@ -11,6 +11,7 @@ from cudalint.engine.job import Outcome
 from cudalint.engine.task import Answer, Task
 
 if TYPE_CHECKING:
+    from cudalint.engine.cache import Cache
     from cudalint.engine.pool import Pool
 
 Progress = Callable[[int, int], None]
@@ -51,11 +52,7 @@ class Runner:
         self._progress = progress
         self._total = 0
         self._earlier: dict[str, list[tuple[Task, Answer]]] = {}
-        self._cache = None
-        if cache:
-            from cudalint.engine.cache import Cache
-
-            self._cache = Cache()
+        self.cache = _open_cache() if cache else None
 
     def answer(self, tasks: Sequence[Task]) -> list[Answer]:
         answers: dict[int, Answer] = {}
@@ -67,8 +64,8 @@ class Runner:
         if missing:
             for index, answer in self._workers.pool().run([tasks[i] for i in missing], self.jobs):
                 answers[missing[index]] = answer
-                if self._cache and isinstance(answer, Outcome):
-                    self._cache.store(tasks[missing[index]], answer)
+                if self.cache and isinstance(answer, Outcome):
+                    self.cache.store(tasks[missing[index]], answer)
                 if self._progress:
                     self._progress(self._total - len(tasks) + len(answers), self._total)
         for position, task in enumerate(tasks):
@@ -80,7 +77,13 @@ class Runner:
         for earlier, answer in self._earlier.get(task.job.source.path, ()):
             if earlier == task:
                 return answer
-        return self._cache.load(task) if self._cache else None
+        return self.cache.load(task) if self.cache else None
+
+
+def _open_cache() -> Cache:
+    from cudalint.engine.cache import Cache
+
+    return Cache()
 
 
 def _usable_cores() -> int:

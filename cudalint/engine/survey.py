@@ -55,7 +55,7 @@ class Surveyor:
         self.folder = common_folder(paths)
         self.settings = configuration.for_folder(self.folder)
         self.runner = runner
-        self.planner = Planner()
+        self.planner = Planner(runner.cache)
         self.compiler: Compiler | None = None
         if nvcc:
             from cudalint.engine import compiler

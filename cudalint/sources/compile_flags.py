@@ -7,10 +7,12 @@ import re
 import shlex
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from cudalint.gpu.catalogue import find_architecture
 from cudalint.sources.decoding import decode
+from cudalint.sources.source import Source
 from cudalint.sources.system_headers import is_system_folder
 
 _MAX_OPTIONS_FILES = 32
@@ -43,6 +45,15 @@ class CompileFlags(NamedTuple):
     std: str | None
     architectures: tuple[str, ...]
     max_registers: int | None
+
+    def applied_to(self, source: Source) -> Source:
+        return replace(
+            source,
+            include_dirs=self.include_dirs,
+            defines=self.defines,
+            std=self.std or source.std,
+            max_registers=self.max_registers,
+        )
 
 
 def read_flags(folder: str, command: str | list[str]) -> CompileFlags:

@@ -3,10 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cudalint.findings import Location
 
 Position = tuple[int, int]  # line and column
+
+
+class Stretch(NamedTuple):
+    """Characters that were written one after another (`step` 1), or all stand for one place (0)."""
+
+    length: int
+    line: int
+    column: int
+    step: int
+
+
+Origins = tuple[tuple[Stretch, ...], ...]
 
 
 class SourceError(ValueError):
@@ -28,7 +41,7 @@ class Source:
     defines: tuple[str, ...] = ()  # "NAME" or "NAME=value"
     std: str = "c++17"
     assert_macros: tuple[str, ...] = ()
-    origins: tuple[tuple[Position, ...], ...] | None = None
+    origins: Origins | None = None
     unsaved: tuple[tuple[str, str], ...] = ()
     max_registers: int | None = None  # the build's --maxrregcount
 
@@ -41,6 +54,12 @@ class Source:
         return Location(self.path, *start, line, column + 1)
 
 
-def _origin(origins: tuple[tuple[Position, ...], ...], line: int, column: int) -> Position:
-    row = origins[min(max(line, 1), len(origins)) - 1]
-    return row[min(max(column, 1), len(row)) - 1]
+def _origin(origins: Origins, line: int, column: int) -> Position:
+    offset = max(column, 1) - 1
+    *earlier, stretch = origins[min(max(line, 1), len(origins)) - 1]
+    for candidate in earlier:
+        if offset < candidate.length:
+            stretch = candidate
+            break
+        offset -= candidate.length
+    return stretch.line, stretch.column + stretch.step * min(offset, stretch.length - 1)

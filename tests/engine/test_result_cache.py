@@ -44,6 +44,18 @@ def test_only_a_changed_file_is_analysed_again(check, write, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["a.cu", "b.cu"]
 
 
+def test_a_python_file_is_lifted_once_for_each_text(check, write, cache):
+    write("job.py", IN_PYTHON)
+    assert check() == (1, 1)
+    (entry,) = cache.glob("*.lifted")
+    first = entry.stat().st_ino
+    assert (check(), entry.stat().st_ino) == ((1, 0), first)
+    entry.write_bytes(entry.read_bytes().replace(b"2048", b"1024"))
+    assert check() == (1, 0)
+    write("job.py", IN_PYTHON.replace("2048", "256"))
+    assert check() == (0, 1)
+
+
 def test_a_header_that_keeps_its_size_and_time_still_counts(check, write):
     write("a.cu", SIZED)
     header = write("size.h", SMALL)

@@ -7,7 +7,8 @@ from textwrap import dedent
 import pytest
 
 from cudalint.findings import Location
-from cudalint.sources.python import lift, may_hold_kernels
+from cudalint.sources.python import may_hold_kernels
+from cudalint.sources.python.lifting import lift
 from cudalint.sources.source import SourceError
 
 EXAMPLE = Path(__file__).parents[2] / "examples/big_local_arrays.py"
@@ -23,8 +24,8 @@ GET_KERNEL = 'k = SourceModule(CODE).get_function("k")\n'
 
 
 def only_source(code, name="/p/a.py"):
-    (source,) = lift(name, code).sources
-    return source
+    (piece,) = lift(name, code).pieces
+    return piece.source(name)
 
 
 def host_code(code):
@@ -221,7 +222,7 @@ def test_notebook_cells_are_placed_in_the_json(indent):
     ]
     layout = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]
     notebook = json.dumps({"cells": layout}, indent=indent)
-    sources = lift("/p/a.ipynb", notebook).sources
+    sources = [it.source("/p/a.ipynb") for it in lift("/p/a.ipynb", notebook).pieces]
     for source, word in zip(sources, ("first", "second", "third"), strict=True):
         assert text_at(notebook, place_of(source, word)) == word
     assert "third[3]" in sources[2].text
@@ -257,7 +258,7 @@ def test_mangled_programs_give_sources_or_a_clear_error():
         mangled = list(words)
         mangled[generator.randrange(len(words))] = generator.choice(words)
         try:
-            sources = lift("/p/a.py", "".join(mangled)).sources
+            sources = lift("/p/a.py", "".join(mangled)).pieces
         except SourceError:
             continue
         assert all(len(source.origins) == source.text.count("\n") for source in sources)

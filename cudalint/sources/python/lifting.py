@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import os
 import re
 
-from cudalint.sources.compile_flags import read_flags
 from cudalint.sources.python.interpreter import interpret
 from cudalint.sources.python.launches import host_code
 from cudalint.sources.python.notebooks import read_notebook
+from cudalint.sources.python.pieces import Lifted, Piece
 from cudalint.sources.python.program import Program
 from cudalint.sources.python.text import HOLE, MAX_LENGTH, Text, concatenate
-from cudalint.sources.source import Source, SourceError
+from cudalint.sources.source import SourceError
 
 # A hole where a statement or declaration would begin, with no more of it on the line.
 _LONE_HOLE = rf"(?m)(?:^|(?<=[;{{}}]))[ \t]*{HOLE}(?=[ \t]*(?:$|#|__global__|extern|template))"
 
 
-def lift_file(path: str, text: str) -> tuple[tuple[Source, ...], tuple[tuple[int, str], ...]]:
+def lift(path: str, text: str) -> Lifted:
+    """Each piece of CUDA in a Python file or notebook, followed by its launches as C++."""
     text = text.replace("\r\n", "\n")
-    sources: list[Source] = []
+    pieces: list[Piece] = []
     skipped: list[tuple[int, str]] = []
     try:
         if path.lower().endswith(".ipynb"):
             code, cuda_cells, skipped = read_notebook(text)
-            sources = [_source(path, _ended(cell), ()) for cell in cuda_cells if cell.value]
+            pieces = [_piece(_ended(cell), ()) for cell in cuda_cells if cell.value]
         elif len(text) > MAX_LENGTH:
             raise SourceError(f"it is Python of over {MAX_LENGTH:,} characters")
         else:
@@ -36,8 +36,8 @@ def lift_file(path: str, text: str) -> tuple[tuple[Source, ...], tuple[tuple[int
         if module.text.value:
             cuda = _ended(module.text.substitute(_LONE_HOLE, lambda hole: f"{hole[0]};"))
             whole = concatenate([cuda, host_code(module, libraries.limits)])
-            sources.append(_source(path, whole, module.options))
-    return tuple(sources), tuple(sorted([*skipped, *libraries.skipped.items()]))
+            pieces.append(_piece(whole, module.options))
+    return Lifted(tuple(pieces), tuple(sorted([*skipped, *libraries.skipped.items()])))
 
 
 def _parse(code: Text) -> Program:
@@ -56,16 +56,7 @@ def _ended(cuda: Text) -> Text:
     return concatenate([cuda, Text.at("\n\n", cuda.positions[-1])])
 
 
-def _source(path: str, cuda: Text, options: tuple[str, ...]) -> Source:
+def _piece(cuda: Text, options: tuple[str, ...]) -> Piece:
     # NVRTC takes "-D NAME=1" as one option.
     words = [word for option in options for word in re.split(r"(?<=^-[DIU]) +", option)]
-    flags = read_flags(os.path.dirname(path), words)
-    return Source(
-        path,
-        cuda.value,
-        flags.include_dirs,
-        flags.defines,
-        flags.std or "c++17",
-        origins=cuda.rows(),
-        max_registers=flags.max_registers,
-    )
+    return Piece(cuda.value, cuda.origins(), tuple(words))

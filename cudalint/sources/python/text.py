@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from cudalint.sources.source import Position, SourceError
+from cudalint.sources.source import Origins, Position, SourceError, Stretch
 
 MAX_LENGTH = 4_000_000
 
@@ -44,10 +44,22 @@ class Text:
             done = match.end()
         return concatenate([*pieces, self[done:]])
 
-    def rows(self) -> tuple[tuple[Position, ...], ...]:
+    def origins(self) -> Origins:
         """The positions of each line that ends in a line feed, that included."""
         lines = re.finditer(r"(?m)^.*\n", self.value)
-        return tuple(self.positions[line.start() : line.end()] for line in lines)
+        return tuple(tuple(_stretches(self.positions[it.start() : it.end()])) for it in lines)
+
+
+def _stretches(positions: tuple[Position, ...]) -> Iterator[Stretch]:
+    start = 0
+    while start < len(positions):
+        line, column = positions[start]
+        step = int(positions[start + 1 : start + 2] != ((line, column),))
+        end = start + 1
+        while end < len(positions) and positions[end] == (line, column + step * (end - start)):
+            end += 1
+        yield Stretch(end - start, line, column, step)
+        start = end
 
 
 def concatenate(pieces: Iterable[Text]) -> Text:

@@ -1,0 +1,29 @@
+"""What is lifted out of a Python file. It depends on nothing but the text, so it can be cached."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from cudalint.sources.source import Origins, Source
+
+
+class Piece(NamedTuple):
+    """One translation unit, with the options that the program hands to the compiler."""
+
+    text: str
+    origins: Origins
+    options: tuple[str, ...]
+
+    def source(self, path: str) -> Source:
+        from cudalint.sources.compile_flags import read_flags
+
+        flags = read_flags(os.path.dirname(path), list(self.options))
+        return flags.applied_to(Source(path, self.text, origins=self.origins))
+
+
+class Lifted(NamedTuple):
+    """`skipped` has the line of each piece of CUDA that could not be read, and why."""
+
+    pieces: tuple[Piece, ...]
+    skipped: tuple[tuple[int, str], ...]
