@@ -9,6 +9,9 @@ from cudalint.gpu.sizes import format_bytes
 from cudalint.output.text import figure
 from cudalint.reports import Dimensions, KernelReport, LaunchReport, Limit, Residency
 
+TOO_MUCH = "too much"
+CANNOT_LAUNCH = "cannot launch"
+
 
 def size(size_bytes: int | None) -> str:
     return "?" if size_bytes is None else format_bytes(size_bytes)
@@ -42,9 +45,7 @@ def reservation(kernel: KernelReport, gpu: Gpu) -> str:
     reserved = kernel.reserved_bytes[gpu.name]
     if reserved is None or not gpu.available_bytes:
         return size(reserved)
-    share = (
-        "too much" if reserved > gpu.available_bytes else percent(reserved / gpu.available_bytes)
-    )
+    share = TOO_MUCH if reserved > gpu.available_bytes else percent(reserved / gpu.available_bytes)
     return f"{size(reserved)} of {size(gpu.available_bytes)} ({share})"
 
 
@@ -57,7 +58,7 @@ def configuration(launch: LaunchReport) -> str:
 
 def occupancy(residency: Residency) -> str:
     if residency.blocks_per_sm == 0:
-        return "cannot launch"
+        return CANNOT_LAUNCH
     return ("up to " if residency.is_upper_bound else "") + percent(residency.occupancy)
 
 
@@ -65,10 +66,12 @@ def limit(entry: Limit, kernel: KernelReport) -> str:
     if entry.min is not None and entry.max is not None:
         extent = f"from {entry.min:,} to {entry.max:,}"
     else:
-        extent = f"up to {entry.max:,}" if entry.max is not None else f"from {figure(entry.min)}"
+        extent = (
+            f"up to {entry.max:,}" if entry.max is not None else f"at least {figure(entry.min)}"
+        )
     is_general = not entry.gpus or set(entry.gpus) >= kernel.reserved_bytes.keys()
     where = "" if is_general else f" on {', '.join(entry.gpus)}"
-    return f"{entry.input} {extent} ({entry.rule}{where})"
+    return f"{entry.input} {extent} (or else {entry.rule}{where})"
 
 
 def _dimensions(dimensions: Dimensions) -> str:

@@ -19,7 +19,7 @@ from cudalint.output import figures, text
 from cudalint.reports import KernelReport, LaunchReport, Residency
 
 # A chart's plot, in the units of its SVG.
-_WIDTH, _HEIGHT = 200, 80
+_WIDTH, _HEIGHT = 220, 90
 
 
 class _Chart(NamedTuple):
@@ -28,6 +28,16 @@ class _Chart(NamedTuple):
     curve: int
     largest_block: int
     mark: tuple[float, float] | None
+
+
+class _Row(NamedTuple):
+    """One kernel on one GPU. `share` is the part of its memory that is reserved for stacks."""
+
+    anchor: int
+    kernel: KernelReport
+    gpu: Gpu
+    share: float | None
+    emptiest: Residency | None
 
 
 class _Charts:
@@ -57,6 +67,11 @@ def render(result: ReportResult, _: text.Style) -> str:
         keep_trailing_newline=True,
         finalize=lambda value: text.printable(value) if type(value) is str else value,
     )
+    rows = [
+        _Row(anchor, kernel, gpu, _share(kernel, gpu), _emptiest(kernel, gpu))
+        for anchor, kernel in enumerate(result.kernels, 1)
+        for gpu in figures.targets_of(kernel, result.coverage.gpus)
+    ]
     page = environment.get_template("report.html").render(
         kernels=result.kernels,
         coverage=result.coverage,
@@ -66,12 +81,31 @@ def render(result: ReportResult, _: text.Style) -> str:
         display_path=display_path,
         basename=os.path.basename,
         chart=_Charts(),
-        emptiest=_emptiest,
+        rows=rows,
+        headlines=_headlines(rows),
         width=_WIDTH,
         height=_HEIGHT,
     )
     # ASCII, so that the page is right whatever the encoding of stdout.
     return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _headlines(rows: list[_Row]) -> list[tuple[str, bool, int]]:
+    """Each trouble, whether it is a failure, and how many kernels have it on some GPU."""
+    shares = [(row.anchor, row.share) for row in rows if row.share is not None]
+    fills = [(row.anchor, row.emptiest.occupancy) for row in rows if row.emptiest]
+    troubles = (
+        ("with stacks that outgrow a GPU", True, {at for at, share in shares if share > 1}),
+        ("with a block that cannot launch", True, {at for at, fill in fills if fill == 0}),
+        ("reserving a tenth of memory or more", False, {at for at, it in shares if 0.1 <= it <= 1}),
+        ("below half occupancy", False, {at for at, fill in fills if 0 < fill < 0.5}),
+    )
+    return [(label, is_failure, len(anchors)) for label, is_failure, anchors in troubles]
+
+
+def _share(kernel: KernelReport, gpu: Gpu) -> float | None:
+    reserved = kernel.reserved_bytes[gpu.name]
+    return reserved / gpu.available_bytes if reserved is not None and gpu.available_bytes else None
 
 
 def _emptiest(kernel: KernelReport, gpu: Gpu) -> Residency | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from cudalint.engine.results import ReportResult
+from cudalint.findings import Severity
 from cudalint.gpu.catalogue import Gpu
 from cudalint.output import figures
 from cudalint.output.text import Style, figure, joined, position, printable, table
@@ -41,7 +42,7 @@ def _per_gpu(kernel: KernelReport, gpus: list[Gpu], style: Style) -> Iterator[st
             amounts = [figure(measured.registers), *map(figures.size, measured[1:])]
         rows.append([gpu.name, figures.reservation(kernel, gpu), *amounts])
     shown = rows if kernel.measured else [row[:2] for row in rows]
-    yield from _indented(table(shown, "<<>>>>>", style))
+    yield from _indented(_marked(table(shown, "<<>>>>>", style), figures.TOO_MUCH, style))
 
 
 def _residency(launch: LaunchReport, style: Style) -> list[str]:
@@ -60,7 +61,11 @@ def _residency(launch: LaunchReport, style: Style) -> list[str]:
     ]
     if not rows:
         return ["occupancy unknown: the block's size is not a constant"]
-    return table([heading, *rows], "<>><>>", style)
+    return _marked(table([heading, *rows], "<>><>>", style), figures.CANNOT_LAUNCH, style)
+
+
+def _marked(lines: list[str], alarm: str, style: Style) -> list[str]:
+    return [line.replace(alarm, style.severity(Severity.ERROR, alarm)) for line in lines]
 
 
 def _indented(lines: list[str]) -> list[str]:

@@ -48,7 +48,9 @@ def test_report_as_text(cudalint, write):
 
 def test_report_shows_the_envelope(cudalint, write):
     write("a.cu", KERNEL + "void run(float *p, int rows) { fill<<<dim3(1, rows), 32>>>(p); }\n")
-    assert re.search(r"envelope: rows .*65,535 \(grid-too-large\)", cudalint("report").stdout)
+    assert re.search(
+        r"envelope: rows .*65,535 \(or else grid-too-large\)", cudalint("report").stdout
+    )
 
 
 def test_report_joins_the_launches_of_all_includers(cudalint, write):

@@ -27,6 +27,11 @@ seen.marksOnTheirCurves = [...document.querySelectorAll("circle.launch")].map((d
   const [x, y] = [dot.cx.baseVal.value, dot.cy.baseVal.value];
   return [...curve.points].some((point) => point.x === x && point.y === y);
 });
+filter.value = "B.cu t4";
+filter.dispatchEvent(new Event("input"));
+const visible = (selector) => [...document.querySelectorAll(selector)].filter((it) => !it.hidden);
+seen.filtered = [visible("tbody tr").length, visible("section").map((it) => it.id)];
+seen.headlines = visible(".headlines b").map((it) => parseInt(it.textContent));
 document.title = JSON.stringify(seen);
 </script>"""
 
@@ -75,3 +80,5 @@ def test_sorting_bars_and_marks_in_a_browser(page, write, tmp_path):
     )
     assert seen["bars"] == pytest.approx([1, 0.38], abs=0.02)
     assert seen["marksOnTheirCurves"] == [True] * 4
+    assert seen["filtered"] == [1, ["kernel-2"]]
+    assert seen["headlines"] == [1, 0, 1, 0]

@@ -16,3 +16,14 @@ headings.forEach((heading, column) => {
     rows.forEach((row) => body.append(row));
   });
 });
+
+const filter = document.getElementById("filter");
+filter.addEventListener("input", () => {
+  const words = filter.value.toLowerCase().split(/\s+/);
+  const shown = new Set();
+  for (const row of table.tBodies[0].rows) {
+    row.hidden = !words.every((word) => row.dataset.words.toLowerCase().includes(word));
+    if (!row.hidden) shown.add(row.dataset.section);
+  }
+  for (const section of document.querySelectorAll("section")) section.hidden = !shown.has(section.id);
+});
