@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 _COMMANDS = ("check", "report", "gpu", "explain", "server")
+_OTHER_LINTERS = {"rule": "explain", "rules": "explain", "lint": "check", "lsp": "server"}
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
@@ -32,9 +33,8 @@ def _run(arguments: list[str]) -> int:
     from cudalint.engine.errors import UsageError, describe_bug
 
     streams.prepare()
-    name = arguments.pop(0) if arguments and arguments[0] in _COMMANDS else "check"
     try:
-        command = import_module(f"cudalint.cli.{name}")
+        command = import_module(f"cudalint.cli.{_take_command(arguments)}")
         gc.freeze()
         gc.enable()
         status: int = command.run(arguments)
@@ -48,6 +48,23 @@ def _run(arguments: list[str]) -> int:
     except Exception as error:
         streams.complain(describe_bug(error))
     return 2
+
+
+def _take_command(arguments: list[str]) -> str:
+    """Remove the command's name from the arguments. A first word that is none is a path."""
+    word = arguments[0] if arguments else ""
+    if word in _COMMANDS:
+        return arguments.pop(0)
+    if not word.isalpha() or os.path.lexists(word):
+        return "check"
+    if word in ("help", "version"):
+        arguments[:] = [*arguments[1:], f"--{word}"]
+        return _take_command(arguments)
+    from cudalint.engine.errors import UsageError, nearest
+
+    if meant := _OTHER_LINTERS.get(word) or nearest(word, _COMMANDS, cutoff=0.75):
+        raise UsageError(f"no such command or path: '{word}'; did you mean '{meant}'?")
+    return "check"
 
 
 def _abandon_unwritable_streams() -> None:

@@ -41,7 +41,8 @@ class Parser(argparse.ArgumentParser):
         namespace, words = self.parse_known_args(arguments[:end])
         for word in words:
             if word.startswith("-") and word != "-":
-                self.error(unknown("option", word.partition("=")[0], self._option_string_actions))
+                known = self._option_string_actions
+                self.error(unknown("option", word.partition("=")[0], known, cutoff=0.6))
         namespace.words = words + arguments[end + 1 :]
         return namespace
 
@@ -58,6 +59,7 @@ def add_analysis_options(parser: Parser) -> None:
     add = parser.add_argument_group("target and build").add_argument
     repeat = partial(add, action="append")
     repeat("--gpu", metavar="NAME", help="a target: a name from `cudalint gpu`, sm_86 or native")
+    repeat("-arch", dest="gpu", metavar="ARCH", help="nvcc's spelling of --gpu")
     repeat("-I", "--include", metavar="DIR", help="look for headers here first")
     repeat("-D", "--define", metavar="NAME[=VALUE]", help="define a macro")
     add("--std", "-std", metavar="STD", help="the C++ standard (default: c++17)")

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from functools import partial
 from importlib import import_module
+from typing import TextIO
 
 from cudalint import api
 from cudalint.cli import streams
@@ -53,7 +54,7 @@ def run(arguments: list[str]) -> int:
     with streams.progress() as options["progress"]:
         target = namespace.write_baseline
         result = api.check(paths, since=namespace.since, write_baseline=target, **options)
-    streams.show(_rendered(result, settings))
+    streams.show(_rendered(result, settings, sys.stdout))
     if target:
         recorded = f"Recorded {count(result.accepted, 'finding')} in {printable(target)}."
         return _conclude(result, settings, [recorded])
@@ -69,6 +70,14 @@ def _parser() -> Parser:
     add("--strict", action="store_true", default=None, help="also report sizes that are unbounded")
     add("--format", "--output-format", metavar="NAME", help=", ".join(LINT_FORMATS))
     add("--fail-on", metavar="LEVEL", help=f"{', '.join(FAILING_LEVELS)} (default: warning)")
+    add("--exit-zero", action="store_const", dest="fail_on", const="never", help="--fail-on never")
+    add(
+        "--statistics",
+        action="store_const",
+        dest="format",
+        const="statistics",
+        help="counts by rule",
+    )
     add("-q", "--quiet", action="store_true", help="print no summary")
     add("--baseline", metavar="FILE", help="report only what this file does not record")
     add("--write-baseline", metavar="FILE", help="record the present findings")
@@ -80,8 +89,7 @@ def _parser() -> Parser:
     return parser
 
 
-def _rendered(result: CheckResult, settings: Settings, *, for_stderr: bool = False) -> str:
-    stream = sys.stderr if for_stderr else sys.stdout
+def _rendered(result: CheckResult, settings: Settings, stream: TextIO) -> str:
     name = settings.format or ("full" if streams.is_terminal(stream) else "concise")
     text: str = import_module(f"cudalint.output.{name}").render(result, streams.style_for(stream))
     return text
@@ -117,14 +125,14 @@ def _after_fixing(
 ) -> int:
     result = fixes.remaining
     if not stdin:
-        streams.show(_rendered(result, settings))
+        streams.show(_rendered(result, settings, sys.stdout))
     for path, decoded in stdin.items():  # a filter: the fixed text goes out, and findings aside
         if any(change.path != path for change in fixes.changes):
             streams.tell(["Fixes in included files were not written; name those files instead."])
         after = next((it.after for it in fixes.changes if it.path == path), decoded.text)
         sys.stdout.buffer.write(decoded.encode(after))
         sys.stdout.buffer.flush()
-        sys.stderr.write(_rendered(result, settings, for_stderr=True))
+        sys.stderr.write(_rendered(result, settings, sys.stderr))
     closing = [f"Fixed {_extent(fixes)}."] if fixes.changes else []
     return _conclude(result, settings, closing + _totals(result, settings, namespace))
 

@@ -10,12 +10,18 @@ class UsageError(Exception):
     """Bad usage or settings. The message is one line."""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    """Say that `name` is no known `kind`, and offer the nearest one that is."""
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str | None:
     import difflib
 
-    nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
-    return f"unknown {kind} '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
+    by_stem = {each.lstrip("-"): each for each in known}  # dashes make all options look alike
+    stems = difflib.get_close_matches(name.lstrip("-"), list(by_stem), n=1, cutoff=cutoff)
+    return by_stem[stems[0]] if stems else None
+
+
+def unknown(kind: str, name: str, known: Iterable[str], cutoff: float = 0.5) -> str:
+    """Say that `name` is no known `kind`, and offer the nearest one that is."""
+    meant = nearest(name, known, cutoff)
+    return f"unknown {kind} '{name}'" + (f"; did you mean '{meant}'?" if meant else "")
 
 
 def is_debugging() -> bool:

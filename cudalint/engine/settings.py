@@ -10,7 +10,7 @@ from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.sizes import GIB
 from cudalint.sources.discovery import Patterns
 
-LINT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab")
+LINT_FORMATS = ("full", "concise", "statistics", "json", "sarif", "github", "gitlab")
 FAILING_LEVELS = ("error", "warning", "note", "never")
 
 

@@ -108,6 +108,14 @@ def test_compiler_options(cudalint, write):
     assert cudalint("-I", "two", "-D", "FACTOR=4", "--std", "c++14", "a.cu").returncode == 1
 
 
+def test_spellings_from_other_tools(cudalint, write):
+    write("version/a.cu", FAULTY)
+    run = cudalint("version", "-arch=sm_86", "--exit-zero", "--statistics")
+    assert (run.returncode, run.stdout.split()[-4:]) == (0, ["1", "error", RULE, "0"])
+    assert "for sm_86" in run.stderr
+    assert cudalint("help", "report").stdout == cudalint("report", "--help").stdout != ""
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -127,6 +135,8 @@ def test_compiler_options(cudalint, write):
         (["--config", "absent.toml"], "absent.toml"),
         (["--fix", "--write-baseline", "b.json"], "cannot be combined"),
         (["a.cu", "--stdin-filename", "b.cu"], "--stdin-filename"),
+        (["reprot", "a.cu"], "did you mean 'report'"),
+        (["rule", "dead-stride"], "did you mean 'explain'"),
         (["report", "--format", "sarif"], "unknown value 'sarif'"),
         (["explain", "ded-stride"], "did you mean 'dead-stride'"),
         (["gpu", "t44"], "did you mean 't4'"),

@@ -17,6 +17,7 @@ from cudalint.engine.texts import MAX_FILE_BYTES
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="looks at /proc")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs FIFOs and devices")
+GOOD = os.path.join("good", "a.cu")
 
 
 def kernel_with(statement):
@@ -47,11 +48,19 @@ STRAINS = {
 }
 
 
-def lint_beside_a_good_file(cudalint, write, *options):
+def write_a_good_file(write, **limits):
+    """The limits bind `odd.cu` alone, so that a slow machine cannot fail the good file."""
+    lines = (f"{name.replace('_', '-')} = {value!r}\n" for name, value in limits.items())
+    write("cudalint.toml", "".join(lines))
+    write("good/cudalint.toml", "time-limit = 200")
+    write(GOOD, FAULTY)
+
+
+def lint_beside_a_good_file(cudalint, write, **limits):
     """`odd.cu` is the larger, so the one worker meets it first and must then be replaced."""
-    write("good.cu", FAULTY)
-    run = cudalint("good.cu", "odd.cu", "--format=json", "--jobs=1", *options)
-    assert ("good.cu", RULE) in [(it["path"], it["rule"]) for it in run.json["findings"]]
+    write_a_good_file(write, **limits)
+    run = cudalint(GOOD, "odd.cu", "--format=json", "--jobs=1")
+    assert (GOOD, RULE) in [(it["path"], it["rule"]) for it in run.json["findings"]]
     reasons = {it["path"]: it["reason"] for it in run.json["failed"]}
     assert run.returncode == (2 if reasons else 1)
     assert reasons.keys() <= {"odd.cu"}
@@ -61,7 +70,7 @@ def lint_beside_a_good_file(cudalint, write, *options):
 @pytest.mark.parametrize("name", STRAINS)
 def test_a_straining_file_is_analysed_or_refused(cudalint, write, name):
     write("odd.cu", STRAINS[name] + FAULTY)
-    run, reason = lint_beside_a_good_file(cudalint, write, "--time-limit=3")
+    run, reason = lint_beside_a_good_file(cudalint, write, time_limit=3)
     if reason:
         assert "internal error" not in reason
         assert "odd.cu:1:1: error: not analysed" in run.stderr
@@ -71,14 +80,14 @@ def test_a_straining_file_is_analysed_or_refused(cudalint, write, name):
 
 def test_the_time_limit(cudalint, write):
     write("odd.cu", ENDLESS)
-    _, reason = lint_beside_a_good_file(cudalint, write, "--time-limit=2.5", "--memory-limit=8GiB")
+    _, reason = lint_beside_a_good_file(cudalint, write, time_limit=2.5, memory_limit="8GiB")
     assert "over 2.5 s" in reason
 
 
 @linux
 def test_the_memory_limit(cudalint, write):
     write("odd.cu", ENDLESS)
-    _, reason = lint_beside_a_good_file(cudalint, write, "--memory-limit=200MiB", "--time-limit=60")
+    _, reason = lint_beside_a_good_file(cudalint, write, memory_limit="200MiB", time_limit=200)
     assert "memory" in reason
 
 
@@ -93,7 +102,7 @@ def test_the_size_limit(cudalint, write):
 def test_including_a_device_or_a_fifo(cudalint, write, tmp_path, target, spelling):
     os.mkfifo(tmp_path / "pipe")
     write("odd.cu", spelling.format(target) + CLEAN)
-    assert lint_beside_a_good_file(cudalint, write, "--time-limit=3", "--memory-limit=500MiB")[1]
+    assert lint_beside_a_good_file(cudalint, write, time_limit=3, memory_limit="500MiB")[1]
 
 
 @posix
@@ -212,10 +221,10 @@ def another_thread():
 
 def test_spawned_workers(another_thread, write, tmp_path, monkeypatch):
     write("odd.cu", ENDLESS)
-    write("good.cu", FAULTY)
+    write_a_good_file(write, time_limit=2)
     write("pickle.py", "open('ran', 'w')")
     monkeypatch.chdir(tmp_path)
-    result = package.check(".", jobs=1, time_limit=4, no_cache=True)
+    result = package.check(".", jobs=1, no_cache=True)
     assert [finding.rule for finding in result.findings] == [RULE]
     assert [Path(failure.path).name for failure in result.failed] == ["odd.cu"]
     assert not (tmp_path / "ran").exists()

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,19 @@ def test_the_hooks_block_a_commit(repository, git, write, tmp_path, tmp_path_fac
     write("job.py", IN_PYTHON.replace("2048", "256"))
     git("add", ".")
     assert git("commit", "-m", "mended").stderr.count("Passed") == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="knows where a POSIX environment has its programs")
+def test_installing_from_a_git_url(repository, write, tmp_path):
+    programs = tmp_path / "venv" / "bin"
+    subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+    subprocess.run([programs / "pip", "install", "-q", f"git+{repository.as_uri()}"], check=True)
+    shutil.rmtree(repository)
+    write("a.cu", FAULTY)
+    done = subprocess.run(
+        ["cudalint", "--no-cache"], cwd=tmp_path, env={"PATH": str(programs)}, capture_output=True
+    )
+    assert (done.returncode, done.stdout.partition(b":")[0]) == (1, b"a.cu"), done.stderr
 
 
 @pytest.mark.skipif(os.name != "posix" or not shutil.which("bash"), reason="needs bash")

@@ -152,12 +152,15 @@ def test_hover_shows_the_report(session):
 
 
 def test_the_server_outlives_a_bad_file_and_bad_settings(session, write):
+    write("cudalint.toml", "time-limit = 2")
+
     async def scenario(editor):
         (failure,) = await editor.open("a.cu", ENDLESS)
         assert "not analysed" in failure.message
+        write("cudalint.toml", "time-limit = 100")
         assert codes(await editor.change("a.cu", FAULTY)) == [(3, RULE)]
         write("cudalint.toml", "gpus = []")
         (complaint,) = await editor.change("a.cu", CLEAN)
         assert "did you mean 'gpu'" in complaint.message
 
-    session(scenario, time_limit=4)
+    session(scenario)
