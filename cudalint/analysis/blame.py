@@ -26,8 +26,11 @@ def own_gaps(context: Context, view: View, *causes: Cause) -> Iterator[Gap]:
 def _is_explained(view: View, gap: Gap) -> bool:
     if any(each.guard == gap.guard for each in dead_steps(view)) or early_exits(view):
         return True
-    is_certain_wrap = any(each.level is Level.CERTAIN for each in overflows(view))
-    return is_certain_wrap or bool(events_of(view.launch.host, CommaDim3))
+    is_wrap = any(
+        each.level is Level.CERTAIN or each.found.failure.elements <= gap.found.failure.extent
+        for each in overflows(view)
+    )
+    return is_wrap or bool(events_of(view.launch.host, CommaDim3))
 
 
 def gap_span(launch: Launch, gap: Gap) -> Span:

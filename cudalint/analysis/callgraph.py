@@ -82,7 +82,7 @@ class CallGraph:
         pending = list(found)
         while pending:
             for callee in self.outline(pending.pop()).callees:
-                if callee not in found and read[callee.origin] < _SAMPLES:
+                if callee not in found and not callee.is_device and read[callee.origin] < _SAMPLES:
                     read[callee.origin] += 1
                     found[callee] = None
                     pending.append(callee)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from cudalint.analysis.file import FileAnalysis
 from cudalint.analysis.kernel import Kernel, static_shared_bytes
@@ -11,7 +12,6 @@ from cudalint.analysis.launch import Launch, Level, View, events_of, target_look
 from cudalint.findings import Finding, Fix, Location, Related, Severity
 from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
-from cudalint.gpu.ptxas import PtxasLog
 from cudalint.ir.program import Function
 from cudalint.ir.spans import Span
 from cudalint.reports import Measurement
@@ -19,6 +19,9 @@ from cudalint.symbolic.events import Event, Setting
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import Term
 from cudalint.symbolic.witness import Search, Witness
+
+if TYPE_CHECKING:
+    from cudalint.gpu.ptxas import PtxasLog
 
 _MAX_CALLERS_SHOWN = 3
 _MAX_INPUTS_SHOWN = 4

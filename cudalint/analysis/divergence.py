@@ -9,12 +9,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from cudalint.analysis.launch import Level, View, events_of, inputs_of, once_per_view
-from cudalint.analysis.timeline import Block, Tick, is_shared, sample_block
+from cudalint.analysis.timeline import Block, Tick, covered_offsets, examine_block
 from cudalint.symbolic.build import negate
 from cudalint.symbolic.conditions import goes_either_way, necessary, sufficient
-from cudalint.symbolic.events import Access, Barrier, Scope
-from cudalint.symbolic.terms import DATA, OPAQUE, THREAD, Term, leaves_with, subterms
-from cudalint.symbolic.witness import Witness
+from cudalint.symbolic.events import Access, Barrier, Event, Scope
+from cudalint.symbolic.terms import DATA, MARKS, OPAQUE, THREAD, Term, leaves_with, subterms
+from cudalint.symbolic.witness import Found
 
 # Sizes that leave the last block partly filled.
 _RAGGED_SIZES = (1031, 37, 3)
@@ -27,29 +27,41 @@ class Unfilled(NamedTuple):
 
 
 class Divergence(NamedTuple):
-    """One thread `waits` at the barrier and one `skips` it, to go on or to leave a slot unfilled."""
+    """One thread `waits` at the barrier and one `skips` it, to go on or leave a slot unfilled."""
 
     barrier: Barrier
     waits: int
     skips: int
     block: tuple[int, ...]
     harm: Barrier | Unfilled
-    witness: Witness
     level: Level
 
 
 @once_per_view
-def divergences(view: View) -> list[Divergence]:
+def divergence(view: View) -> Found[Divergence] | None:
     trace = view.launch.trace
     barriers = [each for each in events_of(trace, Barrier) if each.scope is Scope.BLOCK]
     conditions = dict.fromkeys(each for barrier in barriers for each in barrier.at.path)
     if trace is None or trace.gap or not any(map(_may_differ, conditions)):
-        return []
+        return None
     for last in (True, False):
-        sample = sample_block(view, _RAGGED_SIZES, last)
-        if sample and (found := _first_divergence(view, *sample)):
-            return [found] if view.wants(found.level) else []
-    return []
+        if found := examine_block(view, _RAGGED_SIZES, last, _first_divergence):
+            sized = inputs_of(_thread_tests(found.failure.barrier))
+            shown = tuple(each for each in found.witness.inputs if each in sized)
+            found.witness = found.witness._replace(inputs=shown)
+            return found
+    return None
+
+
+def _thread_tests(barrier: Event) -> list[Term]:
+    return [each for each in barrier.at.path if each.traits & THREAD]
+
+
+def _level(view: View, barrier: Barrier) -> Level:
+    """A size from which the launch is made, or that a stride loop goes over, may be any size."""
+    loops = [loop.test for loop in barrier.at.loops]
+    handled = inputs_of([*view.launch.grid, *view.launch.block, *loops])
+    return Level.CONTRADICTION if inputs_of(_thread_tests(barrier)) <= handled else Level.UNBOUNDED
 
 
 def _may_differ(condition: Term) -> bool:
@@ -59,7 +71,7 @@ def _may_differ(condition: Term) -> bool:
     )
 
 
-def _first_divergence(view: View, block: Block, witness: Witness) -> Divergence | None:
+def _first_divergence(block: Block) -> Divergence | None:
     ticks = block.ticks()
     for position, (barrier, rounds) in enumerate(ticks):
         if not isinstance(barrier, Barrier) or barrier.scope is not Scope.BLOCK:
@@ -74,14 +86,9 @@ def _first_divergence(view: View, block: Block, witness: Witness) -> Divergence 
             harm = _next_barrier(block, ticks, position, skipping)
             harm = harm or _unfilled_slot(block, ticks, position, skipping)
         harm = harm or _split_by_data(block, ticks, position, waiting)
-        if harm:
-            tests = [each for each in barrier.at.path if each.traits & THREAD]
-            sized = inputs_of(tests)
-            is_tied = sized <= inputs_of([*view.launch.grid, *view.launch.block])
-            level = Level.CONTRADICTION if is_tied else Level.UNBOUNDED
-            shown = witness._replace(inputs=tuple(each for each in witness.inputs if each in sized))
+        if harm and block.view.wants(level := _level(block.view, barrier)):
             index = tuple(block.index.values())
-            return Divergence(barrier, waiting[0], harm[0], index, harm[1], shown, level)
+            return Divergence(barrier, waiting[0], harm[0], index, harm[1], level)
     return None
 
 
@@ -101,7 +108,7 @@ def _unfilled_slot(
 ) -> tuple[int, Unfilled] | None:
     barrier, barrier_rounds = ticks[position]
     assert barrier is not None
-    tests = [each for each in barrier.at.path if each.traits & THREAD]
+    tests = _thread_tests(barrier)
     accesses = [(each, rounds) for each, rounds in ticks if isinstance(each, Access)]
     for write, rounds in ticks[:position]:
         if (
@@ -124,24 +131,31 @@ def _unfilled_slot(
             offsets[each]: each for each in sorted(would) if offsets[each] not in filled | {None}
         }
         if unfilled and (found := _read_of(block, ticks[position + 1 :], write, unfilled)):
-            return unfilled[found.offset], found
+            return found
     return None
 
 
 def _read_of(
     block: Block, ticks: list[Tick], write: Access, slots: dict[int, int]
-) -> Unfilled | None:
+) -> tuple[int, Unfilled] | None:
+    """`slots` maps each offset that the write leaves unfilled to its thread."""
     for read, rounds in ticks:
-        if (
-            is_shared(read)
-            and isinstance(read, Access)
-            and read.region is write.region
-            and not read.is_write
-        ):
-            offsets = block.values(read.offset, rounds)
-            for thread in block.passing(sufficient(read.at.path), rounds):
-                if offsets[thread] in slots:
-                    return Unfilled(read, thread, offsets[thread])
+        if not isinstance(read, Access) or read.region is not write.region:
+            continue
+        if read.is_write and not read.accumulates:
+            continue
+        readers = block.passing(sufficient(read.at.path), rounds)
+        if read.accumulates and read.offset.traits & ~MARKS == DATA and readers:
+            return min(slots.items())[1], Unfilled(read, readers[0], min(slots))  # any bin
+        parts = {
+            part: thread
+            for offset, thread in slots.items()
+            for part in covered_offsets(write, offset, read.size_bytes)
+        }
+        offsets = block.values(read.offset, rounds)
+        for thread in readers:
+            if offsets[thread] in parts:
+                return parts[offsets[thread]], Unfilled(read, thread, offsets[thread])
     return None
 
 
@@ -162,7 +176,8 @@ def _split_by_data(
             if None not in each and each[thread] != each[waiting[0]]
         ]
         for later, _ in ticks[position + 1 :] if apart else ():
-            if isinstance(later, Barrier) and later.scope is Scope.BLOCK and later is not barrier:
-                if negate(test) in later.at.path or test not in subterms(later.at.path):
-                    return apart[0], later
+            if not isinstance(later, Barrier) or later.scope is not Scope.BLOCK or later is barrier:
+                continue
+            if negate(test) in later.at.path or test not in subterms(later.at.path):
+                return apart[0], later
     return None

@@ -30,6 +30,8 @@ _FRAME_ALIGN_BYTES = 8
 _NEVER_UNROLLED_ROUNDS = 1024
 # ptxas may turn a run-time index into a few selections when an array is this small.
 _SELECTABLE_BYTES = 16
+# A thread has at most 255 registers of 4 bytes.
+_REGISTER_FILE_BYTES = 1024
 
 
 class LocalArray(NamedTuple):
@@ -86,7 +88,19 @@ def _in_local_memory(region: Region, accesses: list[Access]) -> LocalArray | Non
     for access in seen:
         if reason := _run_time_reason(access.offset):
             return LocalArray(region, size, reason, access.at.span)
+    # A stack or a queue: its top moves with the data, and registers could never hold it.
+    moving = [each for each in seen if each.offset.traits & OPAQUE and _in_open_loop(each)]
+    if size > _REGISTER_FILE_BYTES and len({each.is_write for each in moving}) == 2:
+        return LocalArray(region, size, "its index changes in a loop", moving[0].at.span)
     return None
+
+
+def _in_open_loop(access: Access) -> bool:
+    """Say whether the access is in a loop whose number of rounds the compiler can't know."""
+    return any(
+        loop.rounds is None or loop.rounds.traits & (THREAD | BLOCK | DATA | INPUT)
+        for loop in access.at.loops
+    )
 
 
 def _is_copy_of_data(write: Access) -> bool:
@@ -118,7 +132,7 @@ def _has_no_small_bound(rounds: Term) -> bool:
 
 
 def most_frame_bytes(kernel: Function, graph: CallGraph) -> int | None:
-    """Add up all arrays along the costliest chain of calls. None if a size is unknown or unbounded."""
+    """Add up all arrays along the costliest chain of calls; None if that is unknown."""
     if kernel.body is None:
         return None
     functions = graph.reachable([kernel])

@@ -9,9 +9,10 @@ from __future__ import annotations
 from enum import Enum
 from typing import NamedTuple
 
-from cudalint.analysis.guards import Axis, Guard, axes, division_in
+from cudalint.analysis.guards import Axis, Guard, axes, division_in, guards_in
+from cudalint.analysis.idle_axes import ignored_axes
 from cudalint.analysis.launch import Launch, Level, View, inputs_of, once_per_view, with_counters
-from cudalint.ir.types import LONG
+from cudalint.ir.types import FLOAT, LONG
 from cudalint.symbolic import build
 from cudalint.symbolic.conditions import necessary, sufficient
 from cudalint.symbolic.events import Access
@@ -41,13 +42,15 @@ from cudalint.symbolic.witness import Found
 # Suspicions that other accesses refute, before an axis is taken to be covered.
 _MAX_REFUTED = 4
 _MAX_RIVALS = 48
+# `ceil((float)n / 256)` is right up to here, and has a limit beyond, like an `int` index.
+_EXACT_IN_FLOAT = 2**24
 
 
 class Cause(Enum):
     TOO_FEW_THREADS = "too few threads"
     ROUNDED_DOWN = "the grid is rounded down"
     STRIDE_TOO_LONG = "the stride skips elements"
-    BLOCKS_APART = "the index leaves holes between threads or blocks"
+    BLOCKS_APART = "the index doesn't give each element a thread of its own"
     AXIS_IGNORED = "the index ignores the grid"
     AXES_CROSSED = "the grid's axes are exchanged"
 
@@ -91,27 +94,23 @@ def find_gap(view: View, axis: Axis, level: Level) -> Gap | None:
     found = view.search(sizes, finder.access.at.path, [finder.access.offset]).smallest(
         finder.missing
     )
-    return found and Gap(guard, found, level, _cause(view, guard, found))
+    if found is None:
+        return None
+    is_rounded = any(each.type is FLOAT for each in subterms(sizes))
+    if is_rounded and level is Level.CONTRADICTION and found.failure.extent > _EXACT_IN_FLOAT:
+        level = Level.UNBOUNDED
+    return Gap(guard, found, level, _cause(view, guard, found)) if view.wants(level) else None
 
 
 def _reach(launch: Launch, guard: Guard) -> list[Term]:
     """Return the sizes that decide how far a guard's index gets."""
     loops = [counter.source for counter in leaves_with(COUNTER, [guard.index])]
     tests = [loop.test for loop in loops if guard.condition not in subterms([loop.test])]
-    return [*launch.sizes_behind([guard.index]), *tests, *_ignored_axes(launch)]
-
-
-def _ignored_axes(launch: Launch) -> list[Term]:
-    """Return the grid's dimensions, other than 1, on which nothing in the kernel depends."""
-    events = launch.trace.events if launch.trace else []
-    terms = [term for event in events for term in event.at.path]
-    for access in launch.accesses:
-        terms += (
-            [access.offset, access.value] if isinstance(access.value, Term) else [access.offset]
-        )
-    used = set(subterms(terms, into_leaves=True))
-    pairs = zip(BLOCK_INDEX, launch.grid, strict=True)
-    return [size for index, size in pairs if size.value != 1 and index not in used]
+    return [
+        *launch.sizes_behind([guard.index]),
+        *tests,
+        *(size for _, size in ignored_axes(launch)),
+    ]
 
 
 def _level(view: View, guard: Guard) -> Level | None:
@@ -119,13 +118,24 @@ def _level(view: View, guard: Guard) -> Level | None:
     bound, reach = inputs_of([guard.bound]), inputs_of(_reach(launch, guard))
     if not inputs_of([guard.index]) <= reach:
         return None
+    if not reach and not bound:
+        return Level.CERTAIN
+    # A stride loop is there to cover any extent, with whatever launch.
+    if _is_stride_loop(launch, guard):
+        return Level.CONTRADICTION
     if not reach:
-        return Level.UNBOUNDED if bound else Level.CERTAIN
+        return Level.UNBOUNDED
     if _is_crossed(view, guard):
         return Level.CONTRADICTION
     # Inputs that arrive separately may be tied by a caller that we cannot see.
     shapes_both = inputs_of(launch.grid) & inputs_of(launch.block)
     return Level.CONTRADICTION if bound and bound <= reach <= bound | shapes_both else None
+
+
+def _is_stride_loop(launch: Launch, guard: Guard) -> bool:
+    loops = [counter.source for counter in leaves_with(COUNTER, [guard.index])]
+    follows_launch = inputs_of([guard.index]) == inputs_of(launch.sizes_behind([guard.index]))
+    return follows_launch and any(guard.condition is loop.test for loop in loops)
 
 
 def _is_crossed(view: View, guard: Guard) -> bool:
@@ -159,9 +169,11 @@ def _cause(view: View, guard: Guard, found: Found[Missing]) -> Cause:
     launch, scenario, missing = view.launch, found.witness.scenario, found.failure
     if not missing.is_tail:
         return Cause.STRIDE_TOO_LONG if guard.index.traits & COUNTER else Cause.BLOCKS_APART
+    if _is_stride_loop(launch, guard):
+        return Cause.STRIDE_TOO_LONG
     if _is_crossed(view, guard):
         return Cause.AXES_CROSSED
-    if not guard.index.traits & BLOCK and _ignored_axes(launch):
+    if ignored_axes(launch):
         return Cause.AXIS_IGNORED
     for atom, factor in linear(guard.index, scenario).coefficients.items():
         size = (
@@ -203,6 +215,9 @@ def first_unreached(form: Linear, bounds: Bounds) -> tuple[int, bool] | None:
     Values between multiples of the smallest coefficient belong to the multiple below them.
     """
     low, steps = form.constant, []
+    products = [each for each in form.coefficients if each.op == "*"]
+    if any(each.traits & THREAD and each.traits & BLOCK for each in products):
+        return low + 1, False  # a product where a sum was meant
     for atom, factor in form.coefficients.items():
         least, most = bounds.of(atom)
         low += min(least * factor, most * factor)
@@ -240,9 +255,10 @@ class _Finder:
             (first, extent - 1) if not is_tail or extent - 1 > first else (first,)
         ):
             address = self._address_of(index, scenario)
-            if address is not None and not self._is_touched(address, scenario, is_tail):
-                if index == first or self._lies_beyond(index, scenario, box):
-                    return Missing(index, extent, is_tail or index != first, self.access, address)
+            if address is None or self._is_touched(address, scenario, is_tail):
+                continue
+            if index == first or self._lies_beyond(index, scenario, box):
+                return Missing(index, extent, is_tail or index != first, self.access, address)
         self.refuted += 1
         return None
 
@@ -280,7 +296,7 @@ class _Finder:
         rivals = self._rivals(launch)
         if not follows:
             # The address is some function of the index, so all that counts is who passes the guard.
-            rivals = [each for each in rivals if self.guard.condition not in each.at.path]
+            rivals = [each for each in rivals if not self._has_only_this_index(each)]
         if len(rivals) > _MAX_RIVALS or any(
             self._may_touch(launch, each, address, scenario) for each in rivals
         ):
@@ -288,7 +304,16 @@ class _Finder:
         others = [
             each for each in launch.entry.launches if each is not launch and region in each.buffers
         ]
-        return any(self._makes_up(other, address, scenario, follows) for other in others)
+        return any(
+            self._makes_up(other, address, scenario, follows)
+            for other in others
+            if other is not launch
+        )
+
+    def _has_only_this_index(self, access: Access) -> bool:
+        """A thread that takes several elements tests further indices against the same bound."""
+        guards = [guard for each in access.at.path for guard in guards_in(each)]
+        return {each for each in guards if each.bound is self.guard.bound} == {self.guard}
 
     def _rivals(self, launch: Launch) -> list[Access]:
         """Return a launch's accesses that could make up for the missing one."""
@@ -314,7 +339,10 @@ class _Finder:
             return bool(rivals)
         if not any(self._may_touch(other, each, address, scenario) for each in rivals):
             return False
-        # One that also goes over what this launch does cover is a pass of its own.
+        # After a warm-up, the same kernel does the work. Another kernel that also goes over what
+        # this launch does cover is a pass of its own.
+        if other.kernel is self.view.launch.kernel:
+            return True
         box = self.view.box(scenario, [self.access.offset, *self.conditions]) or {}
         point = solve(self.conditions, scenario, box).point
         covered = None if point is None else scenario.choosing(point).integer(self.access.offset)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
-from cudalint.analysis.launch import Level, View, events_of, inputs_of
+from cudalint.analysis.launch import Launch, Level, View, events_of, inputs_of
 from cudalint.analysis.limits import volume
-from cudalint.gpu.limits import DEFAULT_HEAP_BYTES
+from cudalint.gpu.limits import DEFAULT_HEAP_BYTES, LEAST_HEAP_ALLOCATION_BYTES
 from cudalint.symbolic.conditions import regardless_of_data
 from cudalint.symbolic.events import Allocation, Release
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.solver import count_at_least
-from cudalint.symbolic.terms import PER_THREAD, UNKNOWABLE
+from cudalint.symbolic.terms import PER_THREAD, ROUND, UNKNOWABLE
 from cudalint.symbolic.values import Space
 from cudalint.symbolic.witness import Found
 
@@ -54,6 +55,8 @@ def _exhaustion(
     if not view.wants(level) or inputs_of([limit]):
         return None
 
+    repeats = 1 if is_freed else _repeats(launch)
+
     def demand(scenario: Scenario) -> Demand | None:
         box = view.box(scenario, [*conditions, *counters])
         each, heap = scenario.integer(allocation.size), scenario.integer(limit)
@@ -66,9 +69,21 @@ def _exhaustion(
             # Only threads that run at the same time compete; each SM runs at least one block.
             count = min(count, sm_count * (scenario.integer(volume(launch.block)) or 1))
         heap = DEFAULT_HEAP_BYTES if heap < 0 else heap
-        return Demand(count, each, heap) if count * each > heap else None
+        count *= repeats
+        is_over = count * max(each, LEAST_HEAP_ALLOCATION_BYTES) > heap
+        return Demand(count, each, heap) if is_over else None
 
     found = view.search(sizes, conditions).smallest(demand)
     if found and is_freed and found.failure.each_bytes <= found.failure.heap_bytes:
         level = min(level, Level.CONTRADICTION)
     return found and Exhaustion(allocation, is_freed, found, level)
+
+
+def _repeats(launch: Launch) -> int:
+    """Return how often the host's loops make a launch, if no other kernel may free its memory."""
+    if any(each.trace is None or events_of(each.trace, Release) for each in launch.entry.launches):
+        return 1
+    others = set(launch.event.at.path) - {loop.test for loop in launch.event.at.loops}
+    if any(each.traits & (ROUND | UNKNOWABLE) for each in others):
+        return 1
+    return math.prod((loop.rounds and loop.rounds.integer) or 1 for loop in launch.event.at.loops)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.occupancy import best_block_threads, occupancy
 from cudalint.ir.program import Function
+from cudalint.symbolic.build import truth, without_casts
 from cudalint.symbolic.conditions import Path, sufficient
 from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.events import Access, Event, LaunchEvent, Summary, Trace
@@ -21,12 +22,14 @@ from cudalint.symbolic.terms import (
     BLOCK_INDEX,
     COUNTER,
     INPUT,
+    MARKS,
     OPAQUE,
     PER_THREAD,
     TARGET,
     THREAD_INDEX,
     Term,
     leaves_with,
+    subterms,
 )
 from cudalint.symbolic.values import Region, Space, pointers_in
 from cudalint.symbolic.witness import Search, Witness
@@ -56,6 +59,15 @@ def events_of(trace: Trace | None, kind: type[EventType]) -> list[EventType]:
 
 def inputs_of(terms: Iterable[Term]) -> set[Term]:
     return set(leaves_with(INPUT, terms))
+
+
+def follows_answer_of(event: Event, function: str) -> list[Term]:
+    """Return the conditions on the way to an event that test what a runtime function answered."""
+    return [
+        condition
+        for condition in event.at.path
+        if any(each.source == function for each in leaves_with(OPAQUE, [condition]))
+    ]
 
 
 class Entry:
@@ -102,6 +114,28 @@ class Launch:
                     pointer.region, params[index].name if is_direct else pointer.region.name
                 )
         return names
+
+    @cached_property
+    def leaves_used(self) -> set[Term]:
+        """All that the kernel's conditions, addresses and stored values depend on."""
+        events = self.trace.events if self.trace else []
+        terms = [term for event in events for term in event.at.path]
+        for access in self.accesses:
+            terms += [each for each in (access.offset, access.value) if isinstance(each, Term)]
+        for child in events_of(self.trace, LaunchEvent):
+            numbers = [getattr(value, "offset", value) for value, _ in child.args or ()]
+            terms += [each for each in (*child.grid, *numbers) if isinstance(each, Term)]
+        return {each for each in subterms(terms, into_leaves=True) if each.op == "leaf"}
+
+    @cached_property
+    def conditions(self) -> Path:
+        """What holds at the launch, and keeps the kernel's addresses from dividing by zero."""
+        parts = subterms(dict.fromkeys(each.offset for each in self.accesses), into_leaves=True)
+        divisors = dict.fromkeys(each.args[1] for each in parts if each.op in ("/", "%"))
+        quotients = [each for each in divisors if without_casts(each).op in ("/", ">>")]
+        # A kernel's launch happens if any thread makes it.
+        own = [each for each in self.event.at.path if not each.traits & PER_THREAD]
+        return (*own, *(truth(each) for each in quotients if each.traits & ~MARKS == INPUT))
 
     def name_of(self, region: Region) -> str:
         return self.buffers.get(region) or region.name
@@ -154,7 +188,7 @@ class View:
         rest = [*launch.grid, *launch.block, launch.event.shared_bytes, *path, *others]
         key = (tuple(sizes), uniform, tuple(leaves_with(INPUT, rest)))
         if key not in self._searches:
-            conditions = launch.event.at.path + uniform
+            conditions = launch.conditions + uniform
             self._searches[key] = Search(self.base, self.ranges, conditions, sizes, rest)
         return self._searches[key]
 
@@ -232,7 +266,7 @@ def once_per_view(analyse: Callable[[View], Fact]) -> Callable[[View], Fact]:
 
 
 def target_lookup(gpu: Gpu) -> TargetLookup:
-    """Answer the program's queries about the GPU. Registers are unknown, so occupancy is the most."""
+    """Answer the program's queries. Registers are unknown, so occupancy is the most possible."""
 
     def look_up(query: Term, scenario: Scenario) -> int | None:
         if not query.args:

@@ -25,7 +25,8 @@ from cudalint.symbolic.witness import Found, Search, Witness
 
 # A check or cap that keeps a size within this many times its limit was meant to respect it.
 _NEAR_MISS_FACTOR = 8
-_BOUNDED_SIZE = 2**24
+# An input that may be this large is held by nothing but its type.
+_BOUNDED_SIZE = 2**28
 
 
 class Amount(NamedTuple):
@@ -39,6 +40,15 @@ class Breach(NamedTuple):
     what: str
     found: Found[Amount]
     level: Level
+
+
+class _Top(NamedTuple):
+    """The most that a quantity gets, and whether a cap or a check holds it there."""
+
+    scenario: Scenario
+    most: int
+    is_capped: bool
+    is_bounded: bool
 
 
 def volume(sizes: Dim3) -> Term:
@@ -103,25 +113,38 @@ def _level(
     path = view.launch.event.at.path
     own = inputs_of([quantity])
     checks = [each for each in path if inputs_of([each]) and inputs_of([each]) <= own]
-    is_capped = any(part.op in ("min", "select") for part in subterms([quantity]))
-    scenario = search.largest(group) if checks or is_capped else None
-    most, allowed = (scenario and scenario.integer(each) for each in (quantity, limit))
-    if not most or not allowed or (len(group) > 1 and not _are_all_bounded(search, group)):
+    has_cap = any(part.op in ("min", "select") for part in subterms([quantity]))
+    top = _top(search, group, quantity) if checks or has_cap else None
+    allowed = top and top.scenario.integer(limit)
+    if not top or not allowed:
         return Level.UNBOUNDED
     bare = build.without_casts(quantity)
-    is_checked_itself = any(
+    is_limited_itself = (
+        bare.op == "min" and not all(inputs_of([arg]) for arg in bare.args)
+    ) or any(
         each.op in ("<", "<=") and build.without_casts(each.args[0]) is bare for each in checks
     )
-    is_grid_side = quantity in view.launch.grid[1:]
-    is_near = most <= allowed * _NEAR_MISS_FACTOR
-    return (
-        Level.CONTRADICTION if is_near or (is_checked_itself and is_grid_side) else Level.UNBOUNDED
-    )
+    if is_limited_itself and quantity in view.launch.grid[1:]:
+        return Level.CONTRADICTION
+    if len(group) > 1:
+        alone = [_top(search, (each,), quantity) for each in group]
+        if not all(each and each.is_bounded for each in alone):
+            return Level.UNBOUNDED
+        if all(each and each.is_capped and each.most == allowed for each in alone):
+            return Level.CONTRADICTION  # each factor is capped at the limit of their product
+    is_near = top.is_bounded and top.most <= allowed * _NEAR_MISS_FACTOR
+    return Level.CONTRADICTION if is_near else Level.UNBOUNDED
 
 
-def _are_all_bounded(search: Search, inputs: tuple[Term, ...]) -> bool:
-    largest = ((each, search.largest((each,))) for each in inputs)
-    return all(scenario and scenario.chosen[each] < _BOUNDED_SIZE for each, scenario in largest)
+def _top(search: Search, group: tuple[Term, ...], quantity: Term) -> _Top | None:
+    scenario = search.largest(group, computing=quantity)
+    most = scenario and scenario.integer(quantity)
+    if not scenario or not most:
+        return None
+    size = max(scenario.chosen[each] for each in group)
+    half = search.at(group, size // 2) if size >= _BOUNDED_SIZE else None
+    is_capped = half is not None and half.integer(quantity) == most
+    return _Top(scenario, most, is_capped, is_capped or size < _BOUNDED_SIZE)
 
 
 @once_per_view

@@ -87,7 +87,7 @@ def _narrow_parts(term: Term) -> list[Term]:
     while pending:
         part, is_inside = pending.pop()
         # Bits that are masked or taken modulo something wrap on purpose, as in a hash.
-        if (part, is_inside) in seen or part.op not in (*_ARITHMETIC, "fit", "/"):
+        if (part, is_inside) in seen or part.op not in (*_ARITHMETIC, "fit", "/", ">>"):
             continue
         seen.add((part, is_inside))
         is_narrow = (
@@ -108,11 +108,26 @@ def _wrap(
     box = view.box(scenario, [term, *conditions])
     if box is None or Bounds(scenario, box).of(exact)[1] <= limits(term.type)[1]:
         return None
+    if _goes_below_zero(term, scenario):
+        return None
     beyond = build.compare("<", constant(limits(term.type)[1]), exact)
     point = solve([beyond, *conditions], scenario, box).point
     value = None if point is None else scenario.choosing(point).integer(exact)
     count = value if elements is None else scenario.integer(elements)
     return None if value is None or count is None else Wrap(value, term.type, count)
+
+
+def _goes_below_zero(term: Term, scenario: Scenario) -> bool:
+    """A small negative number made unsigned looks huge, and is meant to wrap back."""
+    return any(
+        each.op == "cast" and (scenario.integer(each.args[0]) or 0) < 0 for each in subterms([term])
+    )
+
+
+def _elements(bound: Term) -> Term:
+    """A loop over `n / 8` vectors still covers `n` elements."""
+    bare = build.without_casts(bound)
+    return bare.args[0] if bare.op in ("/", ">>") and bare.args[1].value else bound
 
 
 def _graded(
@@ -127,10 +142,10 @@ def _graded(
     search = view.search([guard.bound, *reach], conditions)
 
     def wraps(scenario: Scenario) -> Wrap | None:
-        extent = scenario.integer(guard.bound)
+        extent = scenario.integer(_elements(guard.bound))
         if extent is None or (bound and not view.strict and extent >= _MODEST_ELEMENTS):
             return None
-        return _wrap(view, scenario, term, conditions, guard.bound)
+        return _wrap(view, scenario, term, conditions, _elements(guard.bound))
 
     found = search.smallest(wraps, ceiling=2**33 if view.strict else _MODEST_ELEMENTS)
     if found is None:
@@ -171,7 +186,12 @@ def _in_loop_step(view: View, axis: Axis) -> Overflow | None:
 def _in_guarded_index(view: View, axis: Axis) -> Overflow | None:
     guard, access = axis.guard, axis.accesses[0]
     for term in _narrow_parts(guard.index)[:2]:
-        conditions = _conditions_until(access, guard.condition)
+        # A wrapped index either passes the guard, or fails it where the true one would pass.
+        is_due = build.compare("<", unwrapped(guard.index), guard.bound)
+        conditions = tuple(
+            build.any_of([each, is_due]) if each is guard.condition else each
+            for each in _conditions_until(access, guard.condition)
+        )
         if overflow := _graded(view, axis, Kind.INDEX, term, access.at.span, conditions):
             return overflow
     return None
@@ -182,7 +202,8 @@ def _in_address(view: View) -> Overflow | None:
     for access in view.launch.global_accesses:
         for term in _narrow_parts(access.offset):
             if not term.traits & OPAQUE:
-                seen.setdefault(term, access)
+                narrowed = [each for each in subterms([term]) if _is_narrowed_product(view, each)]
+                seen.setdefault(narrowed[0] if narrowed else term, access)
     searches = 0
     for term, access in seen.items():
         is_narrowed = _is_narrowed_product(view, term)

@@ -22,9 +22,11 @@ from cudalint.symbolic.terms import (
     SIZEOF,
     THREAD,
     UNKNOWABLE,
+    ZERO,
     Term,
     constant,
     leaves_with,
+    subterms,
 )
 from cudalint.symbolic.values import Region, Space
 from cudalint.symbolic.witness import Found, Search
@@ -43,7 +45,10 @@ class Kind(Enum):
 
 
 class Excess(NamedTuple):
-    """A thread reaches `end_bytes` of something that has `size_bytes`; `most_bytes` bounds all."""
+    """A thread's access ends at `end_bytes` of something that has `size_bytes`.
+
+    It lies past the end, or before the start. `most_bytes` is the furthest that any thread gets.
+    """
 
     point: Point
     end_bytes: int
@@ -100,13 +105,22 @@ def _past(access: Access, size: Term) -> Term:
     return build.compare("<", size, build.add(access.offset, constant(access.size_bytes)))
 
 
+def _outside(access: Access, size: Term) -> list[Term]:
+    """Return the ways to miss the region. A test of data may well keep an index from -1."""
+    subtracts = any(each.op == "-" or (each.integer or 0) < 0 for each in subterms([access.offset]))
+    is_on_data = any(each.traits & UNKNOWABLE for each in access.at.path)
+    before = [build.compare("<", access.offset, ZERO)] if subtracts and not is_on_data else []
+    return [_past(access, size), *before]
+
+
 def _may_overrun(view: View, access: Access, conditions: Path, size: Term) -> bool:
     """Rule out, without a search, what is in range for all inputs."""
-    past = _past(access, size)
-    if past.value is not None:
-        return bool(past.value)
-    bounds = Bounds(view.base, view.widest_box(view.base, [access.offset, *conditions]))
-    return bounds.assume([*view.launch.event.at.path, *conditions, past]) is not False
+    ways = [each for each in _outside(access, size) if each is not FALSE]
+    box = view.widest_box(view.base, [access.offset, *conditions]) if ways else {}
+    return any(
+        Bounds(view.base, box).assume([*view.launch.conditions, *conditions, way]) is not False
+        for way in ways
+    )
 
 
 def _overrun(view: View, access: Access, conditions: Path, size: Term) -> Overrun | None:
@@ -116,7 +130,8 @@ def _overrun(view: View, access: Access, conditions: Path, size: Term) -> Overru
     reach = _reach(view, access, conditions, is_buffer)
     needs, has = inputs_of(reach), inputs_of([size])
     # Inputs that arrive separately may be tied by a caller that we cannot see.
-    if has and not needs <= has <= needs | inputs_of(view.launch.block):
+    blocks = [each for each in view.launch.grid if build.without_casts(each) in subterms([size])]
+    if has and not needs <= has <= needs | inputs_of([*view.launch.block, *blocks]):
         return None
     varying = [each for each in conditions if each.traits & PER_THREAD]
     search = view.search([size, *reach] if needs or has else [size, *reach, *varying], conditions)
@@ -161,6 +176,8 @@ def _is_checked(view: View, search: Search, access: Access, conditions: Path, si
     box = scenario and view.box(scenario, [access.offset, *conditions])
     if not scenario or not box or size.integer is None:
         return False
+    if scenario.chosen[search.inputs[0]] > size.integer * _NEAR_MISS_FACTOR:
+        return False
     bounds = Bounds(scenario, box)
     bounds.assume(conditions)
     return bool(bounds.of(access.offset)[1] < size.integer * _NEAR_MISS_FACTOR)
@@ -173,7 +190,8 @@ def _excess(
     size_bytes = scenario.integer(size)
     if box is None or size_bytes is None:
         return None
-    point = solve([*conditions, _past(access, size)], scenario, box).point
+    points = (solve([*conditions, way], scenario, box).point for way in _outside(access, size))
+    point = next((each for each in points if each is not None), None)
     offset = None if point is None else scenario.choosing(point).integer(access.offset)
     if point is None or offset is None:
         return None
@@ -193,10 +211,10 @@ def _explain(view: View, overrun: Overrun, conditions: Path, size: Term) -> Over
         tighter = (*conditions, build.compare("<", guard.index, guard.bound))
         if _excess(view, scenario, access, tighter, size) is None:
             return overrun._replace(kind=Kind.ONE_PAST, guard=guard)
-    element_bytes = allocation and allocation.element_bytes
-    if element_bytes and element_bytes > 1 and not size.traits & SIZEOF:
-        if _fits_exactly(view, access, conditions, size, element_bytes):
-            return overrun._replace(kind=Kind.UNSCALED)
+    element_bytes = (allocation and allocation.element_bytes) or 1
+    may_count_elements = element_bytes > 1 and not size.traits & SIZEOF
+    if may_count_elements and _fits_exactly(view, access, conditions, size, element_bytes):
+        return overrun._replace(kind=Kind.UNSCALED)
     return overrun
 
 

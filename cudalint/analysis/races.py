@@ -11,13 +11,14 @@ from cudalint.analysis.timeline import (
     Block,
     Rounds,
     Tick,
+    covered_offsets,
+    examine_block,
     is_block_barrier,
     is_shared,
-    sample_block,
 )
 from cudalint.gpu.limits import WARP_THREADS
-from cudalint.symbolic.build import negate, substituter
-from cudalint.symbolic.conditions import necessary, regardless_of_data, sufficient
+from cudalint.symbolic.build import negate, substituter, without_casts
+from cudalint.symbolic.conditions import conjuncts, necessary, regardless_of_data, sufficient
 from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.events import Access, Barrier, Scope
 from cudalint.symbolic.terms import (
@@ -33,9 +34,8 @@ from cudalint.symbolic.terms import (
     subterms,
 )
 from cudalint.symbolic.values import Region
-from cudalint.symbolic.witness import Witness
+from cudalint.symbolic.witness import Found
 
-# All inputs get one round size, which keeps any ties between them that we cannot see.
 _ROUND_SIZES = (1024, 256, 64, 32, 4, 1)
 _EFFORT_PER_PAIR = 40
 
@@ -49,32 +49,40 @@ class Race(NamedTuple):
     second_thread: int
     offset: int
     is_next_round: bool
-    witness: Witness
     level: Level
 
 
 @once_per_view
-def races(view: View) -> list[Race]:
+def race(view: View) -> Found[Race] | None:
     trace = view.launch.trace
     if (
         trace is None
         or trace.gap
         or not any(is_shared(each) and each.is_write for each in view.launch.accesses)
     ):
-        return []
+        return None
     # What an asynchronous copy or a named barrier orders is not modelled.
     if any(isinstance(each, Barrier) and each.scope is Scope.UNMODELLED for each in trace.events):
-        return []
-    sample = sample_block(view, _ROUND_SIZES, last=False)
-    if sample is None:
-        return []
-    finder = _Finder(view, *sample)
-    found: dict[Region, Race] = {}
-    for interval in _intervals(finder.block):
-        for race in finder.races_in(interval, skip=found):
-            found.setdefault(race.first.region, race)
-    # One missing barrier usually exposes several arrays at once.
-    return sorted(found.values(), key=lambda race: -race.level)[:1]
+        return None
+    # The kernel may take a shape for granted that its callers, out of sight, always give it.
+    is_shape_open = sum(without_casts(each).op == "leaf" for each in view.launch.block) > 1
+    if is_shape_open and not view.strict:
+        return None
+    found = examine_block(view, _ROUND_SIZES, False, _first_race)
+    if found:
+        found.witness = found.witness._replace(inputs=tuple(found.raised))
+    return found
+
+
+def _first_race(block: Block) -> Race | None:
+    """One missing barrier usually exposes several arrays at once, so one race says it all."""
+    finder = _Finder(block)
+    within_warp = None
+    for found in filter(None, map(finder.race_in, _intervals(block))):
+        if found.level > Level.UNBOUNDED:
+            return found
+        within_warp = within_warp or found
+    return within_warp
 
 
 def _intervals(block: Block) -> Iterator[list[Tick]]:
@@ -94,38 +102,36 @@ def _intervals(block: Block) -> Iterator[list[Tick]]:
 
 
 class _Finder:
-    def __init__(self, view: View, block: Block, witness: Witness) -> None:
-        self.view = view
+    def __init__(self, block: Block) -> None:
         self.block = block
-        self.witness = witness
         self._in_round = cache(_in_round)
         self._slots: dict[tuple[Access, object, bool], dict[int, list[int]]] = {}
 
-    def races_in(self, ticks: list[Tick], skip: dict[Region, Race]) -> Iterator[Race]:
+    def race_in(self, ticks: list[Tick]) -> Race | None:
         earlier: dict[Region, list[tuple[Tick, Access, int]]] = {}
         warp_barriers = 0
         for tick in ticks:
             access = tick.event
             if not isinstance(access, Access):
                 warp_barriers += 1
-            elif not access.offset.traits & OPAQUE and access.region not in skip:
+            elif not access.offset.traits & OPAQUE:
                 for first_tick, first, barriers_then in earlier.setdefault(access.region, []):
-                    in_step = warp_barriers > barriers_then or not self.view.strict
+                    in_step = warp_barriers > barriers_then or not self.block.view.strict
                     if _may_conflict(first, access):
                         if EFFORT.is_used_up():
-                            return
+                            return None
                         EFFORT.spent += _EFFORT_PER_PAIR
-                        if race := self._race(first_tick, first, tick, access, in_step):
-                            yield race
-                            return
+                        if found := self._race(first_tick, first, tick, access, in_step):
+                            return found
                 earlier[access.region].append((tick, access, warp_barriers))
+        return None
 
     def _race(
         self, first_tick: Tick, first: Access, tick: Tick, second: Access, in_step: bool
     ) -> Race | None:
         """`in_step` says that the threads of one warp need no barrier here."""
         # Data may well single out one thread to update a slot.
-        is_update = first.offset is second.offset
+        is_update = first.offset is second.offset and not (first.is_atomic or second.is_atomic)
         ones, others = (
             self._touched(first_tick, first, is_update),
             self._touched(tick, second, is_update),
@@ -134,15 +140,19 @@ class _Finder:
             ones = dict.fromkeys(others, ones.get(-1, []))
         elif second.offset.traits & DATA:
             others = dict.fromkeys(ones, others.get(-1, []))
+        elif first.size_bytes > second.size_bytes:
+            ones = _in_parts(ones, first, second.size_bytes)
+        elif first.size_bytes < second.size_bytes:
+            others = _in_parts(others, second, first.size_bytes)
         for slot in sorted(ones.keys() & others.keys()):
-            if _all_write_alike(first, ones[slot], others[slot]):
+            if _all_write_alike(first, ones[slot], others[slot]) or _settles(second):
                 continue
             for apart in (WARP_THREADS,) if in_step else (WARP_THREADS, 1):
                 if pair := _pair(ones[slot], others[slot], apart):
                     then = dict(first_tick.rounds)
                     is_next = any(then.get(counter, at) != at for counter, at in tick.rounds)
                     level = Level.CONTRADICTION if apart > 1 else Level.UNBOUNDED
-                    return Race(first, pair[0], second, pair[1], slot, is_next, self.witness, level)
+                    return Race(first, pair[0], second, pair[1], slot, is_next, level)
         return None
 
     def _touched(self, tick: Tick, access: Access, always: bool) -> dict[int, list[int]]:
@@ -169,6 +179,22 @@ class _Finder:
         return self._slots[key]
 
 
+def _in_parts(slots: dict[int, list[int]], access: Access, step_bytes: int) -> dict[int, list[int]]:
+    return {
+        part: threads
+        for offset, threads in slots.items()
+        for part in covered_offsets(access, offset, step_bytes)
+    }
+
+
+def _settles(write: Access) -> bool:
+    """All threads may do `top = min(top, limit)`: it gives the same before and after another."""
+    value = write.value
+    if not isinstance(value, Term) or value.op not in ("min", "max") or not _is_uniform(value):
+        return False
+    return any(each.source is write.region and each.args == (write.offset,) for each in value.args)
+
+
 def _in_round(rounds: Rounds) -> Callable[[Term], Term]:
     return substituter({counter: constant(at) for counter, at in rounds})
 
@@ -185,10 +211,15 @@ def _may_conflict(first: Access, second: Access) -> bool:
         is_same_value = first.value is second.value or first.at.span == second.at.span
         if is_same_value or first.offset is second.offset:
             return False
-    return not any(
-        negate(each) in second.at.path
-        for each in first.at.path
-        if each.traits & DATA and _is_uniform(each)
+    return not (_excludes(first, second) or _excludes(second, first))
+
+
+def _excludes(one: Access, other: Access) -> bool:
+    """Say whether the whole block goes one way at a test of data, and each access has its own."""
+    return any(
+        all(part in other.at.path for part in conjuncts(negate(each))) and _is_uniform(each)
+        for each in one.at.path
+        if each.traits & DATA
     )
 
 

@@ -57,6 +57,8 @@ def memory_use(context: Context, trace: Trace) -> Iterator[tuple[Event, int, int
             continue
         else:
             live = event.live_bytes.integer
+        if isinstance(event, Allocation) and live:
+            live += (event.leaking_rounds - 1) * (event.size.integer or 0)
         if stack_bytes := _stack_bytes(context, event):
             stacks.append((event, reserved_bytes(context.gpu, stack_bytes) or 0))
         if live and (stack_bytes or isinstance(event, Allocation)):

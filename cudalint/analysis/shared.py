@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from cudalint.analysis.context import Context
-from cudalint.analysis.launch import View, inputs_of
+from cudalint.analysis.launch import Launch, View, follows_answer_of, inputs_of
 from cudalint.analysis.limits import volume
 from cudalint.gpu.occupancy import Occupancy, occupancy
 from cudalint.symbolic import build
@@ -48,6 +48,15 @@ def _may_have_opted_in(context: Context, view: View) -> bool:
     return launch.kernel is None or any(
         each.kernel is None or (each.kernel is launch.kernel and each not in launch.host.events)
         for each in context.settings("shared")
+    )
+
+
+def has_fallback(launch: Launch) -> bool:
+    """Say whether another launch takes this one's place where an opt-in is refused."""
+    return any(
+        build.negate(test) in other.event.at.path
+        for test in follows_answer_of(launch.event, "cudaFuncSetAttribute")
+        for other in launch.entry.launches
     )
 
 

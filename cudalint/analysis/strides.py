@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cudalint.analysis.gaps import Gap, find_gap
 from cudalint.analysis.guards import Axis, Guard, axes, guards_in
+from cudalint.analysis.idle_axes import updates_in_place
 from cudalint.analysis.launch import Level, View, events_of, inputs_of, once_per_view
 from cudalint.symbolic import build
 from cudalint.symbolic.conditions import Path, conjuncts, goes_either_way, sufficient
@@ -228,7 +229,7 @@ def _repeatable_effects(view: View, axis: Axis, loop: Summary) -> list[Term]:
     for access in view.launch.accesses:
         if loop in access.at.loops and axis.guard.condition in access.at.path:
             is_global = access in accesses
-            if access.accumulates or (is_global and _updates_in_place(access)):
+            if access.accumulates or (is_global and updates_in_place(access)):
                 return [each.offset for each in accesses if not each.offset.traits & DATA]
     return [each.offset for each in accesses] if loop.sums and _is_combined(view) else []
 
@@ -238,13 +239,6 @@ def _is_combined(view: View) -> bool:
     return any(
         each.accumulates or each.region.space is Space.SHARED for each in view.launch.accesses
     )
-
-
-def _updates_in_place(write: Access) -> bool:
-    if not isinstance(write.value, Term) or write.value.op not in ("+", "-", "*", "/", "^", "cast"):
-        return False
-    loads = leaves_with(DATA, [write.value])
-    return any(each.source is write.region and each.args == (write.offset,) for each in loads)
 
 
 def _revisit(
@@ -257,11 +251,15 @@ def _revisit(
     if any(each.traits & OPAQUE for each in subterms(addresses)):
         return None
 
+    # With a step of 1 each thread may be meant to go over the elements after its own.
+    updates = [each for each in view.launch.global_accesses if loop in each.at.loops]
+    least_step = 1 if any(map(updates_in_place, updates)) else 2
+
     def repeats(scenario: Scenario) -> Revisit | None:
         box = view.box(scenario, [guard.index, *terms])
         form = linear(guard.index, scenario).coefficients
         step = form.get(loop.counter, 0)
-        if box is None or step < 2 or box[loop.counter][1] < 1:
+        if box is None or step < least_step or box[loop.counter][1] < 1:
             return None
         low, high = Bounds(scenario, {**box, loop.counter: (0, 0)}).of(guard.index)
         if step > high - low:

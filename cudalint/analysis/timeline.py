@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from cudalint.analysis.launch import View
 from cudalint.ir.types import IntType
@@ -23,11 +23,14 @@ from cudalint.symbolic.terms import (
     leaves_with,
 )
 from cudalint.symbolic.values import Space
-from cudalint.symbolic.witness import Witness
+from cudalint.symbolic.witness import Found
 
 Rounds = tuple[tuple[Term, int], ...]
+# What is found in a block. Its first field is the event at fault.
+Fault = TypeVar("Fault", bound=tuple[Any, ...])
 
 _MAX_MOMENTS = 1_500
+_MAX_PARTS = 16
 _NEVER_FAIL = ("+", "-", "*", "<", "<=", "==", "!=", "&", "|", "^", "min", "max", "cast", "fit")
 
 
@@ -149,8 +152,13 @@ class Block:
         return [results[row] for row in rows]
 
 
-def sample_block(view: View, sizes: tuple[int, ...], last: bool) -> tuple[Block, Witness] | None:
-    """Return a block of the launch with all inputs at the first of the sizes that is admitted."""
+def examine_block(
+    view: View, sizes: tuple[int, ...], last: bool, find: Callable[[Block], Fault | None]
+) -> Found[Fault] | None:
+    """Look at one block, with all inputs at the first of the sizes that is admitted.
+
+    Equal inputs keep any ties between them that we cannot see. They are lowered only for a fault.
+    """
     launch = view.launch
     events = [
         each
@@ -166,9 +174,23 @@ def sample_block(view: View, sizes: tuple[int, ...], last: bool) -> tuple[Block,
     search = view.search(terms)
     # Flags stay as they are; only sizes are raised.
     group = tuple(each for each in search.inputs if each.type.size_bytes > 1)
-    for size in sizes:
-        scenario = search.at(group, size)
-        box = scenario and view.box(scenario, [])
-        if scenario and box:
-            return Block(view, scenario, box, last), Witness(scenario, tuple(search.inputs))
-    return None
+
+    def fault_in(scenario: Scenario) -> Fault | None:
+        box = view.box(scenario, [])
+        return find(Block(view, scenario, box, last)) if box else None
+
+    admitted = filter(None, (search.at(group, size) for size in sizes))
+    scenario = next((each for each in admitted if view.box(each, [])), None)
+    if scenario is None or (fault := fault_in(scenario)) is None:
+        return None
+
+    def same_fault(lower: Scenario) -> Fault | None:
+        found = fault_in(lower)
+        return found if found and found[0] is fault[0] else None
+
+    return search.shrunk(scenario, fault, same_fault)
+
+
+def covered_offsets(access: Access, offset: int, step_bytes: int) -> range:
+    """Return where, inside an access, a narrower one of that size may start."""
+    return range(offset, offset + min(access.size_bytes, _MAX_PARTS * step_bytes), step_bytes)

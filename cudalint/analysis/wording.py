@@ -44,7 +44,8 @@ def slot(access: Access, offset_bytes: int) -> str:
     if not isinstance(type, ArrayType):
         return name
     if type.count is None:
-        return f"{name}[{offset_bytes // access.size_bytes}]"
+        each = max(type.element.size_bytes or 1, access.size_bytes)
+        return f"{name}[{offset_bytes // each}]"
     return name + _subscripts(type, offset_bytes)
 
 
@@ -68,7 +69,8 @@ def missed(launch: Launch, gap: Gap) -> str:
         )
         return f"{which} no thread, so part of {name} is never {done}"
     if is_tail and extent - index > 1:
-        return f"{extent - index:,} of {extent:,} elements of {name} are never {done}, from {index:,} on"
+        share = f"{extent - index:,} of {extent:,} elements"
+        return f"{share} of {name} are never {done}, from {index:,} on"
     return f"element {index:,} of {name} is never {done}"
 
 
@@ -90,8 +92,12 @@ def declared(region: Region) -> str:
 
 def past_buffer(launch: Launch, overrun: Overrun) -> str:
     access, excess = overrun.access, overrun.found.failure
-    index, size = excess.end_bytes // access.size_bytes - 1, excess.size_bytes // access.size_bytes
-    name = launch.name_of(access.region)
+    # A vector load counts in the elements that the buffer was allocated with.
+    allocated = overrun.allocation and overrun.allocation.element_bytes
+    each = min(allocated or access.size_bytes, access.size_bytes)
+    start = excess.end_bytes - access.size_bytes
+    index = (start if start < 0 else max(start, excess.size_bytes)) // each
     return (
-        f"{thread(excess.point)} {verb(access)} element {index:,} of `{name}`, which holds {size:,}"
+        f"{thread(excess.point)} {verb(access)} element {index:,} of "
+        f"`{launch.name_of(access.region)}`, which holds {excess.size_bytes // each:,}"
     )

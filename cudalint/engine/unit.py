@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from cudalint.analysis.context import Context, locate
@@ -21,10 +22,16 @@ def analyse(job: Job) -> Outcome:
     with parsed(job.source, newest) as program:
         outcome = _outcome(job, program, job.gpus)
         has_bounds = any(kernel.attributes.max_threads for kernel in program.kernels)
-    # With the default targets a finding must hold on all, so the first parse can rule it out.
-    is_loud = any(finding.severity > Severity.NOTE for finding in outcome.findings)
-    if not program.mentions_arch or not (is_loud or (job.gpus_are_named and has_bounds)):
+    if not program.mentions_arch:
         return outcome
+    if job.gpus_are_named:
+        if not has_bounds and not _is_loud(outcome, job.gpus):
+            return outcome
+    elif not _is_loud(outcome, [gpu for gpu in job.gpus if gpu.arch.cuda_arch == newest]):
+        # A finding must hold on all default targets, so the first parse has ruled each out. The
+        # hint at those on other targets can't be trusted if the bounds may differ there.
+        notes = tuple(each for each in outcome.findings if each.severity is Severity.NOTE)
+        return replace(outcome, findings=notes) if has_bounds else outcome
     for arch in sorted({gpu.arch.cuda_arch for gpu in job.gpus} - {newest}):
         gpus = tuple(gpu for gpu in job.gpus if gpu.arch.cuda_arch == arch)
         names = {gpu.name for gpu in gpus}
@@ -38,6 +45,11 @@ def analyse(job: Job) -> Outcome:
             files_missing=tuple(dict.fromkeys(outcome.files_missing + own.files_missing)),
         )
     return outcome
+
+
+def _is_loud(outcome: Outcome, gpus: Iterable[Gpu]) -> bool:
+    names = {gpu.name for gpu in gpus}
+    return any(each.severity > Severity.NOTE and names & {*each.gpus} for each in outcome.findings)
 
 
 def _outcome(job: Job, program: Program, gpus: tuple[Gpu, ...]) -> Outcome:

@@ -39,9 +39,12 @@ class String(ctypes.Structure):
 
     def take(self) -> str:
         """Return the text and free it."""
+        return self.take_bytes().decode(errors="replace")
+
+    def take_bytes(self) -> bytes:
         text: bytes = _string_bytes(self) or b""
         _dispose_string(self)
-        return text.decode(errors="replace")
+        return text
 
 
 class Location(ctypes.Structure):

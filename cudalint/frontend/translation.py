@@ -37,6 +37,7 @@ _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVER
 _KEEP_GOING = 0x200
 _RECORD_PREPROCESSING = 0x1
 _ERROR = 3
+_CRASHED = 2  # CXError_Crashed
 _FROM_MACRO = 1 << 31
 _MACRO_USE = re.compile(rb"\w+(\s*\()?")
 # These leave the tree as it would have been.
@@ -108,6 +109,11 @@ def _run_clang(path: str, arguments: list[str], overlays: dict[str, bytes]) -> c
         )
     finally:
         os.environ.update(hidden)
+    if status == _CRASHED:
+        raise ParseError(
+            "the parser crashed or ran out of memory; "
+            "if the file is just large, raise --memory-limit"
+        )
     if status or not handle:
         raise ParseError(f"the parser gave up (libclang error {status})")
     return handle
@@ -144,7 +150,7 @@ class Translation:
 
     def _file(self, handle: int | None) -> File:
         if handle not in self._files:
-            file = self.project.file(_file_name(handle).take())
+            file = self.project.file(os.fsdecode(_file_name(handle).take_bytes()))
             self._files[handle] = self._by_source[file.source] = file
         return self._files[handle]
 

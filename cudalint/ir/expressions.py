@@ -8,9 +8,9 @@ defaulted constructor leave no node, and assignment by an implicit operator is a
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from cudalint.ir.records import record
 from cudalint.ir.spans import Span
 from cudalint.ir.types import Field, Type
 
@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from cudalint.ir.statements import Block
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Expr:
     type: Type
     span: Span
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Const(Expr):
     """A number known to the compiler; a null pointer is 0 with a pointer type."""
 
@@ -33,27 +33,27 @@ class Const(Expr):
     from_sizeof: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Text(Expr):
     value: str
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Var(Expr):
     variable: Variable
 
 
-@dataclass(eq=False, slots=True)
+@record
 class FunctionRef(Expr):
     function: Function
 
 
-@dataclass(eq=False, slots=True)
+@record
 class This(Expr):
     """The pointer `this`; in a lambda, that of the enclosing method."""
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Member(Expr):
     """`base.field`. The base of `p->field` is a `Deref`."""
 
@@ -61,7 +61,7 @@ class Member(Expr):
     field: Field
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Index(Expr):
     """`base[index]`, where the base is a pointer or an array that has decayed to one."""
 
@@ -69,17 +69,17 @@ class Index(Expr):
     index: Expr
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Deref(Expr):
     pointer: Expr
 
 
-@dataclass(eq=False, slots=True)
+@record
 class AddressOf(Expr):
     operand: Expr
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Unary(Expr):
     """`-`, `~` or `!`."""
 
@@ -87,7 +87,7 @@ class Unary(Expr):
     operand: Expr
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Binary(Expr):
     """Arithmetic, a comparison, `&&`, `||` or the comma, with `op` as C spells it."""
 
@@ -96,7 +96,7 @@ class Binary(Expr):
     right: Expr
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Assign(Expr):
     """`target = value`, or with `op` "+", `target += value`. Prefix `++` is the latter."""
 
@@ -106,14 +106,14 @@ class Assign(Expr):
     yields_old_value: bool = False  # postfix `++` and `--`
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Conditional(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Cast(Expr):
     """A conversion to `type`. With `same_place`, a cast to a reference: `(float4 &)x`."""
 
@@ -121,7 +121,7 @@ class Cast(Expr):
     same_place: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Call(Expr):
     """A call, with default arguments filled in.
 
@@ -134,7 +134,7 @@ class Call(Expr):
     receiver: Expr | None = None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Construct(Expr):
     """A record made by a constructor. With None, only default member initialisers run.
 
@@ -147,14 +147,14 @@ class Construct(Expr):
     defaults: list[tuple[Field, Expr]]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class InitList(Expr):
     """An array or aggregate in braces: values by byte offset, and zero everywhere else."""
 
     items: list[tuple[int, Expr]]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Lambda(Expr):
     """A closure. Its body uses the enclosing function's own `Variable` objects.
 
@@ -166,7 +166,7 @@ class Lambda(Expr):
     copies: list[Variable]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class New(Expr):
     """`new element[count]`, or `new element(...)` with no count. Not placement `new`."""
 
@@ -175,17 +175,17 @@ class New(Expr):
     init: Expr | None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Delete(Expr):
     pointer: Expr
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Throw(Expr):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@record
 class BlockValue(Expr):
     """The GNU statement expression `({ body; result; })`."""
 
@@ -193,7 +193,7 @@ class BlockValue(Expr):
     result: Expr | None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Launch(Expr):
     """`kernel<<<grid, block, shared_bytes>>>(args)`. Grid and block have the type `dim3`.
 
@@ -209,7 +209,7 @@ class Launch(Expr):
     args: list[Expr] | None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Unknown(Expr):
     """What the parser could not make out. Its `parts` are still evaluated, in order.
 

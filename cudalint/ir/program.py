@@ -8,6 +8,7 @@ from enum import Enum
 from functools import cached_property
 
 from cudalint.ir.expressions import Expr
+from cudalint.ir.records import record
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import Block
 from cudalint.ir.types import Type
@@ -24,7 +25,7 @@ class Storage(Enum):
     MANAGED = "managed"
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Variable:
     """One object per declaration. `init` is that of a variable declared outside any function."""
 
@@ -38,7 +39,7 @@ class Variable:
     init: Expr | None = None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class KernelAttributes:
     """The arguments of `__launch_bounds__` and its kin; None where absent or not constant."""
 
@@ -87,7 +88,7 @@ class Function:
         return self.lower_body()
 
 
-@dataclass(eq=False, slots=True)
+@record
 class LaunchSite:
     """A `<<<` in active source, whether or not the parser kept it."""
 
@@ -95,7 +96,7 @@ class LaunchSite:
     span: Span
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Program:
     """A translation unit.
 

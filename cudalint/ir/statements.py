@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from cudalint.ir.expressions import Expr
+from cudalint.ir.records import record
 from cudalint.ir.spans import Span
 
 if TYPE_CHECKING:
@@ -14,19 +14,19 @@ if TYPE_CHECKING:
 UNROLL_FULLY = 0
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Stmt:
     span: Span
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Block(Stmt):
     """A scope. It also holds the declarations that C++ allows in the head of `for` or `if`."""
 
     body: list[Stmt | Expr]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Declare(Stmt):
     """A variable in a function. `length` is the element count of a variable-length array."""
 
@@ -35,14 +35,14 @@ class Declare(Stmt):
     length: Expr | None = None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class If(Stmt):
     condition: Expr
     then: Stmt | Expr
     otherwise: Stmt | Expr | None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Loop(Stmt):
     """`for`, `while`, `do` and range-`for`.
 
@@ -56,7 +56,7 @@ class Loop(Stmt):
     unroll: int | None = None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Case:
     """The statements from one label to the next, into which they fall. `default` has no value."""
 
@@ -64,38 +64,38 @@ class Case:
     body: list[Stmt | Expr]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Switch(Stmt):
     value: Expr
     cases: list[Case]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Break(Stmt):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Continue(Stmt):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Return(Stmt):
     value: Expr | None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Goto(Stmt):
     label: str
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Label(Stmt):
     name: str
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Asm(Stmt):
     """Inline PTX. Without `outputs` told apart, every operand is among them."""
 
@@ -104,7 +104,7 @@ class Asm(Stmt):
     inputs: list[Expr]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Lost(Stmt):
     """Source that the parser dropped or a repair blanked, with the variables that it names."""
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from cudalint.ir.records import record
 
 
 class IntType(NamedTuple):
@@ -17,12 +18,12 @@ class IntType(NamedTuple):
         return max(1, self.bits // 8)
 
 
-@dataclass(eq=False, slots=True)
+@record
 class FloatType:
     size_bytes: int
 
 
-@dataclass(eq=False, slots=True)
+@record
 class PointerType:
     target: Type
     to_const: bool = False
@@ -30,7 +31,7 @@ class PointerType:
     size_bytes: int = 8
 
 
-@dataclass(eq=False, slots=True)
+@record
 class ReferenceType:
     """An lvalue or rvalue reference. Only declarations and casts have this type."""
 
@@ -39,7 +40,7 @@ class ReferenceType:
     size_bytes: int = 8
 
 
-@dataclass(eq=False, slots=True)
+@record
 class ArrayType:
     element: Type
     count: int | None
@@ -51,14 +52,14 @@ class ArrayType:
         return self.count * self.element.size_bytes
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Field:
     name: str
     type: Type
     offset_bytes: int
 
 
-@dataclass(eq=False, slots=True)
+@record
 class RecordType:
     """A struct, class, union or closure. `fields` includes those of the first base class.
 
@@ -74,7 +75,7 @@ class RecordType:
     is_union: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record
 class OtherType:
     """`void`, a function, or a type that the parser could not make out."""
 

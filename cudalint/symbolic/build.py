@@ -133,7 +133,7 @@ def truth(term: Term) -> Term:
 
 
 def negate(term: Term) -> Term:
-    """Negate a condition. The negation is pushed inward, so `and` and `or` never stand under one."""
+    """Negate a condition, pushing the negation inside `and` and `or`."""
     if term.value is not None:
         return FALSE if term.value else TRUE
     if term.negation is None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cudalint.ir.expressions import Expr
 from cudalint.ir.program import Function
+from cudalint.ir.records import record
 from cudalint.ir.spans import Span
 from cudalint.ir.types import Type
 from cudalint.symbolic.conditions import Path
@@ -71,12 +72,12 @@ class Moment(NamedTuple):
     callers: tuple[Span, ...]
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Event:
     at: Moment
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Access(Event):
     """A load or a store. An address that escapes to unknown code counts as a store anywhere."""
 
@@ -90,12 +91,12 @@ class Access(Event):
     escapes: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Barrier(Event):
     scope: Scope
 
 
-@dataclass(eq=False, slots=True)
+@record
 class LoopExit(Event):
     """A `return` or `break` that leaves the innermost `count` of the loops around it."""
 
@@ -103,7 +104,7 @@ class LoopExit(Event):
     count: int
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Step(Event):
     """A variable that depends on the thread, advanced outside any loop."""
 
@@ -113,14 +114,14 @@ class Step(Event):
     is_read: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Recursion(Event):
     """A call of a function that is already running, to a depth that is not known."""
 
     function: Function
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Allocation(Event):
     """`live_bytes` is the device memory certainly held afterwards, this allocation included."""
 
@@ -129,16 +130,17 @@ class Allocation(Event):
     element_bytes: int | None
     live_bytes: Term
     call: Expr | None
+    leaking_rounds: int = 1  # of the loop around it, if no round frees it
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Release(Event):
     region: Region
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Transfer(Event):
-    """A copy, or with no `source`, a fill."""
+    """A copy or a fill; an unknown end is None. `pointers` are those among the copied bytes."""
 
     target: Pointer | None
     source: Pointer | None
@@ -146,9 +148,11 @@ class Transfer(Event):
     direction: Direction
     element_bytes: int | None
     call: Expr | None
+    is_fill: bool = False
+    pointers: dict[int, Pointer] = field(default_factory=dict)
 
 
-@dataclass(eq=False, slots=True)
+@record
 class StackUse(Event):
     """The declaration of an array or record, on the host or on the device."""
 
@@ -156,9 +160,9 @@ class StackUse(Event):
     function: str
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Setting(Event):
-    """`name` is "stack", "heap", or "shared" for a kernel's opt-in to more shared memory."""
+    """`name` is "stack" or "heap" for a limit, and "shared" or "cluster" for an opt-in."""
 
     name: str
     value: Term
@@ -166,17 +170,17 @@ class Setting(Event):
     kernel: Function | None = None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class LaunchCheck(Event):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@record
 class CommaDim3(Event):
     kept: str
 
 
-@dataclass(eq=False, slots=True)
+@record
 class LaunchEvent(Event):
     """`site` is the launch, or the call that hands the kernel to a wrapper.
 
@@ -210,3 +214,4 @@ class Trace:
     events: list[Event] = field(default_factory=list)
     origins: dict[Term, Expr] = field(default_factory=dict)
     gap: str | None = None
+    is_of_kernel: bool = False

@@ -53,9 +53,9 @@ def assigned_cells(m: Machine, loop: st.Loop) -> dict[Cell, Value | None]:
     cells: dict[Cell, Value | None] = {}
     for variable in m.shared[loop]:
         place = m.frame.bindings.get(variable)
-        if isinstance(place, Pointer) and place.region.variable is variable:
-            if place.region in m.memory and is_tracked(m, place.region):
-                cells[Cell(place.region)] = None
+        region = place.region if isinstance(place, Pointer) else None
+        if region and region.variable is variable and region in m.memory and is_tracked(m, region):
+            cells[Cell(region)] = None
     return cells
 
 

@@ -14,7 +14,7 @@ from cudalint.ir.types import BOOL, LONG, UNKNOWN, ArrayType, FloatType, IntType
 from cudalint.symbolic import build
 from cudalint.symbolic import loop_effects as effects
 from cudalint.symbolic.conditions import Path, conjuncts, decided_by, goes_either_way
-from cudalint.symbolic.events import Induction, LoopExit, Summary
+from cudalint.symbolic.events import Allocation, Event, Induction, LoopExit, Summary
 from cudalint.symbolic.expressions import test as evaluate_test
 from cudalint.symbolic.loop_effects import Cell
 from cudalint.symbolic.machine import Jumps, Machine, Memory, State
@@ -220,7 +220,7 @@ class _LoopRun:
         _run_body(m, self.statement, jumps)
         returns = frame.returns[first_return:]
         del frame.returns[first_return:]
-        onward = m.path[tested:] if m.alive else ()
+        onward = m.path[tested:] if m.alive else (FALSE,)
         exits = [*jumps.breaks, *(state for state, _ in returns)]
         if not m.alive and exits:
             # No round ends normally. The step still shows what the loop was meant to do.
@@ -276,8 +276,11 @@ class _LoopRun:
         for cell in self.before:
             if cell in self.repointed and (pointer := self.before[cell]) and m.on_device:
                 escape(m, pointer, UNKNOWN, self.statement.span)
+        blind_releases = m.blind_releases
         last = self._run_round(start)
         summary.test = last.test
+        if m.blind_releases == blind_releases and not (last.breaks or last.returns):
+            self._note_leaks(m.trace.events[first_event:], last.end)
         for cell, before in self.before.items():
             first, old, new = _number(before), _number(cell.get(start)), _number(cell.get(last.end))
             if first and old and cell in self.steps:
@@ -288,6 +291,13 @@ class _LoopRun:
         for event in m.trace.events[first_event:] if reached else ():
             if not isinstance(event, LoopExit):
                 event.at = event.at._replace(path=event.at.path + reached)
+
+    def _note_leaks(self, events: list[Event], end: Memory) -> None:
+        rounds = self.summary.rounds.integer if self.summary.rounds and self.is_exact else None
+        for event in events if rounds else ():
+            held = event.region.held if isinstance(event, Allocation) else None
+            if isinstance(event, Allocation) and held and end.get(held) is event.region.size:
+                event.leaking_rounds *= rounds or 1
 
     def _round_is_reached(self, onward: Path) -> Path:
         """Return the condition that the round before this one did not leave the loop."""

@@ -41,7 +41,7 @@ class Jumps:
 
 
 class Frame:
-    """A running call. `call` is the user's call that led here, which for a stub is the outermost."""
+    """A running call. `call` is the user's call that led here: for a stub, the outermost."""
 
     def __init__(
         self, function: Function | None, call: Expr | None, callers: tuple[Span, ...], loops: int
@@ -76,7 +76,7 @@ class Machine:
         self.on_device = on_device
         self.max_steps = max_steps
         self.steps = 0
-        self.trace = Trace()
+        self.trace = Trace(is_of_kernel=on_device)
         self.from_main = False
         self.builtins: dict[str, Value] = {}
 
@@ -102,6 +102,8 @@ class Machine:
         self.stores: dict[Region, int] = {}
         self.unread: dict[Region, Step] = {}
         self.allocations: list[Region] = []
+        self.blind_releases = 0  # of pointers that could be any allocation
+        self.uses_heap = False  # on the device
         self.not_entered: set[Function] = set()
 
     def value(self, expr: Expr) -> Value:
@@ -135,7 +137,7 @@ class Machine:
         self.trace.gap = self.trace.gap or why
 
     def note(self, key: Hashable, initial: Term = UNSET) -> Region:
-        """Return a cell for something that the program has set, so that it merges like a variable."""
+        """Return a cell for something that the program sets, which merges like a variable."""
         if key not in self.notes:
             self.notes[key] = Region("a setting", Space.CONSTANT, initial.type, initial)
         return self.notes[key]

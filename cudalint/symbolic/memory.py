@@ -114,6 +114,8 @@ def _load_data(m: Machine, place: Pointer, type: Type, span: Span) -> Value:
         loaded = m.results[key] = fresh(DATA, region.name, type, (offset,))
         if isinstance(loaded, Term):
             loaded.source = region
+        elif isinstance(loaded, Pointer) and loaded.region.is_present:
+            loaded.region.is_present.source = region
     return m.results[key]
 
 
@@ -210,10 +212,11 @@ def indexed(place: Value, index: Value, element: Type) -> Value:
 
     def advance(side: Value) -> Value:
         # A made-up element size will do, unless the offset is compared with a real size.
-        if isinstance(side, Pointer) and side.region.size is not None and count is not ZERO:
-            if has_made_up_size(side.region.type) != (element.size_bytes is None):
-                return moved(side, opaque(LONG, "the size of an unknown type", (count,)))
-        return moved(side, bytes)
+        if not isinstance(side, Pointer) or side.region.size is None or count is ZERO:
+            return moved(side, bytes)
+        if has_made_up_size(side.region.type) == (element.size_bytes is None):
+            return moved(side, bytes)
+        return moved(side, opaque(LONG, "the size of an unknown type", (count,)))
 
     return each_way(place, advance)
 

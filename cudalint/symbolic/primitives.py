@@ -7,22 +7,24 @@ from collections.abc import Callable
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
-from cudalint.ir.types import INT, LONG, UNKNOWN, ArrayType, PointerType, Type
+from cudalint.ir.types import INT, LONG, UNKNOWN, ArrayType, PointerType, RecordType, Type
 from cudalint.symbolic import events, launching
 from cudalint.symbolic.build import cast, multiply
 from cudalint.symbolic.events import Direction, Scope
 from cudalint.symbolic.machine import Machine
 from cudalint.symbolic.memory import forget, is_tracked, store
-from cudalint.symbolic.terms import DATA, OPAQUE, TARGET, ZERO, Term, constant, leaf, opaque
+from cudalint.symbolic.terms import DATA, OPAQUE, SIZEOF, TARGET, ZERO, Term, constant, leaf, opaque
 from cudalint.symbolic.unseen import escape
 from cudalint.symbolic.values import (
     NULL,
     Callee,
+    Contents,
     Fresh,
     Pointer,
     Region,
     Space,
     Value,
+    as_cells,
     as_number,
     fresh,
     pointers_in,
@@ -53,6 +55,7 @@ def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
         region.held.is_made_here = True
         m.memory[region.held] = region.size
         m.allocations.append(region)
+    m.uses_heap |= m.on_device
     if m.on_device or space is not Space.HOST:
         pointer_type = _pointee(bare(target).type) if target else UNKNOWN
         element_bytes = _pointee(pointer_type).size_bytes
@@ -73,7 +76,11 @@ def _pointee(type: Type) -> Type:
 
 def new(m: Machine, expr: ex.New) -> Value:
     each = expr.element.size_bytes
-    size = opaque(LONG, "the size of an unknown type") if each is None else constant(each)
+    size = (
+        opaque(LONG, "the size of an unknown type")
+        if each is None
+        else constant(each, LONG, SIZEOF)
+    )
     if expr.count:
         size = multiply(cast(as_number(m.value(expr.count)), LONG), size)
     # A class may have an `operator new` of its own, such as one that gives managed memory.
@@ -93,6 +100,7 @@ def _release(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     if args[0] is not NULL and all(region.space is Space.UNKNOWN for region in regions):
         # It could be any of them.
         regions += m.allocations
+        m.blind_releases += 1
     for region in regions:
         if region.held and m.alive:
             m.memory[region.held] = ZERO
@@ -106,6 +114,12 @@ def _pin(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
         if region.space is Space.HOST:
             region.space = Space.MANAGED
     return NULL
+
+
+def _address_on_device(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
+    for region, _ in pointers_in(args[0]):
+        region.is_looked_up = True
+    return args[0]
 
 
 def _copy(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
@@ -139,8 +153,27 @@ def _transfer(
     ends = [end if isinstance(end, Pointer) else None for end in (target, source)]
     element_bytes = sizes.pop() if len(sizes) == 1 else None
     at = m.moment(call.span)
-    m.record(events.Transfer(at, ends[0], ends[1], size, direction, element_bytes, users_call))
+    transfer = events.Transfer(at, ends[0], ends[1], size, direction, element_bytes, users_call)
+    transfer.is_fill = source is None
+    transfer.pointers = _pointer_fields(m, ends[1]) if ends[1] else {}
+    m.record(transfer)
     return NULL
+
+
+def _pointer_fields(m: Machine, record: Pointer) -> dict[int, Pointer]:
+    """Return the pointers in a record or an array on the host, by their offsets."""
+    held = m.memory.get(record.region)
+    if not isinstance(held, Contents) or record.offset.value != 0:
+        return {}
+    type = record.region.type
+    fields = type.fields if isinstance(type, RecordType) else []
+    found = {
+        each.offset_bytes: held.read(each.offset_bytes, each.type)
+        for each in fields
+        if isinstance(each.type, PointerType)
+    }
+    found |= {offset: value for offset, (_, value) in as_cells(held).cells.items()}
+    return {offset: value for offset, value in found.items() if isinstance(value, Pointer)}
 
 
 def _target(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
@@ -217,8 +250,11 @@ def _atomic(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
 
 def _opaque(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     users_call = _users_call(m)
-    what = f"the result of `{describe(users_call.callee)}`" if users_call else "a run-time value"
-    return unknown(call.type, what)
+    function = describe(users_call.callee) if users_call else None
+    result = unknown(call.type, f"the result of `{function}`" if function else "a run-time value")
+    if isinstance(result, Term):
+        result.source = function
+    return result
 
 
 BY_NAME: dict[str, Primitive] = {
@@ -227,6 +263,7 @@ BY_NAME: dict[str, Primitive] = {
         "allocate": _allocate,
         "release": _release,
         "pin": _pin,
+        "address_on_device": _address_on_device,
         "copy": _copy,
         "fill": _fill,
         "target": _target,
@@ -235,6 +272,7 @@ BY_NAME: dict[str, Primitive] = {
         "set_stack_limit": _set_limit("stack"),
         "set_heap_limit": _set_limit("heap"),
         "allow_dynamic_shared": _allow_dynamic_shared,
+        "allow_large_clusters": _set_limit("cluster"),
         "select_device": _select_device,
         "check_launch": _check_launch,
         "launch": launching.launch_by_call,

@@ -64,6 +64,7 @@ class Region:
     __slots__ = (
         "held",
         "initial",
+        "is_looked_up",
         "is_made_here",
         "is_present",
         "name",
@@ -90,6 +91,7 @@ class Region:
         self.outer: Region | None = None
         self.held: Region | None = None
         self.is_made_here = False
+        self.is_looked_up = False  # by cudaGetSymbolAddress
         self.is_present: Term | None = None  # for a pointer from outside: whether it isn't null
 
     def live(self) -> list[Region]:
@@ -331,9 +333,9 @@ def reinterpret(value: Value, type: Type) -> Value:
     wanted = number_type(type)
     if value.type == wanted or not isinstance(type, IntType | FloatType):
         return value
-    if isinstance(wanted, IntType) and isinstance(value.type, IntType):
-        if wanted.size_bytes <= value.type.size_bytes:
-            return cast(value, wanted)
+    are_integers = isinstance(wanted, IntType) and isinstance(value.type, IntType)
+    if are_integers and wanted.size_bytes <= value.type.size_bytes:
+        return cast(value, wanted)
     return leaf(DATA if value.traits == DATA else OPAQUE, wanted, "reinterpreted bits", (value,))
 
 

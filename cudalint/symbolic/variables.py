@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from cudalint.ir.expressions import Expr, Var
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import LONG, ArrayType, RecordType, ReferenceType, Type, layout_bytes
-from cudalint.symbolic.events import StackUse
+from cudalint.symbolic.events import Release, StackUse
 from cudalint.symbolic.machine import Machine
 from cudalint.symbolic.memory import has_made_up_size, holds_array
 from cudalint.symbolic.terms import INPUT, OPAQUE, ZERO, Term, constant, opaque
@@ -72,7 +72,7 @@ def scope(m: Machine) -> Iterator[None]:
     yield
     for region in m.scope[start:]:
         held = m.memory.pop(region, None)
-        if m.allocations and held is not None and region.variable:
+        if (m.allocations or m.uses_heap) and held is not None and region.variable:
             _assume_released(m, held, region.type)
     del m.scope[start:]
     m.youngest_array = youngest
@@ -84,6 +84,8 @@ def _assume_released(m: Machine, held: Value, type: Type) -> None:
         for pointer in pointers_in(held, type):
             if pointer.region.held:
                 m.memory[pointer.region.held] = ZERO
+            elif m.on_device and pointer.region.span and pointer.region.is_made_here:
+                m.record(Release(m.moment(pointer.region.span), pointer.region))
 
 
 def global_place(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar, final
@@ -41,6 +42,7 @@ _PROBES = (
 )
 _HUGE_PROBES = (2**31 + 11, 2**32 + 15, 2**36 + 31, 2**42 + 15)
 _LARGEST_INPUT = 2**44
+_FAR_BEYOND_CHECKS = 2**30
 _MAX_SWEPT_INPUTS = 6
 _MAX_CONSTANTS = 12
 _MAX_REPAIRS = 12
@@ -139,6 +141,25 @@ class Search:
                     passed = middle
         return Found(Witness(scenario, tuple(self.inputs)), failure, group)
 
+    def shrunk(
+        self, scenario: Scenario, failure: Failure, fails: Callable[[Scenario], Failure | None]
+    ) -> Found[Failure]:
+        """Lower each input of a failing scenario. Those that then stay above 1 count as raised."""
+        with EFFORT.extra(_BISECTION_EFFORT):
+            for input in self.inputs:
+                passed, size = self._clamp(input, 1) - 1, scenario.chosen[input]
+                middle = passed + 1
+                while passed < middle < size and not EFFORT.is_used_up():
+                    lower = scenario.choosing({input: middle})
+                    lower_failure = fails(lower) if lower.satisfies(self._conditions) else None
+                    if lower_failure is None:
+                        passed = middle
+                    else:
+                        size, scenario, failure = middle, lower, lower_failure
+                    middle = (passed + size) // 2
+        raised = [each for each in self.inputs if scenario.chosen[each] > 1]
+        return Found(Witness(scenario, tuple(self.inputs)), failure, raised)
+
     def samples(self) -> Iterator[Scenario]:
         """Yield admitted inputs, small ones first."""
         if self._start is not None:
@@ -146,15 +167,18 @@ class Search:
             for group in self.groups():
                 yield from (scenario for _, scenario in self._sweep(group, _LARGEST_INPUT))
 
-    def largest(self, group: tuple[Term, ...]) -> Scenario | None:
-        """Return the admitted inputs with the greatest value of the group that was tried."""
+    def largest(self, group: tuple[Term, ...], computing: Term = TRUE) -> Scenario | None:
+        """Return the admitted inputs with the greatest group for which a term doesn't overflow."""
         refused = None
         for size in reversed(self._sizes(group, _LARGEST_INPUT)):
-            if self.at(group, size):
-                return self.at(group, self._last_admitted(group, size, refused or size))
+            scenario = self.at(group, size)
+            if scenario and scenario.value(computing) is not None:
+                if refused is None or size > _FAR_BEYOND_CHECKS:
+                    return scenario
+                return self.at(group, self._last_admitted(group, size, refused))
             if EFFORT.is_used_up():
                 break
-            refused = size
+            refused = None if scenario else size
         return None
 
     def at(self, group: tuple[Term, ...], size: int) -> Scenario | None:
@@ -202,7 +226,10 @@ class Search:
 
     @cached_property
     def _candidates(self) -> list[int]:
-        written = {term.integer for term in subterms(self._hints)}
+        parts = subterms(self._hints)
+        written = {term.integer for term in parts}
+        # `(n / 4 + 255) / 256` first goes wrong just past 4 × 256.
+        written.add(math.prod({term.args[1].integer or 1 for term in parts if term.op == "/"}))
         constants = sorted(each for each in written if each and each > 2)[:_MAX_CONSTANTS]
         return sorted({*_PROBES, *_HUGE_PROBES, *constants, *(each + 1 for each in constants)})
 

@@ -35,7 +35,8 @@ from collections.abc import Iterator
 from cudalint.analysis import wording
 from cudalint.analysis.blame import gap_span, own_gaps
 from cudalint.analysis.context import Context, launched_at
-from cudalint.analysis.gaps import Cause
+from cudalint.analysis.gaps import Cause, gaps
+from cudalint.analysis.idle_axes import idle_axis
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -62,6 +63,18 @@ def check(context: Context) -> Iterator[Finding]:
                 f"{wording.missed(launch, gap)}: {gap.cause.value}",
                 _HELP[gap.cause],
                 gap.found.witness,
+                launched_at(launch),
+            )
+        # A gap that a guard shows says more.
+        if not gaps(view) and (idle := idle_axis(view)):
+            yield context.finding(
+                idle.write.at.span,
+                idle.level,
+                f"the kernel never uses `{idle.block_index.name}`, so its {idle.found.failure:,} blocks "
+                f"along that axis all write the same elements of "
+                f"`{launch.name_of(idle.write.region)}`",
+                _HELP[Cause.AXIS_IGNORED],
+                idle.found.witness,
                 launched_at(launch),
             )
 

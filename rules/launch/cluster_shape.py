@@ -24,13 +24,15 @@ void run(float *out) { fill<<<8, 32>>>(out); }
 If callers only pass sizes that give whole clusters.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 from cudalint.analysis import wording
 from cudalint.analysis.context import Context, kernel_of
 from cudalint.analysis.guards import division_in
 from cudalint.analysis.launch import Level, View, inputs_of
 from cudalint.findings import Finding, Severity
+from cudalint.gpu.limits import PORTABLE_CLUSTER_BLOCKS
 from cudalint.rule import Rule
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import Term, constant
@@ -41,10 +43,29 @@ def check(context: Context) -> Iterator[Finding]:
         launch = view.launch
         declared = launch.kernel and launch.kernel.attributes.cluster
         cluster = launch.event.cluster or [constant(each) for each in declared or ()]
+        if finding := _not_portable(context, view, cluster):
+            yield finding
+            continue
         for axis, size, unit in zip("xyz", launch.grid, cluster, strict=False):
             if finding := _remainder(context, view, axis, size, unit):
                 yield finding
                 break
+
+
+def _not_portable(context: Context, view: View, cluster: Sequence[Term]) -> Finding | None:
+    blocks = math.prod(each.integer or 1 for each in cluster)
+    if blocks <= PORTABLE_CLUSTER_BLOCKS or context.settings("cluster"):
+        return None
+    if not context.happens(view.launch.event):
+        return None
+    return context.finding(
+        view.launch.event.site,
+        Level.CERTAIN,
+        f"a cluster has {blocks:,} blocks, and {PORTABLE_CLUSTER_BLOCKS} is the most without an "
+        f"opt-in; {wording.REJECTED}",
+        "Use smaller clusters, or set cudaFuncAttributeNonPortableClusterSizeAllowed.",
+        related=kernel_of(view.launch),
+    )
 
 
 def _remainder(context: Context, view: View, axis: str, size: Term, unit: Term) -> Finding | None:

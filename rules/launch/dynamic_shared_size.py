@@ -46,18 +46,24 @@ from cudalint.analysis.overruns import Kind, overruns
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
+# A bound above this comes of an index that could not be narrowed down.
+_SANE_BYTES = 2**24
+
 
 def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
         for overrun in overruns(view):
             if overrun.kind is Kind.DYNAMIC_SHARED:
                 access, excess = overrun.access, overrun.found.failure
+                is_before = excess.end_bytes < access.size_bytes
+                where = "before its start" if is_before else f"up to byte {excess.end_bytes:,}"
+                is_more = not is_before and excess.end_bytes < excess.most_bytes < _SANE_BYTES
+                need = f"; this line may use {excess.most_bytes:,} B" if is_more else ""
                 yield context.finding(
                     access.at.span,
                     overrun.level,
                     f"{wording.thread(excess.point)} {wording.verb(access)} `{access.region.name}` "
-                    "up to "
-                    f"byte {excess.end_bytes:,}, and the launch gives it {excess.size_bytes:,} B",
+                    f"{where}, and the launch gives it {excess.size_bytes:,} B{need}",
                     "Work the launch's third argument out from the types and counts that the "
                     "kernel uses.",
                     overrun.found.witness,

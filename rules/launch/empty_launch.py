@@ -2,8 +2,9 @@
 
 ## What goes wrong
 
-A launch with no blocks is not skipped but rejected. The error stays pending, and fails whichever
-check comes next. A dimension that is zero only for an empty input needs `--strict`.
+A launch with no blocks is not skipped but rejected. The error stays pending until the next
+`cudaGetLastError`, which may blame another launch. A dimension that is zero only for an empty input
+needs `--strict`.
 
 ## Example
 

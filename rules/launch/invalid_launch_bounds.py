@@ -47,11 +47,12 @@ def check(context: Context) -> Iterator[Finding]:
             asked, limit = f"{blocks} blocks", arch.max_blocks_per_sm
         else:
             continue
+        ignored = "them" if threads > arch.max_threads_per_sm else "the number of blocks"
         yield context.finding(
             kernel.attributes.bounds_span or kernel.span,
             Severity.WARNING,
             f"the bounds of `{kernel.signature}` ask for {asked} on an SM, and one of "
-            f"{context.gpu.name} holds {limit:,}; ptxas ignores them",
+            f"{context.gpu.name} holds {limit:,}; ptxas ignores {ignored}",
             "Work the number of blocks out from `__CUDA_ARCH__`, or lower it.",
             related=[note(kernel.span, "the kernel")],
         )

@@ -46,7 +46,7 @@ from collections.abc import Iterator
 from cudalint.analysis import limits, wording
 from cudalint.analysis.context import Context, kernel_of, note
 from cudalint.analysis.kernel import shared_arrays
-from cudalint.analysis.shared import shared_need_and_limit
+from cudalint.analysis.shared import has_fallback, shared_need_and_limit
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -56,7 +56,7 @@ def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
         launch = view.launch
         breach = limits.breach(view, "bytes", *shared_need_and_limit(context, view))
-        if breach is None:
+        if breach is None or has_fallback(launch):
             continue
         need, limit = breach.found.failure
         static = context.static_shared_bytes(launch)
@@ -65,11 +65,7 @@ def check(context: Context) -> Iterator[Finding]:
             allowed = f"{context.gpu.name} allows at most {arch.shared_per_block_optin:,} B"
             help = "Use smaller tiles, or ask the device for its limit and choose by that."
         else:
-            how = (
-                "without an opt-in that is granted"
-                if limit == arch.shared_per_block
-                else "by the opt-in"
-            )
+            how = "without an opt-in" if limit == arch.shared_per_block else "by the opt-in"
             allowed = f"{context.gpu.name} allows {limit:,} B {how}"
             help = "Count the static part too, or opt in to more with cudaFuncSetAttribute."
         arrays = [

@@ -40,6 +40,7 @@ from cudalint.analysis import wording
 from cudalint.analysis.context import Context, launched_at
 from cudalint.analysis.heap import exhaustions
 from cudalint.findings import Finding, Severity
+from cudalint.gpu.limits import LEAST_HEAP_ALLOCATION_BYTES
 from cudalint.gpu.sizes import format_bytes
 from cudalint.rule import Rule
 
@@ -58,8 +59,8 @@ def check(context: Context) -> Iterator[Finding]:
                 allocation.at.span,
                 level,
                 f"{wording.count(count, 'allocation')} of {each_bytes:,} B{at_once} take "
-                f"{format_bytes(count * each_bytes)}, and the device heap holds "
-                f"{format_bytes(heap_bytes)}; the rest get null",
+                f"{format_bytes(count * max(each_bytes, LEAST_HEAP_ALLOCATION_BYTES))}, and the device heap holds "
+                f"{format_bytes(heap_bytes)}; some get null",
                 "Allocate on the host, or raise cudaLimitMallocHeapSize before the first launch.",
                 found.witness,
                 launched_at(launch),

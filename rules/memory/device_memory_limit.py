@@ -36,6 +36,7 @@ If the program falls back to a smaller size when the allocation fails.
 from collections.abc import Iterator
 
 from cudalint.analysis.context import Context, called_from
+from cudalint.analysis.launch import follows_answer_of
 from cudalint.analysis.reservations import memory_use
 from cudalint.findings import Finding, Severity
 from cudalint.gpu.sizes import format_bytes
@@ -50,15 +51,18 @@ def check(context: Context) -> Iterator[Finding]:
             # A stack that is too large by itself is for the stack rules to report.
             if not available or live + stack <= available or stack > available:
                 continue
-            if not context.happens(event):
+            # Code that asks how much memory is free knows better than we do.
+            if not context.happens(event) or follows_answer_of(event, "cudaMemGetInfo"):
                 continue
+            rounds = event.leaking_rounds if isinstance(event, Allocation) else 1
+            when = f"after the loop's {rounds:,} rounds, " if rounds > 1 else ""
             with_stack = f" and the stack reservation {format_bytes(stack)}" if stack else ""
             what = "allocation" if isinstance(event, Allocation) else "launch"
             what = "call" if isinstance(event, Setting) else what
             yield context.finding(
                 event.at.span,
                 Severity.ERROR,
-                f"live allocations take {format_bytes(live)}{with_stack}, of the "
+                f"{when}live allocations take {format_bytes(live)}{with_stack}, of the "
                 f"{format_bytes(available)} on {context.gpu.name}; this {what} fails",
                 "Work in smaller pieces, or free what is no longer needed first.",
                 related=called_from(event),

@@ -6,6 +6,9 @@ A kernel that follows a pointer to ordinary host memory dies with an illegal add
 that follows a pointer from `cudaMalloc` crashes. A `cudaMemcpy` whose direction is the reverse of
 its pointers copies nothing. Managed, pinned and registered memory is fine on both sides.
 
+A host pointer also reaches a kernel inside a struct that is copied as it stands, and as the name of
+a `__device__` variable that is given as an argument.
+
 ## Example
 
 ```cuda
@@ -37,16 +40,20 @@ from collections.abc import Iterator
 from cudalint.analysis import wording
 from cudalint.analysis.context import Context, called_from, launched_at, note
 from cudalint.analysis.launch import View
+from cudalint.analysis.spaces import Route, host_pointers
 from cudalint.findings import Finding, Related, Severity
 from cudalint.rule import Rule
 from cudalint.symbolic.events import Access, Direction, Transfer
 from cudalint.symbolic.values import Region, Space
 
 _HELP = "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged."
-# The spaces of the target and the source that contradict each direction.
-_REVERSED = {
-    Direction.HOST_TO_DEVICE: (Space.HOST, Space.DEVICE),
-    Direction.DEVICE_TO_HOST: (Space.DEVICE, Space.HOST),
+_SYMBOL_HELP = "Name the variable in the kernel, or get its address with cudaGetSymbolAddress."
+# The spaces of the target and the source for which each direction fails. Between two device
+# pointers, or with pinned memory, the runtime makes any direction work.
+_FAILING: dict[Direction, list[tuple[Space, ...]]] = {
+    Direction.HOST_TO_DEVICE: [(Space.HOST, Space.DEVICE), (Space.HOST, Space.HOST)],
+    Direction.DEVICE_TO_HOST: [(Space.DEVICE, Space.HOST)],
+    Direction.DEVICE_TO_DEVICE: [(Space.DEVICE, Space.HOST), (Space.HOST,)],
 }
 
 
@@ -61,21 +68,25 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _in_kernel(context: Context, view: View) -> Iterator[Finding]:
     launch, reported = view.launch, set()
-    for access in launch.accesses:
-        region = access.region
-        # Unseen code may only compare or store the address.
-        if region.space is not Space.HOST or access.escapes or region in reported:
-            continue
-        if region in launch.buffers and (witness := view.reaching(access)):
-            reported.add(region)
+    for access, origin, route, copy in host_pointers(launch):
+        if origin not in reported and (witness := view.reaching(access)):
+            reported.add(origin)
+            name = launch.name_of(origin)
+            what = f"`{name}`, which" if name.isidentifier() and not copy else "a buffer that"
+            copied = [note(copy.at.span, "only the pointer is copied")] if copy else []
             yield context.finding(
                 launch.event.site,
                 Severity.ERROR,
-                f"`{launch.event.kernel_name}` {wording.verb(access)} `{launch.name_of(region)}`, "
-                "which is host memory; the kernel dies with an illegal address",
-                _HELP,
+                f"`{launch.event.kernel_name}` {wording.verb(access)} {what} {route.value}; "
+                "the kernel dies with an illegal address",
+                _SYMBOL_HELP if route is Route.SHADOW else _HELP,
                 witness,
-                [note(access.at.span, "used here"), *_origin(region), *launched_at(launch)],
+                [
+                    note(access.at.span, "used here"),
+                    *copied,
+                    *_origin(origin),
+                    *launched_at(launch),
+                ],
             )
 
 
@@ -88,14 +99,17 @@ def _on_host(context: Context, event: Access | Transfer) -> Finding | None:
         )
     else:
         regions = [end.region for end in (event.target, event.source) if end]
+        spaces = tuple(each.space for each in regions)
         help = "Exchange the two pointers, or change the direction."
         message = (
             "the direction of this copy is the reverse of its pointers; it fails and copies nothing"
         )
+        if event.direction is Direction.DEVICE_TO_DEVICE or Space.DEVICE not in spaces:
+            message, help = "this call takes host memory for device memory, and fails", _HELP
         if event.direction is Direction.PLAIN:
             regions = [each for each in regions if each.space is Space.DEVICE]
             message, help = "the C library is given device memory, and crashes", _HELP
-        elif tuple(each.space for each in regions) != _REVERSED.get(event.direction):
+        elif spaces not in _FAILING.get(event.direction, ()) or not _has_both_ends(event):
             return None
     # The host has a shadow of each `__device__` variable, which it may touch without a crash.
     if not regions or any(each.variable and each.space is Space.DEVICE for each in regions):
@@ -106,6 +120,10 @@ def _on_host(context: Context, event: Access | Transfer) -> Finding | None:
     return context.finding(
         event.at.span, Severity.ERROR, message, help, None, related + called_from(event)
     )
+
+
+def _has_both_ends(event: Transfer) -> bool:
+    return event.target is not None and (event.source is not None or event.is_fill)
 
 
 def _origin(region: Region) -> list[Related]:

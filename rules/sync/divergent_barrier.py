@@ -42,7 +42,7 @@ from collections.abc import Iterator
 
 from cudalint.analysis import wording
 from cudalint.analysis.context import Context, launched_at, note
-from cudalint.analysis.divergence import divergences
+from cudalint.analysis.divergence import divergence
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 from cudalint.symbolic.events import Barrier
@@ -50,7 +50,8 @@ from cudalint.symbolic.events import Barrier
 
 def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
-        for barrier, waits, skips, block, harm, witness, level in divergences(view):
+        if found := divergence(view):
+            barrier, waits, skips, block, harm, level = found.failure
             if isinstance(harm, Barrier):
                 outcome = "and goes on to another"
                 related = note(harm.at.span, f"thread {skips} waits here instead")
@@ -68,7 +69,7 @@ def check(context: Context) -> Iterator[Finding]:
                 f"at which thread {waits} waits, {outcome}",
                 "Let every thread reach the barrier: guard the accesses instead, "
                 "and store a neutral value.",
-                witness,
+                found.witness,
                 [related, *launched_at(view.launch)],
             )
 

@@ -38,17 +38,17 @@ If any order of the two accesses gives an acceptable result.
 
 from collections.abc import Iterator
 
-from cudalint.analysis import wording
+from cudalint.analysis import races, wording
 from cudalint.analysis.context import Context, launched_at, note
 from cudalint.analysis.launch import Level
-from cudalint.analysis.races import races
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
 
 def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
-        for race in races(view):
+        if found := races.race(view):
+            race = found.failure
             first, second = race.first, race.second
             when = "in the loop's next round, " if race.is_next_round else ""
             where = "at the end of the loop's body" if race.is_next_round else "between the two"
@@ -61,7 +61,7 @@ def check(context: Context) -> Iterator[Finding]:
                 f"thread {race.first_thread} {wording.verb(first)} it at line "
                 f"{wording.line_of(first)}",
                 f"Put {barrier} {where}, or update the slot atomically.",
-                race.witness,
+                found.witness,
                 [
                     note(
                         first.at.span, f"thread {race.first_thread} {wording.verb(first)} it here"

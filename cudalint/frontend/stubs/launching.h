@@ -40,7 +40,9 @@ template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute, int value) {
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
     __cudalint::allow_dynamic_shared((const void *)kernel, value);
-  return cudaSuccess;
+  if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
+    __cudalint::allow_large_clusters(value);
+  return __cudalint::opaque<cudaError_t>();
 }
 
 template <class Kernel>

@@ -17,6 +17,8 @@ enum space { heap, device, managed, pinned };
 __CUDALINT_ANYWHERE void *allocate(space where, size bytes);
 __CUDALINT_ANYWHERE void release(const void *memory);
 __CUDALINT_ANYWHERE void pin(const void *memory);
+// To the host, the name of a `__device__` variable stands for a shadow. This is the real one.
+__CUDALINT_ANYWHERE void *address_on_device(const volatile void *symbol);
 
 // The first five are the values of cudaMemcpyKind; `plain` is the C library's memcpy.
 enum direction { host_to_host, host_to_device, device_to_host, device_to_device, inferred, plain };
@@ -31,6 +33,7 @@ __CUDALINT_ANYWHERE int best_block_threads(const void *kernel, size shared_bytes
 __CUDALINT_ANYWHERE void set_stack_limit(size bytes);
 __CUDALINT_ANYWHERE void set_heap_limit(size bytes);
 __CUDALINT_ANYWHERE void allow_dynamic_shared(const void *kernel, int bytes);
+__CUDALINT_ANYWHERE void allow_large_clusters(int allowed);
 __CUDALINT_ANYWHERE void select_device();
 __CUDALINT_ANYWHERE void check_launch();
 

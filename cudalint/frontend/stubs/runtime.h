@@ -125,10 +125,27 @@ __CUDALINT_ALLOCATES(cudaMallocManaged, managed)
 __CUDALINT_ALLOCATES(cudaMallocHost, pinned)
 __CUDALINT_ALLOCATES(cudaHostAlloc, pinned)
 
+// Rows are padded to the alignment of a texture, which is 512 bytes.
 template <class T>
 cudaError_t cudaMallocPitch(T **memory, size_t *pitch, size_t width, size_t rows) {
-  *pitch = __cudalint::opaque<size_t>();
-  return cudaMalloc(memory, *pitch * rows);
+  *pitch = (width + 511) / 512 * 512;
+  return cudaMalloc(memory, *pitch * rows * sizeof(char));
+}
+
+struct cudaExtent {
+  size_t width, height, depth;
+};
+struct cudaPitchedPtr {
+  void *ptr;
+  size_t pitch, xsize, ysize;
+};
+inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
+  return {width, height, depth};
+}
+inline cudaError_t cudaMalloc3D(cudaPitchedPtr *volume, cudaExtent extent) {
+  volume->xsize = extent.width;
+  volume->ysize = extent.height;
+  return cudaMallocPitch(&volume->ptr, &volume->pitch, extent.width, extent.height * extent.depth);
 }
 
 inline cudaError_t cudaFree(const volatile void *memory) {
@@ -181,7 +198,7 @@ cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t
 #define cudaMemcpyToSymbolAsync cudaMemcpyToSymbol
 #define cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbol
 template <class T> cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) {
-  *address = (void *)&symbol;
+  *address = __cudalint::address_on_device(&symbol);
   return cudaSuccess;
 }
 

@@ -78,7 +78,7 @@ template <class T, class Allocator = allocator<T>> struct vector {
 
   // A change of size gives new memory of exactly that size, with contents unknown.
   void resize(size_t count) {
-    __items = (T *)calloc(count, sizeof(T));
+    __items = __allocate(count);
     __count = count;
   }
   void resize(size_t count, const T &) { resize(count); }
@@ -110,8 +110,13 @@ template <class T, class Allocator = allocator<T>> struct vector {
   }
   bool operator==(const vector &) const, operator!=(const vector &) const;
 
+  // Another allocator may give any kind of memory, managed for instance.
+  static T *__allocate(size_t count) {
+    if (!__is_same(Allocator, allocator<T>)) return __cudalint::opaque<T *>();
+    return (T *)calloc(count, sizeof(T));
+  }
   void __copy(const T *from, size_t count) {
-    __items = (T *)memcpy(malloc(count * sizeof(T)), from, count * sizeof(T));
+    __items = (T *)memcpy(__allocate(count), from, count * sizeof(T));
     __count = count;
   }
 };
