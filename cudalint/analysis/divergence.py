@@ -108,7 +108,7 @@ def _unfilled_slot(
 ) -> tuple[int, Unfilled] | None:
     barrier, barrier_rounds = ticks[position]
     assert barrier is not None
-    tests = _thread_tests(barrier)
+    tests = [each for each in barrier.at.path if _may_differ(each)]
     accesses = [(each, rounds) for each, rounds in ticks if isinstance(each, Access)]
     for write, rounds in ticks[:position]:
         if (
@@ -125,7 +125,8 @@ def _unfilled_slot(
             continue
         rest = sufficient(each for each in write.at.path if each not in tests)
         offsets = block.values(write.offset, rounds)
-        filled = {offsets[each] for each in block.passing(necessary(write.at.path), rounds, True)}
+        writers = set(block.passing(necessary(write.at.path), rounds, True)).difference(skipping)
+        filled = {offsets[each] for each in writers}
         would = set(block.passing(rest, rounds)).intersection(skipping)
         unfilled = {
             offsets[each]: each for each in sorted(would) if offsets[each] not in filled | {None}
@@ -154,15 +155,15 @@ def _read_of(
         }
         offsets = block.values(read.offset, rounds)
         for thread in readers:
-            if offsets[thread] in parts:
+            if parts.get(offsets[thread], thread) != thread:
                 return parts[offsets[thread]], Unfilled(read, thread, offsets[thread])
     return None
 
 
 def _split_by_data(
     block: Block, ticks: list[Tick], position: int, waiting: list[int]
-) -> tuple[int, Barrier] | None:
-    """Threads that test different elements may go different ways, and meet different barriers."""
+) -> tuple[int, Barrier | Unfilled] | None:
+    """Threads that test different elements may go different ways."""
     barrier, rounds = ticks[position]
     assert barrier is not None
     for test in filter(goes_either_way, barrier.at.path):
@@ -180,4 +181,6 @@ def _split_by_data(
                 continue
             if negate(test) in later.at.path or test not in subterms(later.at.path):
                 return apart[0], later
+        if apart and (harm := _unfilled_slot(block, ticks, position, apart[-1:])):
+            return harm
     return None

@@ -74,7 +74,9 @@ def _total_bytes(arrays: list[LocalArray]) -> int:
 def _in_local_memory(region: Region, accesses: list[Access]) -> LocalArray | None:
     size = region.type.size_bytes
     seen = [each for each in accesses if not each.escapes]
-    writes = [each for each in seen if each.is_write]
+    # What fills an array too large for registers, such as memcpy, need not be in sight.
+    is_large = (size or 0) > _REGISTER_FILE_BYTES
+    writes = [each for each in (accesses if is_large else seen) if each.is_write]
     reads = [each for each in seen if not each.is_write]
     if size is None or size <= _SELECTABLE_BYTES or not reads or not writes:
         return None
@@ -83,22 +85,23 @@ def _in_local_memory(region: Region, accesses: list[Access]) -> LocalArray | Non
     if is_initialiser_only and not _is_copy_of_data(writes[0]):
         return None
     # What is read back from the very element just written never reaches memory.
-    if len({each.offset for each in seen}) == 1 and not any(each.at.loops for each in seen):
+    is_one_element = len({each.offset for each in reads + writes}) == 1
+    if is_one_element and not any(each.at.loops for each in seen):
         return None
     for access in seen:
         if reason := _run_time_reason(access.offset):
             return LocalArray(region, size, reason, access.at.span)
     # A stack or a queue: its top moves with the data, and registers could never hold it.
-    moving = [each for each in seen if each.offset.traits & OPAQUE and _in_open_loop(each)]
-    if size > _REGISTER_FILE_BYTES and len({each.is_write for each in moving}) == 2:
+    moving = [each for each in reads if _moves_in_open_loop(each)]
+    if is_large and moving:
         return LocalArray(region, size, "its index changes in a loop", moving[0].at.span)
     return None
 
 
-def _in_open_loop(access: Access) -> bool:
-    """Say whether the access is in a loop whose number of rounds the compiler can't know."""
-    return any(
-        loop.rounds is None or loop.rounds.traits & (THREAD | BLOCK | DATA | INPUT)
+def _moves_in_open_loop(access: Access) -> bool:
+    """Say whether an index changes in a loop whose number of rounds the compiler can't know."""
+    return bool(access.offset.traits & (OPAQUE | COUNTER)) and any(
+        loop.rounds is None or loop.rounds.traits & (THREAD | BLOCK | DATA | INPUT | OPAQUE)
         for loop in access.at.loops
     )
 

@@ -14,7 +14,7 @@ from cudalint.analysis.idle_axes import ignored_axes
 from cudalint.analysis.launch import Launch, Level, View, inputs_of, once_per_view, with_counters
 from cudalint.ir.types import FLOAT, LONG
 from cudalint.symbolic import build
-from cudalint.symbolic.conditions import necessary, sufficient
+from cudalint.symbolic.conditions import conjuncts, necessary, sufficient
 from cudalint.symbolic.events import Access
 from cudalint.symbolic.intervals import Bounds, Box
 from cudalint.symbolic.linear import Linear, linear
@@ -37,6 +37,7 @@ from cudalint.symbolic.terms import (
     leaves_with,
     subterms,
 )
+from cudalint.symbolic.values import Region
 from cudalint.symbolic.witness import Found
 
 # Suspicions that other accesses refute, before an axis is taken to be covered.
@@ -75,16 +76,34 @@ class Gap(NamedTuple):
 @once_per_view
 def gaps(view: View) -> list[Gap]:
     trace = view.launch.trace
-    if trace is None or trace.gap:
+    # A kernel that only prints a few elements leaves nothing undone.
+    if trace is None or trace.gap or not any(each.is_write for each in view.launch.accesses):
         return []
     found: dict[Term, Gap | None] = {}
     for axis in axes(view):
+        if _is_edge_check(view, axis):
+            continue
         # Copies of a guard, as unrolling makes them, stand or fall together.
         key = build.total([axis.guard.bound, *leaves_with(THREAD | BLOCK, [axis.guard.index])])
         if key not in found:
             level = _level(view, axis.guard)
             found[key] = find_gap(view, axis, level) if level and view.wants(level) else None
     return [gap for gap in found.values() if gap]
+
+
+def _is_edge_check(view: View, axis: Axis) -> bool:
+    """Under `i < outputs`, `i * stride - pad < inputs` keeps a window inside; it is no extent."""
+    guard, path = axis.guard, axis.accesses[0].at.path
+    if any(guard.condition in conjuncts(loop.test) for loop in axis.accesses[0].at.loops):
+        return False
+    own = set(leaves_with(THREAD | BLOCK, [guard.index]))
+    before = path[: path.index(guard.condition)]
+    return any(
+        other.condition in before
+        and other.bound is not guard.bound
+        and own == set(leaves_with(THREAD | BLOCK, [other.index]))
+        for other, _ in axes(view)
+    )
 
 
 def find_gap(view: View, axis: Axis, level: Level) -> Gap | None:
@@ -209,6 +228,16 @@ def _blocks_overlap(view: View, guard: Guard, scenario: Scenario) -> bool:
     return any(0 < form.get(index, 0) <= across and box[index][1] > 0 for index in BLOCK_INDEX)
 
 
+def host_writes_tail(launch: Launch, region: Region, scenario: Scenario) -> bool:
+    """Say whether, after the launch, the host goes over the buffer from somewhere in its middle."""
+    later = launch.host.events[launch.host.events.index(launch.event) :]
+    writes = [each for each in later if isinstance(each, Access) and each.region is region]
+    first_round = scenario.choosing(
+        dict.fromkeys(leaves_with(ROUND, [each.offset for each in writes]), 0)
+    )
+    return any(each.is_write and first_round.value(each.offset) != 0 for each in writes)
+
+
 def first_unreached(form: Linear, bounds: Bounds) -> tuple[int, bool] | None:
     """Return the first value that a sum skips, and whether it reaches nothing beyond.
 
@@ -304,11 +333,9 @@ class _Finder:
         others = [
             each for each in launch.entry.launches if each is not launch and region in each.buffers
         ]
-        return any(
-            self._makes_up(other, address, scenario, follows)
-            for other in others
-            if other is not launch
-        )
+        if any(self._makes_up(other, address, scenario, follows) for other in others):
+            return True
+        return is_tail and host_writes_tail(launch, region, scenario)
 
     def _has_only_this_index(self, access: Access) -> bool:
         """A thread that takes several elements tests further indices against the same bound."""

@@ -14,7 +14,7 @@ from cudalint.ir.program import Function
 from cudalint.symbolic.build import truth, without_casts
 from cudalint.symbolic.conditions import Path, sufficient
 from cudalint.symbolic.effort import EFFORT
-from cudalint.symbolic.events import Access, Event, LaunchEvent, Summary, Trace
+from cudalint.symbolic.events import Access, Allocation, Event, LaunchEvent, Summary, Trace
 from cudalint.symbolic.intervals import Bounds
 from cudalint.symbolic.scenario import Scenario, TargetLookup
 from cudalint.symbolic.solver import Point, solve
@@ -137,6 +137,18 @@ class Launch:
         own = [each for each in self.event.at.path if not each.traits & PER_THREAD]
         return (*own, *(truth(each) for each in quotients if each.traits & ~MARKS == INPUT))
 
+    @cached_property
+    def has_threads(self) -> Path:
+        """The conditions that no dimension which is rounded down comes to zero."""
+        sizes = [each for each in self.grid + self.block if each.traits & ~MARKS == INPUT]
+        least = Scenario(dict.fromkeys(leaves_with(INPUT, sizes), 1), lambda query, scenario: None)
+        return tuple(truth(each) for each in sizes if least.value(each) == 0)
+
+    def element_bytes(self, region: Region) -> int | None:
+        """Return the size of the elements that a buffer was allocated, or else declared, with."""
+        own = (each for each in events_of(self.host, Allocation) if each.region is region)
+        return next((each.element_bytes for each in own), region.type.size_bytes)
+
     def name_of(self, region: Region) -> str:
         return self.buffers.get(region) or region.name
 
@@ -181,10 +193,12 @@ class View:
     def wants(self, level: Level | None) -> bool:
         return level is not None and (self.strict or level > Level.UNBOUNDED)
 
-    def search(self, sizes: Sequence[Term], path: Path = (), others: Iterable[Term] = ()) -> Search:
+    def search(self, sizes: Sequence[Term], path: Path = (), others: Sequence[Term] = ()) -> Search:
         """Return the inputs for which the launch happens and the uniform part of a path holds."""
         launch = self.launch
         uniform = tuple(each for each in path if not each.traits & PER_THREAD)
+        if any(each.traits & PER_THREAD for each in (*sizes, *path, *others)):
+            uniform += launch.has_threads
         rest = [*launch.grid, *launch.block, launch.event.shared_bytes, *path, *others]
         key = (tuple(sizes), uniform, tuple(leaves_with(INPUT, rest)))
         if key not in self._searches:
@@ -243,7 +257,7 @@ def with_counters(
             most = _MOST_ROUNDS
             if summary.rounds:
                 with_counters(box, scenario, [summary.rounds], trait)
-                most = min(most, Bounds(scenario, box).of(summary.rounds)[1])
+                most = min(most, Bounds(scenario, box).most(summary.rounds))
             box[counter] = (0, max(most, 1) - 1)
     return box
 

@@ -26,6 +26,7 @@ from cudalint.symbolic.terms import (
     PER_THREAD,
     SIZEOF,
     UNKNOWABLE,
+    WRAPPED,
     Term,
     constant,
     leaves_with,
@@ -296,3 +297,12 @@ def _in_narrowed_size(view: View, axis: Axis) -> Overflow | None:
                     span = view.launch.event.site
                     return Overflow(Kind.SIZE, term, span, axis.accesses[0], found, Level.UNBOUNDED)
     return None
+
+
+def wrapped_extent(view: View) -> int | None:
+    """Return a guard's bound that is constant, and lost its high bits on the way to the kernel."""
+    if any(size.traits & WRAPPED for size in view.launch.grid):
+        return None  # that is reported of the launch itself
+    bounds = (axis.guard.bound for axis in axes(view) if axis.guard.bound.traits & WRAPPED)
+    extent = next((each.integer for each in bounds), None)
+    return extent if extent is not None and next(view.search([]).samples(), None) else None

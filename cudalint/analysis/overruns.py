@@ -124,7 +124,10 @@ def _may_overrun(view: View, access: Access, conditions: Path, size: Term) -> bo
 
 
 def _overrun(view: View, access: Access, conditions: Path, size: Term) -> Overrun | None:
-    is_buffer = access.region.space in (Space.DEVICE, Space.MANAGED)
+    # A search that only the data can end, at a sentinel for instance, has no furthest index.
+    if any(each.source.rounds is None for each in leaves_with(COUNTER, [access.offset])):
+        return None
+    is_buffer = access.region.space in (Space.DEVICE, Space.MANAGED) and not access.region.variable
     if is_buffer and not access.offset.traits & (THREAD | BLOCK):
         return None
     reach = _reach(view, access, conditions, is_buffer)
@@ -139,7 +142,13 @@ def _overrun(view: View, access: Access, conditions: Path, size: Term) -> Overru
     if is_unchecked and not view.strict and not _is_checked(view, search, access, conditions, size):
         return None
 
+    chosen = [each for each in view.launch.block if build.without_casts(each).op == "leaf"]
+
     def excess(scenario: Scenario) -> Excess | None:
+        # A block whose size is up to the caller may be taken to be a power of two.
+        is_odd = any((scenario.integer(each) or 1).bit_count() > 1 for each in chosen)
+        if is_odd and not view.strict:
+            return None
         return _excess(view, scenario, access, conditions, size)
 
     found = search.smallest(excess)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from cudalint.analysis.launch import Level, View, once_per_view
@@ -20,7 +21,7 @@ from cudalint.gpu.limits import WARP_THREADS
 from cudalint.symbolic.build import negate, substituter, without_casts
 from cudalint.symbolic.conditions import conjuncts, necessary, regardless_of_data, sufficient
 from cudalint.symbolic.effort import EFFORT
-from cudalint.symbolic.events import Access, Barrier, Scope
+from cudalint.symbolic.events import Access, Barrier, Event, Scope
 from cudalint.symbolic.terms import (
     COUNTER,
     DATA,
@@ -110,11 +111,11 @@ class _Finder:
     def race_in(self, ticks: list[Tick]) -> Race | None:
         earlier: dict[Region, list[tuple[Tick, Access, int]]] = {}
         warp_barriers = 0
-        for tick in ticks:
+        for tick, following in pairwise([*ticks, Tick(None, ())]):
             access = tick.event
             if not isinstance(access, Access):
                 warp_barriers += 1
-            elif not access.offset.traits & OPAQUE:
+            elif not access.offset.traits & OPAQUE and not _starts_a_swap(access, following.event):
                 for first_tick, first, barriers_then in earlier.setdefault(access.region, []):
                     in_step = warp_barriers > barriers_then or not self.block.view.strict
                     if _may_conflict(first, access):
@@ -164,6 +165,7 @@ class _Finder:
             path = [
                 in_round(each) if each.traits & DATA and each.traits & COUNTER else each
                 for each in access.at.path
+                if always or not _is_below_data(each)
             ]
             conditions = (regardless_of_data if always else sufficient)(path)
             threads = self.block.passing(conditions, tick.rounds)
@@ -193,6 +195,22 @@ def _settles(write: Access) -> bool:
     if not isinstance(value, Term) or value.op not in ("min", "max") or not _is_uniform(value):
         return False
     return any(each.source is write.region and each.args == (write.offset,) for each in value.args)
+
+
+def _is_below_data(test: Term) -> bool:
+    """A count that the whole block loads may be large enough to let every thread pass."""
+    if test.op not in ("<", "<=") or test.traits & OPAQUE:
+        return False
+    index, bound = test.args
+    return bool(index.traits & THREAD and bound.traits & DATA) and _is_uniform(bound)
+
+
+def _starts_a_swap(read: Access, following: Event | None) -> bool:
+    """A loop around atomicCAS starts with a plain read, and doesn't mind if it is stale."""
+    if read.is_write or not isinstance(following, Access) or following.accumulates:
+        return False
+    is_same_slot = following.region is read.region and following.offset is read.offset
+    return following.is_atomic and is_same_slot
 
 
 def _in_round(rounds: Rounds) -> Callable[[Term], Term]:

@@ -159,7 +159,9 @@ def _skips_work(trace: Trace, exit: LoopExit, loop: Summary, own: Path) -> bool:
         if each.is_write and loop in each.at.loops and each.region.space is not Space.LOCAL
     ]
     on_the_way_out = [each for each in writes if all(test in each.at.path for test in own)]
-    if any(not varies_with(each.offset, loop.counter) for each in on_the_way_out):
+    results = [each for each in on_the_way_out if varies_with(each.offset, loop.counter)]
+    # A tally of the elements that it has dealt with is not a flag.
+    if any(each not in results and not (each.accumulates and results) for each in on_the_way_out):
         return False
     return any(
         varies_with(each.offset, loop.counter) for each in writes if each not in on_the_way_out

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cudalint.analysis.guards import Axis, Division, Guard, axes, division_in
-from cudalint.analysis.launch import View, inputs_of, once_per_view
+from cudalint.analysis.launch import Launch, View, events_of, inputs_of, once_per_view
 from cudalint.symbolic import build
 from cudalint.symbolic.conditions import sufficient
-from cudalint.symbolic.events import Access
+from cudalint.symbolic.events import Access, Allocation, Trace
 from cudalint.symbolic.linear import linear
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.solver import solve
 from cudalint.symbolic.terms import (
     BLOCK_INDEX,
+    COUNTER,
+    ROUND,
     THREAD,
     THREAD_INDEX,
     UNKNOWABLE,
@@ -47,6 +49,14 @@ class OnePast(NamedTuple):
     access: Access
     guard: Guard
     found: Found[Element]
+
+
+class BareCap(NamedTuple):
+    """`found` holds the size that a dimension was meant to have, and its cap."""
+
+    position: Term
+    write: Access
+    found: Found[tuple[int, int]]
 
 
 def _divided_axes(view: View) -> Iterator[tuple[Term, Division]]:
@@ -185,3 +195,61 @@ def _at_bound(view: View, guard: Guard, access: Access) -> Found[Element] | None
         return Element(bound, bound) if bound and reaches_both else None
 
     return view.search([guard.bound], conditions, [access.offset]).smallest(element, ceiling=2**17)
+
+
+@once_per_view
+def bare_cap(view: View) -> BareCap | None:
+    """Find a dimension capped with `min`, along which the kernel has neither guard nor loop."""
+    launch = view.launch
+    if launch.trace is None or launch.trace.gap:
+        return None
+    for position, size in zip(THREAD_INDEX + BLOCK_INDEX, launch.block + launch.grid, strict=True):
+        capped = build.without_casts(size)
+        if capped.op != "min" or capped.traits & (ROUND | UNKNOWABLE):
+            continue
+        wanted = [each for each in capped.args if inputs_of([each])]
+        writes = [
+            each
+            for each in launch.global_accesses
+            if each.is_write and position in leaves(each.offset)
+        ]
+        if len(wanted) != 1 or not writes or _may_make_up(launch, position, writes):
+            continue
+        if found := _past_cap(view, wanted[0], capped):
+            return BareCap(position, writes[0], found)
+    return None
+
+
+def _may_make_up(launch: Launch, position: Term, writes: list[Access]) -> bool:
+    events = launch.trace.events if launch.trace else []
+    conditions = dict.fromkeys(each for event in events for each in event.at.path)
+    offsets = [each.offset for each in launch.accesses if position in leaves(each.offset)]
+    others = [each for each in launch.entry.launches if each is not launch]
+    return (
+        position in subterms(conditions, into_leaves=True)
+        or any(each.traits & (COUNTER | UNKNOWABLE) for each in offsets)
+        or len({each.offset for each in writes if each.region is writes[0].region}) > 1
+        or any(writes[0].region in each.buffers for each in others)
+        or bool(launch.event.at.loops)
+    )
+
+
+def _past_cap(view: View, wanted: Term, capped: Term) -> Found[tuple[int, int]] | None:
+    # The other dimensions may grow to take what this one can't.
+    others = [each for each in view.launch.grid if build.without_casts(each) is not capped]
+    if inputs_of(others) & inputs_of([wanted]):
+        return None
+
+    def beyond(scenario: Scenario) -> tuple[int, int] | None:
+        size, most = scenario.integer(wanted), scenario.integer(capped)
+        return (size, most) if size and most and size > most and view.box(scenario, []) else None
+
+    return view.search([wanted, capped]).smallest(beyond)
+
+
+def is_padded(division: Division, host_traces: list[Trace]) -> bool:
+    """Say whether the file rounds some allocation up to whole blocks, as for this launch."""
+    sizes = [each.size for trace in host_traces for each in events_of(trace, Allocation)]
+    products = [each for each in subterms(sizes) if each.op == "*"]
+    cuts = filter(None, (division_in(arg) for each in products for arg in each.args))
+    return any(each.rounding == "up" and each.unit.value == division.unit.value for each in cuts)

@@ -37,7 +37,7 @@ def unscaled_sizes(context: Context) -> Iterator[Unscaled]:
             if isinstance(event, Allocation | Transfer) and not event.size.traits & (
                 SIZEOF | UNKNOWABLE
             ):
-                element_bytes = event.element_bytes or 1
+                element_bytes = _element_bytes(trace, event)
                 for count, evidence, role in (
                     _counts(context, trace, event) if element_bytes > 1 else ()
                 ):
@@ -51,7 +51,7 @@ def _counts(
     context: Context, trace: Trace, event: Allocation | Transfer
 ) -> Iterator[tuple[Term, Span, str]]:
     """Yield the numbers of elements that the buffers of an allocation or copy are known to have."""
-    element = constant(event.element_bytes or 1)
+    element = constant(_element_bytes(trace, event))
     regions = _regions(event)
     for region in regions if isinstance(event, Transfer) else ():
         if has_made_up_size(region.type):
@@ -74,11 +74,19 @@ def _counts(
             continue
         for guard, accesses in axes(view):
             for access in accesses:
-                if access.region in regions and access.size_bytes == event.element_bytes:
+                if access.region in regions and access.size_bytes == element.value:
                     yield guard.bound, access.at.span, "goes over that many elements"
         for overrun in overruns(view):
             if overrun.kind is Kind.UNSCALED and overrun.allocation is event:
                 yield event.size, overrun.access.at.span, "goes over that many elements"
+
+
+def _element_bytes(trace: Trace, event: Allocation | Transfer) -> int:
+    """A copy through `void *` has the elements that its buffer was allocated with."""
+    if event.element_bytes:
+        return event.element_bytes
+    own = [each for each in events_of(trace, Allocation) if each.region in _regions(event)]
+    return next((each.element_bytes for each in own if each.element_bytes), 1)
 
 
 def _regions(event: Allocation | Transfer) -> list[Region]:

@@ -94,7 +94,7 @@ def past_buffer(launch: Launch, overrun: Overrun) -> str:
     access, excess = overrun.access, overrun.found.failure
     # A vector load counts in the elements that the buffer was allocated with.
     allocated = overrun.allocation and overrun.allocation.element_bytes
-    each = min(allocated or access.size_bytes, access.size_bytes)
+    each = allocated or access.size_bytes
     start = excess.end_bytes - access.size_bytes
     index = (start if start < 0 else max(start, excess.size_bytes)) // each
     return (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
@@ -139,16 +140,36 @@ def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument
 
 def _may_enter(m: Machine, call: ex.Expr, function: Function, args: list[Value]) -> bool:
     running = [frame for frame in m.frames if frame.function is function]
-    if running and (len(running) >= MAX_RECURSION or not _counts_down(running[-1].args, args)):
+    if running and (_is_deep(m, running) or not _counts_down(running[-1].args, args)):
         m.record(Recursion(m.moment(call.span), function))
-        if len(running) >= MAX_RECURSION:
+        if _is_deep(m, running):
             m.not_entered.add(function)
+        return False
+    if not m.on_device and _differs_on_host(m, function):
         return False
     if function in m.not_entered or len(m.frames) > MAX_CALL_DEPTH:
         if m.on_device:
             m.miss(f"`{function.name}` is too large to follow")
         return False
     return True
+
+
+def _differs_on_host(m: Machine, function: Function) -> bool:
+    """Files are parsed as for the device, so the host's side of `#ifdef __CUDA_ARCH__` is lost."""
+    if not function.is_device or function.is_stub or function.body is None:
+        return False
+    key = (function, "differs")
+    if key not in m.shared:
+        m.shared[key] = "__CUDA_ARCH__" in function.body.span.text
+    return bool(m.shared[key])
+
+
+def _is_deep(m: Machine, running: list[Frame]) -> bool:
+    """Say whether a recursion is too deep for the default stack, by its count or its arrays."""
+    live = m.youngest_array.live() if m.youngest_array and m.on_device else []
+    own = [each for each in live if each.serial > running[0].serial]
+    array_bytes = sum(each.type.size_bytes or 0 for each in own)
+    return len(running) >= MAX_RECURSION or array_bytes > DEFAULT_STACK_BYTES
 
 
 def _counts_down(before: list[Value], now: list[Value]) -> bool:

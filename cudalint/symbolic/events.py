@@ -36,6 +36,7 @@ class Scope(IntEnum):
     BLOCK = 1
     GRID = 2
     UNMODELLED = 3
+    COLLECTIVE = 4
 
 
 class Induction(NamedTuple):

@@ -336,7 +336,11 @@ def closure(m: Machine, expr: ex.Lambda) -> Value:
         for variable in (*expr.copies, *constants)
         if variable in bindings
     }
-    return Closure(expr.function, dict(bindings), copies, m.frame.this)
+    this = m.frame.this
+    if isinstance(this, Pointer) and "*this" in expr.span.text.partition("]")[0].replace(" ", ""):
+        held = m.memory.get(this.region, this.region.initial)
+        this = Pointer(Region("*this", Space.CONSTANT, this.region.type, held), this.offset)
+    return Closure(expr.function, dict(bindings), copies, this)
 
 
 def throw(m: Machine, expr: ex.Throw) -> Value:

@@ -9,14 +9,16 @@ from typing import Any
 from cudalint.ir.types import IntType
 from cudalint.symbolic.arithmetic import compute, convert, divide, limits
 from cudalint.symbolic.effort import EFFORT
+from cudalint.symbolic.linear import linear
 from cudalint.symbolic.scenario import Scenario
-from cudalint.symbolic.terms import PER_THREAD, UNKNOWABLE, NumberType, Term
+from cudalint.symbolic.terms import BLOCK, PER_THREAD, THREAD, UNKNOWABLE, NumberType, Term
 
 # The least and the greatest value: integers, or floats for a floating-point term.
 Interval = tuple[Any, Any]
 Box = Mapping[Term, tuple[int, int]]
 
 _MAYBE = (0, 1)
+_MAX_CANCELLING_DEPTH = 16
 
 
 class Bounds:
@@ -34,6 +36,19 @@ class Bounds:
             value = None if term.traits & (PER_THREAD | UNKNOWABLE) else self.scenario.value(term)
             result = self.known[term] = self._compute(term) if value is None else (value, value)
         return result
+
+    def most(self, term: Term) -> int:
+        """Return an upper bound that sees parts cancel, as in `(first + count) - first`."""
+        plain: int = self.of(term)[1]
+        if not term.traits & (THREAD | BLOCK) or term.depth > _MAX_CANCELLING_DEPTH:
+            return plain
+        if term.op in ("min", "max"):
+            return (min if term.op == "min" else max)(map(self.most, term.args))
+        if term.op == "/" and (divisor := self.of(term.args[1])[0]) > 0:
+            return min(plain, max(self.most(term.args[0]), 0) // divisor)
+        form = linear(term, self.scenario)
+        ends = (factor * self.of(atom)[factor > 0] for atom, factor in form.coefficients.items())
+        return min(plain, form.constant + sum(ends))
 
     def assume(self, conditions: Iterable[Term]) -> bool | None:
         """Narrow the bounds by the conditions; say whether they hold everywhere, or nowhere."""

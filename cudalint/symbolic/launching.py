@@ -8,7 +8,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import describe
 from cudalint.ir.program import Function
 from cudalint.ir.spans import Span
-from cudalint.ir.types import LONG, UNKNOWN, UNSIGNED, PointerType, Type
+from cudalint.ir.types import LONG, UNKNOWN, UNSIGNED, PointerType, ReferenceType, Type
 from cudalint.symbolic.build import cast, total
 from cudalint.symbolic.events import Dim3, LaunchEvent
 from cudalint.symbolic.expressions import pointer_value
@@ -27,13 +27,24 @@ _MAX_LIVE_ALLOCATIONS = 128
 def launch(m: Machine, expr: ex.Launch) -> Value:
     kernel = m.value(expr.kernel)
     config = _dim3(m.value(expr.grid)), _dim3(m.value(expr.block)), m.value(expr.shared_bytes)
-    args = None if expr.args is None else [(pointer_value(m, arg), arg.type) for arg in expr.args]
+    args = None if expr.args is None else _arguments(m, kernel, expr.args)
 
     def record(callee: Callee | None) -> None:
         m.record(_event(m, expr.span, callee, expr.kernel_name, config, args))
 
     for_each_kernel(m, kernel, record)
     return NULL
+
+
+def _arguments(m: Machine, kernel: Value, exprs: list[ex.Expr]) -> Arguments:
+    while isinstance(kernel, Choice):
+        kernel = kernel.then
+    params = kernel.function.params if isinstance(kernel, Callee) else []
+    references = {at for at, each in enumerate(params) if isinstance(each.type, ReferenceType)}
+    return [
+        (m.place(arg) if index in references else pointer_value(m, arg), arg.type)
+        for index, arg in enumerate(exprs)
+    ]
 
 
 def launch_by_call(m: Machine, call: ex.Expr, values: list[Value]) -> Value:

@@ -12,7 +12,7 @@ from cudalint.ir.statements import Stmt
 from cudalint.symbolic.build import negate
 from cudalint.symbolic.conditions import Path, conjuncts, decided_by, join_paths
 from cudalint.symbolic.events import Event, Moment, Step, Summary, Trace
-from cudalint.symbolic.terms import FALSE, Term, constant
+from cudalint.symbolic.terms import FALSE, Term, constant, next_serial
 from cudalint.symbolic.values import Region, Space, Value, choose
 
 Memory = dict[Region, Value]
@@ -47,6 +47,7 @@ class Frame:
         self, function: Function | None, call: Expr | None, callers: tuple[Span, ...], loops: int
     ) -> None:
         self.function = function
+        self.serial = next_serial()
         self.is_stub = function is not None and function.is_stub
         self.call = call
         self.callers = callers

@@ -148,7 +148,8 @@ def store(m: Machine, place: Value, value: Value, type: Type, span: Span) -> Non
         return
     region, offset = place
     tracked = is_tracked(m, region)
-    if (m.on_device and (region.size or not tracked)) or region.space is Space.DEVICE:
+    is_buffer = region.space is Space.MANAGED or (region.space is Space.UNKNOWN and m.loops)
+    if (m.on_device and (region.size or not tracked)) or region.space is Space.DEVICE or is_buffer:
         size = _width(region, type)
         m.record(Access(m.moment(span), region, offset, size, is_write=True, value=value))
     if not tracked:

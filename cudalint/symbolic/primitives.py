@@ -138,8 +138,11 @@ def _transfer(
     m: Machine, call: ex.Expr, target: Value, source: Value | None, size: Term, kind: Term
 ) -> Value:
     direction = Direction.INFERRED if kind.integer is None else Direction(kind.integer)
+    copied = _copied(m, target, source, size)
     for region, _ in pointers_in(target):
-        if is_tracked(m, region) and m.alive and region.space is not Space.UNKNOWN:
+        if copied:
+            m.memory[region] = copied
+        elif is_tracked(m, region) and m.alive and region.space is not Space.UNKNOWN:
             if region.variable and region.size is None:
                 m.memory[region] = fresh(DATA, region.name, region.type)
             else:
@@ -158,6 +161,19 @@ def _transfer(
     transfer.pointers = _pointer_fields(m, ends[1]) if ends[1] else {}
     m.record(transfer)
     return NULL
+
+
+def _copied(m: Machine, target: Value, source: Value | None, size: Term) -> Contents | None:
+    """Return what a new buffer on the host holds after a whole table is copied into it."""
+    if not isinstance(target, Pointer) or not isinstance(source, Pointer) or not m.alive:
+        return None
+    if target.region.space is not Space.HOST or not is_tracked(m, source.region) or m.on_device:
+        return None
+    whole = target.region.size and target.region.size.integer
+    if whole is None or whole != size.integer or source.offset.value != 0:
+        return None
+    held = m.memory.get(source.region, source.region.initial)
+    return held if isinstance(held, Contents) else None
 
 
 def _pointer_fields(m: Machine, record: Pointer) -> dict[int, Pointer]:

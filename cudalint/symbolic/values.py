@@ -399,7 +399,8 @@ def pointers_in(value: Value, type: Type = UNKNOWN) -> list[Pointer]:
     if isinstance(value, Choice):
         return pointers_in(value.then, type) + pointers_in(value.otherwise, type)
     if isinstance(value, Closure):
-        return [each for var, copy in value.copies.items() for each in pointers_in(copy, var.type)]
+        held = [each for var, copy in value.copies.items() for each in pointers_in(copy, var.type)]
+        return [*held, value.this] if isinstance(value.this, Pointer) else held
     if isinstance(value, Contents) and isinstance(type, RecordType):
         return [
             pointer

@@ -58,7 +58,14 @@ class Witness(NamedTuple):
     inputs: tuple[Term, ...]
 
     def values(self) -> dict[str, int]:
-        return {each.name: self.scenario.chosen[each] for each in self.inputs}
+        return dict(map(self._named, self.inputs))
+
+    def _named(self, input: Term) -> tuple[str, int]:
+        """A round of a loop on the host is known by the loop's own variable."""
+        for variable in input.source.inductions if input.traits & ROUND else ():
+            if (value := self.scenario.integer(variable.value)) is not None:
+                return variable.name, value
+        return input.name, self.scenario.chosen[input]
 
 
 @final
@@ -141,6 +148,9 @@ class Search:
                     passed = middle
         return Found(Witness(scenario, tuple(self.inputs)), failure, group)
 
+    def admits(self, scenario: Scenario) -> bool:
+        return scenario.satisfies(self._conditions)
+
     def shrunk(
         self, scenario: Scenario, failure: Failure, fails: Callable[[Scenario], Failure | None]
     ) -> Found[Failure]:
@@ -151,7 +161,7 @@ class Search:
                 middle = passed + 1
                 while passed < middle < size and not EFFORT.is_used_up():
                     lower = scenario.choosing({input: middle})
-                    lower_failure = fails(lower) if lower.satisfies(self._conditions) else None
+                    lower_failure = fails(lower) if self.admits(lower) else None
                     if lower_failure is None:
                         passed = middle
                     else:

@@ -31,9 +31,9 @@ If callers never pass such sizes. Checking that in the launcher says so.
 from collections.abc import Iterator
 
 from cudalint.analysis import edits
-from cudalint.analysis.context import Context, called_from, launched_at, note
+from cudalint.analysis.context import Context, called_from, kernel_of, launched_at, note
 from cudalint.analysis.launch import Level
-from cudalint.analysis.overflows import Kind, overflows
+from cudalint.analysis.overflows import Kind, overflows, wrapped_extent
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 from cudalint.symbolic.events import Allocation, LaunchEvent, Trace, Transfer
@@ -68,6 +68,14 @@ def check(context: Context) -> Iterator[Finding]:
                 edits.widen_product(launch, context.file.graph, term)
                 if kind is Kind.INDEX
                 else None,
+            )
+        if (extent := wrapped_extent(view)) is not None:
+            yield context.finding(
+                launch.event.site,
+                Severity.ERROR,
+                f"the kernel's extent has wrapped in 32 bits, and arrives as {extent:,}",
+                "Keep the size in 64 bits, from where it is computed to the kernel's parameter.",
+                related=kernel_of(launch),
             )
     for trace in context.file.host_traces:
         yield from _on_host(context, trace)

@@ -37,7 +37,7 @@ from cudalint.analysis import wording
 from cudalint.analysis.context import Context, launched_at, note
 from cudalint.analysis.launch import Level
 from cudalint.analysis.overruns import Kind, Overrun, overruns
-from cudalint.analysis.surplus import unguarded
+from cudalint.analysis.surplus import is_padded, unguarded
 from cudalint.findings import Finding, Related, Severity
 from cudalint.rule import Rule
 
@@ -58,7 +58,7 @@ def check(context: Context) -> Iterator[Finding]:
                     [*_allocated(overrun), *launched_at(launch)],
                 )
         for access, division, found in unguarded(view):
-            if division.rounding != "down":
+            if division.rounding != "down" and not is_padded(division, context.file.host_traces):
                 yield context.finding(
                     access.at.span,
                     Level.CONTRADICTION,

@@ -35,10 +35,13 @@ If callers never pass such sizes. Checking that in the launcher says so.
 
 from collections.abc import Iterator
 
-from cudalint.analysis import wording
+from cudalint.analysis import edits, wording
 from cudalint.analysis.blame import gap_span, own_gaps
-from cudalint.analysis.context import Context, launched_at
-from cudalint.analysis.gaps import Cause
+from cudalint.analysis.context import Context, launched_at, note
+from cudalint.analysis.gaps import Cause, gaps
+from cudalint.analysis.launch import Level, View
+from cudalint.analysis.layouts import dropped_tail
+from cudalint.analysis.surplus import bare_cap
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -58,6 +61,35 @@ def check(context: Context) -> Iterator[Finding]:
                 gap.found.witness,
                 launched_at(launch),
             )
+        if not gaps(view):
+            yield from _without_a_guard(context, view)
+
+
+def _without_a_guard(context: Context, view: View) -> Iterator[Finding]:
+    launch = view.launch
+    if tail := dropped_tail(view):
+        done, extent = tail.found.failure
+        test = edits.guard_source(launch.trace, tail.guard)
+        yield context.finding(
+            test.span if test else tail.access.at.span,
+            tail.level,
+            f"element {done:,} of `{launch.name_of(tail.access.region)}` is never written: "
+            f"whole vectors cover {done:,} of its {extent:,} elements",
+            "Do the remainder one element at a time, or check that the size divides.",
+            tail.found.witness,
+            [note(tail.access.at.span, "written here"), *launched_at(launch)],
+        )
+    if cap := bare_cap(view):
+        wanted, most = cap.found.failure
+        yield context.finding(
+            launch.event.site,
+            Level.CONTRADICTION,
+            f"`{cap.position.name}` must reach {wanted - 1:,}, but its dimension is capped at "
+            f"{most:,}, so part of `{launch.name_of(cap.write.region)}` is never written",
+            "Loop over the rest in the kernel, or reject larger sizes.",
+            cap.found.witness,
+            [note(cap.write.at.span, "written here"), *launched_at(launch)],
+        )
 
 
 RULE = Rule("uncovered-elements", "coverage", Severity.ERROR, __doc__, check)

@@ -37,6 +37,7 @@ from cudalint.analysis.blame import gap_span, own_gaps
 from cudalint.analysis.context import Context, launched_at
 from cudalint.analysis.gaps import Cause, gaps
 from cudalint.analysis.idle_axes import idle_axis
+from cudalint.analysis.layouts import short_rows
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -70,11 +71,22 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.finding(
                 idle.write.at.span,
                 idle.level,
-                f"the kernel never uses `{idle.block_index.name}`, so its {idle.found.failure:,} blocks "
-                f"along that axis all write the same elements of "
+                f"the kernel never uses `{idle.block_index.name}`, so its "
+                f"{idle.found.failure:,} blocks along that axis all write the same elements of "
                 f"`{launch.name_of(idle.write.region)}`",
                 _HELP[Cause.AXIS_IGNORED],
                 idle.found.witness,
+                launched_at(launch),
+            )
+        if rows := short_rows(view):
+            apart, length = rows.found.failure
+            yield context.finding(
+                rows.write.at.span,
+                rows.level,
+                f"the rows of `{launch.name_of(rows.write.region)}` have {length:,} elements and "
+                f"lie {apart:,} apart, so they overwrite one another",
+                "Multiply the row by the length of a row, not by the number of rows.",
+                rows.found.witness,
                 launched_at(launch),
             )
 

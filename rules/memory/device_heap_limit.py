@@ -54,12 +54,13 @@ def check(context: Context) -> Iterator[Finding]:
             continue
         for allocation, is_freed, found, level in exhaustions(view, context.gpu.sm_count):
             count, each_bytes, heap_bytes = found.failure
+            total_bytes = count * max(each_bytes, LEAST_HEAP_ALLOCATION_BYTES)
             at_once = " at once" if is_freed else ""
             yield context.finding(
                 allocation.at.span,
                 level,
                 f"{wording.count(count, 'allocation')} of {each_bytes:,} B{at_once} take "
-                f"{format_bytes(count * max(each_bytes, LEAST_HEAP_ALLOCATION_BYTES))}, and the device heap holds "
+                f"{format_bytes(total_bytes)}, and the device heap holds "
                 f"{format_bytes(heap_bytes)}; some get null",
                 "Allocate on the host, or raise cudaLimitMallocHeapSize before the first launch.",
                 found.witness,

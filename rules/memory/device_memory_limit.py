@@ -36,6 +36,7 @@ If the program falls back to a smaller size when the allocation fails.
 from collections.abc import Iterator
 
 from cudalint.analysis.context import Context, called_from
+from cudalint.analysis.fallbacks import is_a_try
 from cudalint.analysis.launch import follows_answer_of
 from cudalint.analysis.reservations import memory_use
 from cudalint.findings import Finding, Severity
@@ -53,6 +54,8 @@ def check(context: Context) -> Iterator[Finding]:
                 continue
             # Code that asks how much memory is free knows better than we do.
             if not context.happens(event) or follows_answer_of(event, "cudaMemGetInfo"):
+                continue
+            if is_a_try(context.file.program, event.at.span):
                 continue
             rounds = event.leaking_rounds if isinstance(event, Allocation) else 1
             when = f"after the loop's {rounds:,} rounds, " if rounds > 1 else ""

@@ -92,6 +92,8 @@ def _in_kernel(context: Context, view: View) -> Iterator[Finding]:
 
 def _on_host(context: Context, event: Access | Transfer) -> Finding | None:
     if isinstance(event, Access):
+        if event.region.space is not Space.DEVICE:
+            return None
         regions, help = [event.region], _HELP
         message = (
             f"the host {wording.verb(event)} `{event.region.name}`, which is device memory, "

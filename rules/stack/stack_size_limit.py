@@ -30,6 +30,7 @@ If the program tries smaller sizes when the call fails.
 from collections.abc import Iterator
 
 from cudalint.analysis.context import Context, called_from
+from cudalint.analysis.fallbacks import is_a_try
 from cudalint.analysis.reservations import COSTLY_SHARE, threads_phrase
 from cudalint.findings import Finding, Severity
 from cudalint.gpu.sizes import format_bytes
@@ -41,7 +42,7 @@ def check(context: Context) -> Iterator[Finding]:
     gpu = context.gpu
     for setting in context.settings("stack"):
         size = context.value(setting, setting.value)
-        if size is None:
+        if size is None or is_a_try(context.file.program, setting.at.span):
             continue
         reserved, most = reserved_bytes(gpu, size), largest_stack_bytes(gpu)
         cost = f"a stack of {format_bytes(size)} for each thread"

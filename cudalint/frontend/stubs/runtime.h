@@ -70,7 +70,6 @@ cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0
 
 __CUDALINT_SUCCEEDS(cudaDeviceSynchronize)
 __CUDALINT_SUCCEEDS(cudaThreadSynchronize)
-__CUDALINT_SUCCEEDS(cudaDeviceReset)
 __CUDALINT_SUCCEEDS(cudaSetDeviceFlags)
 __CUDALINT_SUCCEEDS(cudaStreamSynchronize)
 __CUDALINT_SUCCEEDS(cudaStreamWaitEvent)
@@ -152,6 +151,7 @@ inline cudaError_t cudaFree(const volatile void *memory) {
   __cudalint::release((const void *)memory);
   return cudaSuccess;
 }
+inline cudaError_t cudaDeviceReset() { return cudaFree(__cudalint::opaque<void *>()); }
 inline cudaError_t cudaFreeHost(void *memory) { return cudaFree(memory); }
 inline cudaError_t cudaFreeAsync(void *memory, cudaStream_t) { return cudaFree(memory); }
 

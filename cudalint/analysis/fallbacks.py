@@ -1,0 +1,42 @@
+"""Calls that a program expects may fail, since it has something else to try then."""
+
+from __future__ import annotations
+
+from cudalint.ir import expressions as ex
+from cudalint.ir import statements as st
+from cudalint.ir.describe import describe
+from cudalint.ir.program import Program
+from cudalint.ir.spans import Span
+from cudalint.ir.walk import walk
+
+
+def is_a_try(program: Program, call: Span) -> bool:
+    """Say whether a call is repeated until it succeeds, or made another way under an `if`."""
+    for function in program.functions:
+        if function.body and _holds(function.body.span, call):
+            nodes = list(walk(function.body))
+            own = next((each for each in nodes if _is_call_at(each, call)), None)
+            return isinstance(own, ex.Call) and any(_tries_again(each, own) for each in nodes)
+    return False
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer.file is inner.file and outer.start <= inner.start and inner.end <= outer.end
+
+
+def _is_call_at(node: object, span: Span) -> bool:
+    return isinstance(node, ex.Call) and node.span == span and bool(node.args)
+
+
+def _tries_again(node: object, call: ex.Call) -> bool:
+    if isinstance(node, st.Loop):
+        return node.condition is not None and call in walk(node.condition)
+    if not isinstance(node, st.If) or node.then.span.start < call.span.end:
+        return False
+    # A second allocation of the same pointer, in a branch that comes after the first.
+    return any(
+        isinstance(each, ex.Call)
+        and describe(each.callee).startswith(("cudaMalloc", "cudaHostAlloc", "cudaDeviceSetLimit"))
+        and describe(each.args[0]) == describe(call.args[0])
+        for each in walk(node.then)
+    )
