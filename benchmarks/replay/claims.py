@@ -34,13 +34,15 @@ CLAIMS = [
     Claim("the launch is refused", {"call": "cudaErrorCooperativeLaunchTooLarge", "right": "0"}),
     Claim("launch fails", {"last_error": "cudaErrorMemoryAllocation", "right": "0"}),
     Claim("would go unnoticed", {"noticed": "0"}),
-    Claim("ptxas (ignores|drops)", {"ptxas": ".*minnctapersm.* ignored.*", "exit": "0"}),
+    Claim("ptxas ignores them", {"ptxas": ".*and .maxntid will be ignored", "exit": "0"}),
+    Claim("ptxas ignores the number", {"ptxas": ".*minnctapersm will be ignored", "exit": "0"}),
     Claim(r"`dim3` is \(<x>, 1, 1\)", {"block": "<x>, 1, 1", "last_error": SUCCESS}),
     Claim("element <index> of `out` is never written", {"first_wrong": "<index>", "sync": SUCCESS}),
     Claim(
         "<missed> of <count> elements of `out` are never written, from <index> on",
         {"wrong": "<missed>", "first_wrong": "<index>", "sync": SUCCESS},
     ),
+    Claim("all write the same elements", {"wrong": SOME, "its_value": "0", "sync": SUCCESS}),
     Claim("never gets to index <index>", {"first_wrong": "<index>", "its_value": "0"}),
     Claim("index <index> is counted twice", {"first_wrong": "<index>", "its_value": "2"}),
     Claim("reaches <index>, which wraps to 0", {"first_wrong": "<index>", "sync": SUCCESS}),
@@ -52,10 +54,12 @@ CLAIMS = [
         "memcheck",
     ),
     Claim(
-        "thread <thread> writes `tile.*(past the end|up to byte)",
+        "thread <thread> writes `tile.*(outside the array|up to byte)",
         {"sanitizer": r".*Invalid __shared__ write.*by thread \(<thread>,0,0\).*"},
         "memcheck",
     ),
+    # The driver's own shared memory lies before the array, so the sanitizer sees no fault.
+    Claim(r"thread <thread> reads `\w+\[-1\]`", {"first_wrong": "<thread>", "wrong": "1"}),
     # The allocator's overhead is not modelled, so the heap is full before the witness.
     Claim("gets? null", {"its_value": "0", "sync": SUCCESS}, has_exact_witness=False),
     Claim("allocation fails", {"earlier_call": SUCCESS, "call": "cudaErrorMemoryAllocation"}),
@@ -63,6 +67,7 @@ CLAIMS = [
     Claim("dies with an illegal address", {"sync": "cudaErrorIllegalAddress"}),
     Claim("crashes", {"exit": "SIGSEGV"}),
     Claim("fails and copies nothing", {"call": ERROR, "right": "0"}),
+    Claim("takes host memory for device memory, and fails", {"call": ERROR}),
     Claim("fits only if that much is free", {"drop_bytes": SOME, "wrong": "0"}),
     Claim("the call fails", {"call": ERROR, "limit_changed": "0"}),
     Claim("skips this barrier.* never writes", {"wrong": SOME, "sync": SUCCESS}),

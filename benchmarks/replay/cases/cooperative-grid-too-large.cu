@@ -8,7 +8,6 @@ __global__ void fill(int *out, int n) {
 
 int main(int, char **argv) {
   int n = atoi(argv[1]);
-  if (n > 100000000) return 2;
   int *out = device_zeros<int>(n);
   void *arguments[] = {&out, &n};
 #if FAULT
