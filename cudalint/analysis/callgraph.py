@@ -106,7 +106,7 @@ def _outline(function: Function) -> Outline:
     named: dict[ex.Expr, Function] = {}
     callees: dict[Function, None] = {}
     variables: list[Variable] = []
-    matters = False
+    matters = function.name == "main"
     for node in walk(function.body) if function.body else ():
         if isinstance(node, ex.FunctionRef):
             named[node] = node.function

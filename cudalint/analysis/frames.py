@@ -74,10 +74,10 @@ def _total_bytes(arrays: list[LocalArray]) -> int:
 def _in_local_memory(region: Region, accesses: list[Access]) -> LocalArray | None:
     size = region.type.size_bytes
     seen = [each for each in accesses if not each.escapes]
-    # What fills an array too large for registers, such as memcpy, need not be in sight.
+    # What fills or reads an array too large for registers, such as memcpy, need not be in sight.
     is_large = (size or 0) > _REGISTER_FILE_BYTES
     writes = [each for each in (accesses if is_large else seen) if each.is_write]
-    reads = [each for each in seen if not each.is_write]
+    reads = [each for each in accesses if (is_large if each.escapes else not each.is_write)]
     if size is None or size <= _SELECTABLE_BYTES or not reads or not writes:
         return None
     # A table of constants goes to constant memory, and a plain copy is read from its source.
@@ -92,7 +92,7 @@ def _in_local_memory(region: Region, accesses: list[Access]) -> LocalArray | Non
         if reason := _run_time_reason(access.offset):
             return LocalArray(region, size, reason, access.at.span)
     # A stack or a queue: its top moves with the data, and registers could never hold it.
-    moving = [each for each in reads if _moves_in_open_loop(each)]
+    moving = [each for each in reads if not each.escapes and _moves_in_open_loop(each)]
     if is_large and moving:
         return LocalArray(region, size, "its index changes in a loop", moving[0].at.span)
     return None

@@ -24,6 +24,7 @@ from cudalint.symbolic.terms import (
     BLOCK,
     BLOCK_INDEX,
     COUNTER,
+    DATA,
     DIVIDED,
     OPAQUE,
     PER_THREAD,
@@ -266,7 +267,7 @@ class _Finder:
     def __init__(self, view: View, axis: Axis) -> None:
         self.view = view
         self.guard = axis.guard
-        self.access = next((each for each in axis.accesses if each.is_write), axis.accesses[0])
+        self.access = axis.main_access
         self.conditions = sufficient(self.access.at.path)
         self.refuted = 0
 
@@ -338,7 +339,11 @@ class _Finder:
         return is_tail and host_writes_tail(launch, region, scenario)
 
     def _has_only_this_index(self, access: Access) -> bool:
-        """A thread that takes several elements tests further indices against the same bound."""
+        """A thread that takes several elements has further indices, guarded or not."""
+        own = self.access
+        is_repeat = access.at.span == own.at.span and access.offset is not own.offset
+        if is_repeat or leaves_with(DATA, [access.offset]) != leaves_with(DATA, [own.offset]):
+            return False
         guards = [guard for each in access.at.path for guard in guards_in(each)]
         return {each for each in guards if each.bound is self.guard.bound} == {self.guard}
 

@@ -41,6 +41,10 @@ class Axis(NamedTuple):
     guard: Guard
     accesses: list[Access]
 
+    @property
+    def main_access(self) -> Access:
+        return next((each for each in self.accesses if each.is_write), self.accesses[0])
+
 
 class Division(NamedTuple):
     """A grid dimension as `extent / unit`. `rounding` is "up", "down", or "spare" for `n/d + 1`."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cudalint.analysis.guards import axes, division_in
 from cudalint.analysis.launch import Launch, Level, View, inputs_of, once_per_view
+from cudalint.symbolic.build import without_casts
 from cudalint.symbolic.events import Access, Barrier, Scope
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import (
@@ -56,6 +57,8 @@ def idle_axis(view: View) -> IdleAxis | None:
     if any(each.is_atomic or not each.offset.traits & (THREAD | BLOCK) for each in writes):
         return None
     for index, size in ignored:
+        if without_casts(size).op == "leaf":
+            continue  # the caller may always give 1
         if (write := _repeated_in_error(view, size, writes)) and (found := _several(view, size)):
             level = Level.CONTRADICTION if inputs_of([size]) else Level.CERTAIN
             return IdleAxis(index, write, found, level)

@@ -38,6 +38,7 @@ from cudalint.symbolic.witness import Found, Witness
 _MODEST_ELEMENTS = 2**30
 _ARITHMETIC = ("+", "-", "*", "<<", "cast")
 _MAX_SEARCHES = 8
+_MOST_DIVIDING_SHIFT = 6
 
 
 class Kind(Enum):
@@ -87,7 +88,9 @@ def _narrow_parts(term: Term) -> list[Term]:
     pending, seen = [(term, False)], set()
     while pending:
         part, is_inside = pending.pop()
-        # Bits that are masked or taken modulo something wrap on purpose, as in a hash.
+        # Bits that are masked, taken modulo something or picked from the top wrap on purpose.
+        if part.op == ">>" and (part.args[1].integer or 32) > _MOST_DIVIDING_SHIFT:
+            continue
         if (part, is_inside) in seen or part.op not in (*_ARITHMETIC, "fit", "/", ">>"):
             continue
         seen.add((part, is_inside))
@@ -154,7 +157,7 @@ def _graded(
     # A rounded-up grid may wrap a little early; that is still a 32-bit design.
     is_modest = found.failure.elements < _MODEST_ELEMENTS - 2**20
     level = Level.CERTAIN if not bound else Level.CONTRADICTION if is_modest else Level.UNBOUNDED
-    return Overflow(kind, term, span, axis.accesses[0], found, level) if view.wants(level) else None
+    return Overflow(kind, term, span, axis.main_access, found, level) if view.wants(level) else None
 
 
 def _conditions_until(access: Access, last: Term) -> Path:
