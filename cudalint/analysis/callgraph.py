@@ -26,6 +26,7 @@ class Outline(NamedTuple):
     variables: list[Variable]
     launches: list[ex.Launch]
     matters_on_host: bool
+    makes_a_launch: bool
 
 
 class CallGraph:
@@ -48,9 +49,10 @@ class CallGraph:
                     pending.append(callee)
         return list(found)
 
-    def entries(self, program: Program) -> list[Function]:
-        """Return the host functions that may be called from out of sight, and that matter.
+    def entries(self, program: Program) -> dict[Function, bool]:
+        """Return the host functions that matter and may be called from out of sight.
 
+        Each comes with whether it leads to a launch.
         A template counts as one function here, so that most instantiations need not be read.
         """
         hosts = [each for each in program.functions if not each.is_device and not each.is_lambda]
@@ -62,19 +64,15 @@ class CallGraph:
             for callee in self.outline(function).callees:
                 if callee.origin != function.origin:
                     callers.setdefault(callee.origin, []).append(function.origin)
-        mattering = {each.origin for each in reached if self.outline(each).matters_on_host}
-        pending = list(mattering)
-        while pending:
-            for caller in callers.get(pending.pop(), ()):
-                if caller not in mattering:
-                    mattering.add(caller)
-                    pending.append(caller)
-        return [
-            each
+        outlines = [(each.origin, self.outline(each)) for each in reached]
+        mattering = _with_callers({at for at, each in outlines if each.matters_on_host}, callers)
+        launching = _with_callers({at for at, each in outlines if each.makes_a_launch}, callers)
+        return {
+            each: each.origin in launching
             for each in hosts
             if each.origin in mattering
             and (each.origin not in callers or each in addressed or each.is_extern_c)
-        ]
+        }
 
     def _reachable_samples(self, roots: list[Function]) -> list[Function]:
         found = dict.fromkeys(roots)
@@ -87,6 +85,16 @@ class CallGraph:
                     found[callee] = None
                     pending.append(callee)
         return list(found)
+
+
+def _with_callers(functions: set[Origin], callers: dict[Origin, list[Origin]]) -> set[Origin]:
+    pending = list(functions)
+    while pending:
+        for caller in callers.get(pending.pop(), ()):
+            if caller not in functions:
+                functions.add(caller)
+                pending.append(caller)
+    return functions
 
 
 def samples(functions: Iterable[Function]) -> list[Function]:
@@ -128,5 +136,6 @@ def _outline(function: Function) -> Outline:
     matters |= bool(launches) or any(
         each.is_stub and each.name.startswith("cuda") for each in callees
     )
+    is_launcher = bool(launches) or any(each.name.startswith("cudaLaunch") for each in callees)
     own = [each for each in callees if not each.is_stub]
-    return Outline(calls, own, list(named.values()), variables, launches, matters)
+    return Outline(calls, own, list(named.values()), variables, launches, matters, is_launcher)

@@ -18,7 +18,8 @@ from cudalint.symbolic.terms import PER_THREAD, forget_terms
 from cudalint.symbolic.values import Value, unknown
 
 # The first run at each launch site goes ahead until the file has taken _MOST_STEPS. Further
-# instantiations and repeats only get what is left of _SPARE_STEPS.
+# instantiations and repeats only get what is left of _SPARE_STEPS. Host code that launches nothing
+# gets as much again.
 _MOST_STEPS = 1_200_000
 _SPARE_STEPS = 40_000
 _MOST_RUNS_PER_SITE = 12
@@ -84,10 +85,14 @@ class FileAnalysis:
     def _run_hosts(self) -> None:
         entries = self.graph.entries(self.program)
         seen: set[Origin] = set()
-        for entry in entries:
+        for entry in (each for each, launches in entries.items() if launches):
             if entry.origin not in seen or self.evaluator.steps < _SPARE_STEPS:
                 self._run_host(entry)
             seen.add(entry.origin)
+        last_step = self.evaluator.steps + _SPARE_STEPS
+        for entry in (each for each, launches in entries.items() if not launches):
+            if self.evaluator.steps < last_step:
+                self.host_traces.append(self.evaluator.run_entry(entry, _SPARE_STEPS))
         # A launch that no entry reached, say in a case that `main` doesn't select, still counts.
         reached = {launch.event.at.span for launch in self.launches}
         for function in samples(self.program.functions):

@@ -18,6 +18,7 @@ from cudalint.analysis.shared import fill, shared_need_and_limit
 from cudalint.analysis.strides import early_exits
 from cudalint.gpu.occupancy import residency
 from cudalint.gpu.stack import reserved_bytes
+from cudalint.ir.spans import Span
 from cudalint.reports import KernelReport, LaunchReport, LaunchStatus, Limit, Residency
 from cudalint.symbolic.terms import OPAQUE, constant, leaves_with
 from cudalint.symbolic.witness import Found
@@ -34,10 +35,7 @@ def launch_statuses(file: FileAnalysis) -> list[LaunchStatus]:
     for launch in file.launches:
         event = launch.event
         own = event.at.span
-        site = next(
-            (each for each in sites if each.file is own.file and own.start <= each.start < own.end),
-            own,
-        )
+        site = next((each for each in sites if _overlap(each, own)), own)
         unmatched.pop(site, None)
         # A wrapper is counted where it is given a kernel.
         if launch.kernel is None and (own in resolved or event.is_wrapper):
@@ -56,6 +54,11 @@ def launch_statuses(file: FileAnalysis) -> list[LaunchStatus]:
         for each in unmatched.values()
     ]
     return [*statuses.values(), *lost]
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    """A launch whose kernel is a macro's argument starts later than the macro's use."""
+    return one.file is other.file and one.start < other.end and other.start < one.end
 
 
 def _why_not_decided(launch: Launch) -> str | None:

@@ -97,9 +97,9 @@ class Evaluator:
         self._shared: dict[Hashable, Any] = {}
         self.steps = 0
 
-    def run_entry(self, function: Function) -> Trace:
+    def run_entry(self, function: Function, max_steps: int = HOST_STEPS) -> Trace:
         """Run a host function with inputs for its parameters."""
-        m = Machine(self._shared, on_device=False, max_steps=HOST_STEPS)
+        m = Machine(self._shared, on_device=False, max_steps=max_steps)
         m.from_main = function.name == "main"
         return self._run(m, function, calls.inputs_for(function))
 

@@ -51,7 +51,7 @@ def launch_by_call(m: Machine, call: ex.Expr, values: list[Value]) -> Value:
     """A launch through `cudaLaunchKernel` and its kin."""
     kernel, grid, block, shared_bytes, addresses, is_cooperative, cluster = values
     users_call = m.frame.call
-    name = describe(users_call.args[0]) if isinstance(users_call, ex.Call) else "a kernel"
+    name = _kernel_argument(users_call) if isinstance(users_call, ex.Call) else "a kernel"
 
     def record(callee: Callee | None) -> None:
         args = _pointed_at(m, addresses, callee.function, call.span) if callee else None
@@ -64,6 +64,11 @@ def launch_by_call(m: Machine, call: ex.Expr, values: list[Value]) -> Value:
 
     for_each_kernel(m, kernel, record)
     return NULL
+
+
+def _kernel_argument(call: ex.Call) -> str:
+    """cudaLaunchKernelEx takes its configuration first."""
+    return describe(call.args["KernelEx" in describe(call.callee)])
 
 
 def for_each_kernel(m: Machine, kernel: Value, act: Callable[[Callee | None], None]) -> None:

@@ -124,7 +124,7 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> V
     region, offset = place
     if held is ZEROS:
         return held.read(0, type)
-    is_uniform = not offset.traits & ~(INPUT | TARGET | MARKS)
+    is_uniform = not offset.traits & ~(INPUT | TARGET | MARKS | (0 if m.on_device else OPAQUE))
     if is_uniform and isinstance(held, Fresh) and held.trait == INPUT:
         key = (held, offset, type)
         if key not in m.results:

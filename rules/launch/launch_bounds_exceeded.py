@@ -40,6 +40,10 @@ def check(context: Context) -> Iterator[Finding]:
             continue
         bound = kernel.attributes.max_threads
         breach = limits.breach(view, "threads", limits.volume(launch.block), constant(bound))
+        # The host may choose the block by the same GPU for which `__CUDA_ARCH__` chose the bound.
+        may_follow_gpu = context.file.program.mentions_arch and not context.strict
+        if breach and breach.found.witness.inputs and may_follow_gpu:
+            continue
         # A block that no kernel could have is for block-too-large to report.
         if breach and breach.found.failure.value <= context.gpu.arch.max_threads_per_block:
             yield context.finding(
