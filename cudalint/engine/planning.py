@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,7 +30,6 @@ from cudalint.sources.source import Source, SourceError
 if TYPE_CHECKING:
     from cudalint.engine.cache import Cache
     from cudalint.gpu.ptxas import PtxasLog
-    from cudalint.sources.compile_flags import CompileFlags
 
 _MAX_SCANNED_BYTES = 256 * MIB  # a notebook can be huge with pictures, and hold no kernel
 _MAX_LOG_BYTES = GIB
@@ -80,7 +80,7 @@ class Planner:
             sources = [Source(path, texts.text(path))]
             database = settings.build_dir or self._find_database(os.path.dirname(path))
             try:
-                flags = self._build_flags(database, path) if database else None
+                flags = self._database(database).flags(path) if database else None
             except SourceError as error:
                 if settings.build_dir:
                     raise UsageError(str(error)) from None
@@ -101,6 +101,13 @@ class Planner:
                 wants_report=wants_report,
             )
             yield Task(job, settings.select, settings.time_limit, settings.memory_limit)
+
+    def built_as_cuda(self, folder: str, settings: Settings) -> set[str]:
+        """The files that the build of `folder` compiles as CUDA. `plan` reports a bad database."""
+        with contextlib.suppress(SourceError):
+            if database := settings.build_dir or self._find_database(folder):
+                return self._database(database).cuda_files
+        return set()
 
     def headers(self, source: Source) -> tuple[str, ...]:
         return self._includes.resolve(source.path, source.text, source.include_dirs).headers
@@ -136,7 +143,7 @@ class Planner:
             unsaved=tuple((h, texts.text(h)) for h in includes.headers if h in texts.unsaved),
         )
 
-    def _build_flags(self, location: str, path: str) -> CompileFlags | None:
+    def _database(self, location: str) -> CompilationDatabase:
         if location not in self._databases:
             try:
                 self._databases[location] = CompilationDatabase(location)
@@ -144,7 +151,7 @@ class Planner:
                 self._databases[location] = error
         if isinstance(database := self._databases[location], SourceError):
             raise database
-        return database.flags(path)
+        return database
 
 
 def _read_ptxas_logs(paths: tuple[str, ...]) -> PtxasLog | None:

@@ -113,10 +113,14 @@ class _Pass:
     def _discover(self) -> list[str]:
         surveyor = self._surveyor
         unsaved = self._named & self._texts.unsaved.keys()
+        also: set[str] = set()
+        if any(map(os.path.isdir, self._named)):
+            also = surveyor.planner.built_as_cuda(surveyor.folder, surveyor.settings)
         try:
             found = discover(
                 [path for path in surveyor.paths if os.path.abspath(path) not in unsaved],
                 next(iter(surveyor.settings.exclude), None),  # only to shorten the walk
+                also,
             )
         except SourceError as error:
             raise UsageError(str(error)) from None

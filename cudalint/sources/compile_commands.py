@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import TYPE_CHECKING, Any
 
 from cudalint.sources.project import ancestors, list_folder, project_root
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from cudalint.sources.compile_flags import CompileFlags
 
 _FILE_NAME = "compile_commands.json"
+_AS_CUDA = r" --?x[ =]?cu(da)?( |$)"
 _BUILD_FOLDER_PREFIXES = ("build", "_build", "cmake-build", "out")
 
 
@@ -20,6 +22,7 @@ class CompilationDatabase:
 
     def __init__(self, path: str) -> None:
         self.path = os.path.join(path, _FILE_NAME) if os.path.isdir(path) else path
+        self.cuda_files: set[str] = set()  # those marked as CUDA, whatever their suffix
         self._commands: dict[str, tuple[str, str | list[str]]] = {}
         for number, entry in enumerate(self._load(), 1):
             match entry:
@@ -31,6 +34,8 @@ class CompilationDatabase:
             if not all(isinstance(word, str) for word in words):
                 raise SourceError(f"{self.path}: entry {number} needs 'command' or 'arguments'")
             folder = os.path.abspath(os.path.join(os.path.dirname(self.path), folder))
+            if re.search(_AS_CUDA, " ".join(words)):
+                self.cuda_files.add(os.path.normpath(os.path.join(folder, file)))
             self._commands.setdefault(_identity(os.path.join(folder, file)), (folder, command))
 
     def flags(self, path: str) -> CompileFlags | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cudalint.sources.project import ancestors, is_foreign_folder, list_folder, repository_root
@@ -44,12 +44,15 @@ def is_python(path: str) -> bool:
     return path.lower().endswith(PYTHON_SUFFIXES)
 
 
-def discover(paths: Iterable[str], exclude: Patterns | None = None) -> Discovery:
+def discover(
+    paths: Iterable[str], exclude: Patterns | None = None, also: Container[str] = ()
+) -> Discovery:
     """Expand folders. A path that is named counts whatever its suffix and whatever git ignores.
 
     `exclude` applies to named files too, since pre-commit names every file that changed.
+    `also` has files that a walk takes despite their suffix.
     """
-    walk = _Walk(exclude)
+    walk = _Walk(exclude, also)
     named = []
     for given in paths:
         path = os.path.abspath(given)
@@ -69,7 +72,8 @@ def discover(paths: Iterable[str], exclude: Patterns | None = None) -> Discovery
 
 
 class _Walk:
-    def __init__(self, exclude: Patterns | None) -> None:
+    def __init__(self, exclude: Patterns | None, also: Container[str]) -> None:
+        self._also = also
         self._exclude = exclude
         self._visited: set[str] = set()
         self.files: list[str] = []
@@ -98,15 +102,15 @@ class _Walk:
                 if entry.is_dir(follow_symlinks=False):
                     if not is_foreign_folder(entry.path) and self._keeps(entry.path, True, ignores):
                         pending.append((entry.path, ignores))
-                elif _is_source(entry.path) and self._keeps(entry.path, False, ignores):
+                elif self._is_source(entry.path) and self._keeps(entry.path, False, ignores):
                     self.files.append(entry.path)
 
     def _keeps(self, path: str, is_folder: bool, ignores: Sequence[Patterns]) -> bool:
         return not self.is_excluded(path, is_folder) and not _is_ignored(path, is_folder, ignores)
 
-
-def _is_source(path: str) -> bool:
-    return path.lower().endswith(CUDA_SUFFIXES + PYTHON_SUFFIXES) and os.path.isfile(path)
+    def _is_source(self, path: str) -> bool:
+        has_suffix = path.lower().endswith(CUDA_SUFFIXES + PYTHON_SUFFIXES)
+        return (has_suffix or path in self._also) and os.path.isfile(path)
 
 
 def _is_ignored(path: str, is_folder: bool, ignores: Sequence[Patterns]) -> bool:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-_FOREIGN_NAMES = frozenset({"__pycache__", "node_modules", "site-packages", "dist-packages"})
+_FOREIGN_NAMES = frozenset(
+    {"__pycache__", "CMakeFiles", "node_modules", "site-packages", "dist-packages"}
+)
 _BUILD_FILES = (
     "CMakeLists.txt",
     "Makefile",
@@ -35,7 +37,7 @@ def list_folder(folder: str) -> list[os.DirEntry[str]]:
 
 
 def is_foreign_folder(folder: str) -> bool:
-    """Hidden folders and installed packages hold other people's code, or copies of the user's."""
+    """Hidden folders, installed packages and CMake's probes hold no code of the user's own."""
     name = os.path.basename(folder)
     return (
         name.startswith(".") or name in _FOREIGN_NAMES or _holds(folder, "pyvenv.cfg", "conda-meta")

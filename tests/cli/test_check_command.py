@@ -235,6 +235,12 @@ def test_kernels_in_python_are_reported_at_their_line(cudalint, write):
     assert "in 1 file" in run.stderr
 
 
+def test_a_launch_in_python_is_marked_whole(cudalint, write):
+    write("job.py", IN_PYTHON)
+    (finding,) = cudalint("--format=json").json["findings"]
+    assert (finding["column"], finding["end_column"] - 1) == (1, len(IN_PYTHON.splitlines()[-1]))
+
+
 def test_switched_off_kernels_are_named(cudalint, write):
     write("a.cu", f"#ifdef USE_CUDA\n{FAULTY}#endif\n")
     run = cudalint()
@@ -259,6 +265,15 @@ def test_a_compilation_database_gives_flags_and_targets(cudalint, write, tmp_pat
     assert cudalint("-p", "elsewhere", "-DSIZE=256").returncode == 0
     write("build/compile_commands.json", database)
     assert cudalint("--gpu=t4", "--format=json").json["findings"][0]["gpus"] == ["t4"]
+
+
+def test_a_walk_takes_what_the_build_compiles_as_cuda(cudalint, write, tmp_path):
+    commands = {"a.cpp": "nvcc -x cu -c a.cpp", "b.cpp": "c++ -c b.cpp"}
+    entries = [{"directory": str(tmp_path), "file": f, "command": c} for f, c in commands.items()]
+    write("build/compile_commands.json", json.dumps(entries))
+    for name in (*commands, "build/CMakeFiles/probe.cu"):
+        write(name, FAULTY)
+    assert cudalint().found == [("a.cpp", 4, RULE)]
 
 
 def test_a_broken_database_that_nobody_asked_for_is_passed_over(cudalint, write):

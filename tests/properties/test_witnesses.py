@@ -6,11 +6,12 @@ from collections import defaultdict
 
 import pytest
 from brute_force import Run
-from generated import SHAPES, Chooser
+from generated import SHAPES, Chooser, Program
 from seeds import chances
 
 # Brute force cannot reach the sizes at which an index wraps.
 OPTIONS = ("--strict", "--select=coverage,sync", "--ignore=index-overflow", "--gpu=t4")
+MOST_ELEMENTS = 100_000
 
 
 class Truth:
@@ -39,12 +40,17 @@ class Truth:
         width = self.sizes.get("w")
         return any(index in (divmod(gap, width) if width else [gap]) for gap in self.gaps)
 
+    def passes_the_end_at(self, index):
+        is_an_axis_end = len(self.sizes) > 1 and index in self.sizes.values()
+        return index in self.overruns or (is_an_axis_end and bool(self.overruns))
+
     def races(self, one, slot, other):
         return bool({(slot, one, other), (slot, other, one)} & self.tile.races())
 
-    def has_fault_of(self, rule):
-        """Repeats don't count: with one block, a stride of `gridDim.x` is any plain loop."""
-        return bool(self.overruns if rule.endswith("-guard") else self.gaps)
+    def fails_as(self, finding):
+        if re.search("counted twice|all write the same", finding["message"]):
+            return bool(self.repeats)
+        return bool(self.overruns if finding["rule"].endswith("-guard") else self.gaps)
 
 
 N = r"(\d[\d,]*)"
@@ -61,13 +67,17 @@ CLAIMS = {
     f"element {N} of `out`, which holds {N}": lambda it, index, size: (
         index in it.overruns and size == it.out.size
     ),
-    f"a surplus thread .* element {N} of": lambda it, index: index in it.overruns,
+    f"a surplus thread .* element {N} of": Truth.passes_the_end_at,
     f"`out` at index {N} of {N}": lambda it, index, size: (
         index == size and size in it.sizes.values() and bool(it.overruns)
     ),
     f"index {N} is counted twice": lambda it, index: index in it.repeats,
-    rf"`tile\[{N}\]`, past the end": lambda it, index: index in it.past_tile,
+    rf"`tile\[{N}\]`, outside the array": lambda it, index: index in it.past_tile,
     rf"thread {N} \w+ `tile\[{N}\]` .* while thread {N}": Truth.races,
+    f"its {N} blocks along that axis all write": lambda it, blocks: (
+        min(it.out.writes.values()) >= blocks
+    ),
+    "its dimension is capped": lambda it: bool(it.gaps),
     "barrier": lambda it: it.run.skips_a_barrier,
 }
 
@@ -77,17 +87,18 @@ def objections(program, findings):
     for finding in findings:
         if "never used: this is right only while" in finding["message"]:
             continue  # it claims no failure
-        witness = finding["witness"]
-        sizes = dict.fromkeys(program.sizes, 1) | program.fixed | witness
-        if not Truth(program, sizes).bears_out(finding["message"]):
-            yield f"false: {finding['message']}"
+        message, witness = finding["message"], finding["witness"]
+        if math.prod(witness.values()) > MOST_ELEMENTS:
+            yield f"too large to run: {message}"
+            continue
+        # A witness leaves out the other axis's size. One element or one block of it must do.
+        choices = (dict.fromkeys(program.sizes, it) | program.fixed | witness for it in (1, 8))
+        sizes = next((it for it in choices if Truth(program, it).bears_out(message)), None)
         below = {name: value - 1 for name, value in witness.items() if value > 1}
-        if (
-            below
-            and len(findings) == 1
-            and Truth(program, sizes | below).has_fault_of(finding["rule"])
-        ):
-            yield f"not the smallest: {finding['message']}"
+        if sizes is None:
+            yield f"false: {message}"
+        elif below and len(findings) == 1 and Truth(program, sizes | below).fails_as(finding):
+            yield f"not the smallest: {message}"
     if program.fixed and not findings:
         truth = Truth(program, program.fixed)
         faults = {
@@ -120,3 +131,26 @@ def test_findings_are_true_and_faults_are_found(cudalint, write, shape):
         for objection in objections(program, findings[name])
     ]
     assert not disagreements, "\n".join(disagreements)
+
+
+ROUNDED_DOWN = """\
+__global__ void kernel(float *out, int n) {
+    out[blockIdx.x * blockDim.x + threadIdx.x] = 1;
+}
+void host(float *out, int n) {
+    dim3 grid = n / 32;
+    dim3 block = 32;
+    kernel<<<grid, block>>>(out, n);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("n", "element", "expected"),
+    [(33, 32, []), (33, 31, ["false"]), (32, 32, ["false"]), (34, 32, ["not the smallest"])],
+)
+def test_the_referee_objects_to_a_wrong_finding(n, element, expected):
+    message = f"element {element} of `out` is never written"
+    finding = {"rule": "truncated-grid", "message": message, "witness": {"n": n}}
+    raised = objections(Program(ROUNDED_DOWN, ("n",)), [finding])
+    assert [it.partition(":")[0] for it in raised] == expected

@@ -197,7 +197,8 @@ class Evaluator:
                 keywords.update(value)
             else:
                 is_complete = False
-        call = Call(arguments, keywords, self._program.position(node), is_complete)
+        start, end = self._program.position(node), self._program.end(node)
+        call = Call(arguments, keywords, start, end, is_complete)
         match node.func, callee:
             case ast.Name("locals" | "vars"), Unknown() if not arguments:
                 return dict(scope.maps[0])

@@ -23,6 +23,7 @@ template <int I, class T, class... Rest> struct __python_parameter<I, void(T, Re
   using type = typename __python_parameter<I - 1, void(Rest...)>::type;
 };
 """
+_CHECK = "; __cudalint::check_launch();"  # both libraries check each launch, and raise
 _RESERVED = re.compile(
     r"""auto|bool|case|catch|char|const|default|delete|do|double|enum|explicit|export|extern|false
     |float|friend|goto|inline|int|long|mutable|namespace|new|operator|private|protected|public
@@ -63,28 +64,28 @@ class _Function:
         self, name: str, launches: list[Launch], limits: Mapping[str, tuple[Value, Call]]
     ) -> Iterator[Text]:
         statements = [
-            (f"__cudalint::{setter}({self._number(size)});", call.position)
+            Text.at(f"  __cudalint::{setter}({self._number(size)});\n", call.position)
             for setter, (size, call) in limits.items()
         ]
         for launch in launches:
             if _KERNEL_NAME.fullmatch(launch.kernel.name):
-                statements.append((self._launch(launch), launch.position))
+                # From its closing parenthesis on, a launch stands for the end of Python's call.
+                head, *rest = f"  {self._launch(launch)}\n".rpartition(")" + _CHECK)
+                halves = Text.at(head, launch.position), Text.at("".join(rest), launch.end)
+                statements.append(concatenate(halves))
         head = f"void {name}({', '.join(self._parameters)}) {{ {' '.join(self._locals)}\n"
         yield Text.at(head, launches[0].position)
-        for statement, position in dict.fromkeys(statements):
-            yield Text.at(f"  {statement}\n", position)
+        yield from dict.fromkeys(statements)
         yield Text.at("}\n", launches[-1].position)
 
     def _launch(self, launch: Launch) -> str:
         kernel = launch.kernel
         shared = self._number(0 if launch.shared_bytes is None else launch.shared_bytes)
         configuration = f"{self._dim3(launch.grid)}, {self._dim3(launch.block)}, {shared}"
-        code = f"{kernel.name}<<<{configuration}>>>({', '.join(self._arguments(launch))});"
+        code = f"{kernel.name}<<<{configuration}>>>({', '.join(self._arguments(launch))}){_CHECK}"
         if kernel.allowed_shared_bytes is not None:
             size = self._number(kernel.allowed_shared_bytes)
             code = f"__cudalint::allow_dynamic_shared((const void *){kernel.name}, {size}); {code}"
-        # Both libraries check each launch, and raise.
-        code += " __cudalint::check_launch();"
         tests = " && ".join(map(self._number, self._relevant(launch.conditions, code)))
         return f"if ({tests}) {{ {code} }}" if tests else code
 

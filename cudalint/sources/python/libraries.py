@@ -118,7 +118,8 @@ class Libraries:
         self, kernel: Kernel, grid: Value, block: Value, shared: Value, arguments: Value, call: Call
     ) -> None:
         known = arguments if type(arguments) is tuple and call.is_complete else None
-        launch = Launch(kernel, grid, block, shared, known, tuple(self.conditions), call.position)
+        conditions = tuple(self.conditions)
+        launch = Launch(kernel, grid, block, shared, known, conditions, call.position, call.end)
         kernel.module.launches.setdefault(self.entry, []).append(launch)
         self.launch_count += 1
 

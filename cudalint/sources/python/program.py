@@ -45,16 +45,22 @@ class Program:
     def position(self, node: ast.expr) -> Position:
         return self._code.positions[self._offset(node.lineno, node.col_offset)]
 
+    def end(self, node: ast.expr) -> Position:
+        """Where the last character is."""
+        return self._code.positions[max(self._end_offset(node) - 1, 0)]
+
     def literal(self, node: ast.expr, value: str) -> Text:
         """Place a string literal. For an f-string, `value` is all that lies outside its fields."""
         start = self._offset(node.lineno, node.col_offset)
-        end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        written = self._code[start:end]
+        written = self._code[start : self._end_offset(node)]
         offsets = _character_offsets(written.value)
         if len(offsets) != len(value):
             # Before Python 3.12, nodes inside the fields of an f-string have no true position.
             return Text.at(value, self.position(node))
         return Text(value, tuple(written.positions[offset] for offset in offsets))
+
+    def _end_offset(self, node: ast.expr) -> int:
+        return self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
 
     def _offset(self, line: int, byte_column: int) -> int:
         start = self._line_starts[min(line, len(self._line_starts)) - 1]

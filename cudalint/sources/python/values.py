@@ -104,6 +104,7 @@ class Launch(NamedTuple):
     arguments: tuple[Value, ...] | None
     conditions: tuple[Formula, ...]
     position: Position
+    end: Position
 
 
 class Call(NamedTuple):
@@ -112,6 +113,7 @@ class Call(NamedTuple):
     arguments: tuple[Value, ...]
     keywords: dict[str, Value]
     position: Position
+    end: Position  # of the closing parenthesis
     is_complete: bool = True
 
     def get(self, index: int | None, keyword: str, default: Value = None) -> Value:
