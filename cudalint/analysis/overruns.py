@@ -142,17 +142,18 @@ def _overrun(view: View, access: Access, conditions: Path, size: Term) -> Overru
     if is_unchecked and not view.strict and not _is_checked(view, search, access, conditions, size):
         return None
 
-    chosen = [each for each in view.launch.block if build.without_casts(each).op == "leaf"]
-
     def excess(scenario: Scenario) -> Excess | None:
-        # A block whose size is up to the caller may be taken to be a power of two.
-        is_odd = any((scenario.integer(each) or 1).bit_count() > 1 for each in chosen)
-        if is_odd and not view.strict:
-            return None
         return _excess(view, scenario, access, conditions, size)
 
+    # A block whose size is up to the caller may be taken to be a power of two.
+    chosen = [each for each in view.launch.block if build.without_casts(each).op == "leaf"]
+
+    def excess_in_usual_block(scenario: Scenario) -> Excess | None:
+        is_usual = all((scenario.integer(each) or 1).bit_count() == 1 for each in chosen)
+        return excess(scenario) if is_usual else None
+
     found = search.smallest(excess)
-    if found is None:
+    if found is None or (chosen and not view.strict and not search.smallest(excess_in_usual_block)):
         return None
     level = Level.CONTRADICTION if found.witness.inputs else Level.CERTAIN
     if is_unchecked and not _is_checked(view, search, access, conditions, size):

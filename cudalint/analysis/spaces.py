@@ -54,7 +54,7 @@ def _in_shallow_copy(launch: Launch, access: Access) -> HostPointer | None:
     copies = [
         each
         for each in events_of(launch.host, Transfer)
-        if each.target and each.target.region is holder
+        if each.target and each.target.region is holder and not each.is_fill
     ]
     # A second copy, or a kernel, may put a device pointer in its place.
     is_rewritten = any(

@@ -240,9 +240,14 @@ def _past_cap(view: View, wanted: Term, capped: Term) -> Found[tuple[int, int]] 
     if inputs_of(others) & inputs_of([wanted]):
         return None
 
+    division = division_in(wanted)
+
     def beyond(scenario: Scenario) -> tuple[int, int] | None:
         size, most = scenario.integer(wanted), scenario.integer(capped)
-        return (size, most) if size and most and size > most and view.box(scenario, []) else None
+        # The block that `n / 64 + 1` has to spare is not missed.
+        spare = int(division is not None and division.rounding == "spare")
+        is_beyond = size and most and size - spare > most and view.box(scenario, [])
+        return (size, most) if size and most and is_beyond else None
 
     return view.search([wanted, capped]).smallest(beyond)
 

@@ -16,6 +16,7 @@ from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import (
     CHOSEN,
     FALSE,
+    INPUT,
     OPAQUE,
     ROUND,
     TRUE,
@@ -32,6 +33,7 @@ _PROBES = (
     2,
     3,
     37,
+    1021,
     1031,
     65_539,
     2**20 + 7,
@@ -58,7 +60,10 @@ class Witness(NamedTuple):
     inputs: tuple[Term, ...]
 
     def values(self) -> dict[str, int]:
-        return dict(map(self._named, self.inputs))
+        """Return the inputs by name, with any others that had to be raised to get there."""
+        others = [each for each, value in self.scenario.chosen.items() if value > 1]
+        needed = [each for each in others if each.traits & INPUT] if self.inputs else []
+        return dict(map(self._named, [*self.inputs, *needed]))
 
     def _named(self, input: Term) -> tuple[str, int]:
         """A round of a loop on the host is known by the loop's own variable."""

@@ -1,4 +1,4 @@
-"""A shared or local array is indexed past its end.
+"""A shared, local or `__constant__` array is indexed outside its bounds.
 
 ## What goes wrong
 

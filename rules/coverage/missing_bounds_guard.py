@@ -5,6 +5,7 @@
 A grid that is rounded up has more threads than elements. Without a guard they read and write
 whatever lies behind the buffer, which seldom crashes and often belongs to another array. The end
 of the data is that of its allocation, or else the size that the grid was rounded up from.
+A negative index into an allocation, as at the edge of a stencil, is reported too.
 
 ## Example
 

@@ -5,6 +5,9 @@
 The index ignores the block, scales it by the wrong number, or takes its axes the other way round
 than the grid. Part of the data is never reached, often only for sizes that aren't square.
 
+The rule also reports an axis of the grid that the kernel never uses, and rows that are laid as far
+apart as there are rows, as in `y * height + x`.
+
 ## Example
 
 ```cuda

@@ -1,9 +1,10 @@
-"""A grid is not a whole number of clusters.
+"""A grid is not a whole number of clusters, or a cluster is too large.
 
 ## What goes wrong
 
 Each dimension of the grid must be a multiple of the cluster's, or the launch is rejected. A grid
-that is rounded up to blocks but not to clusters is a warning.
+that is rounded up to blocks but not to clusters is a warning. More than 8 blocks in a cluster need
+`cudaFuncAttributeNonPortableClusterSizeAllowed`.
 
 ## Example
 

@@ -6,6 +6,9 @@ The device heap is 8 MiB unless the program raises it, however much memory the G
 full, `malloc` returns null, and a kernel that doesn't check dies with an illegal address. Memory
 that a kernel frees again counts only for the threads that run at the same time.
 
+The allocator's overhead fills the heap sooner than the sum of the sizes, so the rule may miss a
+heap that is only just too small.
+
 ## Example
 
 ```cuda

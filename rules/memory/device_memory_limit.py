@@ -4,7 +4,10 @@
 
 The allocation or launch that doesn't fit fails. A program that doesn't check goes on with a null
 pointer or with nothing computed. Only sizes written in the source count, and managed memory
-doesn't, since it may exceed the GPU's.
+doesn't, since it may exceed the GPU's. What a loop of known length never frees is added up.
+
+The rule is silent after a test of `cudaMemGetInfo`'s answer, and where the same function retries
+the allocation or makes it another way.
 
 ## Example
 
@@ -30,7 +33,7 @@ int main() {
 
 ## When to ignore it
 
-If the program falls back to a smaller size when the allocation fails.
+If a caller falls back to a smaller size when the allocation fails.
 """
 
 from collections.abc import Iterator

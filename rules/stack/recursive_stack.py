@@ -5,8 +5,8 @@
 The driver grows the stack for a kernel's frame, but not for recursion. The default of 1,024 bytes
 lasts some 15 to 25 small frames; beyond that the kernel dies with an illegal address.
 
-The rule is silent when constants bound the depth, when the compiler turns the recursion into a
-loop, and when the file raises `cudaLimitStackSize`.
+The rule is silent when constants keep the recursion shallow and its arrays within that stack, when
+the compiler turns it into a loop, and when the file raises `cudaLimitStackSize`.
 
 ## Example
 

@@ -5,8 +5,8 @@
 Warps run at their own pace, so a read may come before the write that it needs, or a fast warp may
 overwrite a tile that a slow one is still reading. The result is right on most runs.
 
-Threads of one warp are reported only with `--strict`. Kernels with inline PTX barriers or
-asynchronous copies are left alone.
+Threads of one warp are reported only with `--strict`, and so are blocks whose shape is up to the
+caller. Kernels with inline PTX barriers or asynchronous copies are left alone.
 
 ## Example
 
