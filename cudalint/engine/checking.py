@@ -26,6 +26,10 @@ class Checker:
             self._revision = revision.Revision(since, surveyor.folder)
 
     def check(self, unsaved: Mapping[str, str]) -> CheckResult:
+        if path := self._surveyor.settings.baseline:
+            from cudalint.engine import baseline
+
+            baseline.read(path)  # to complain before a long run, not after it
         survey = self._surveyor.survey(Texts(unsaved))
         result = lint(survey)
         everything = len(result.findings)

@@ -5,6 +5,8 @@ import json
 import pytest
 from programs import CLEAN, FAULTY, KERNEL, LAUNCH_LINE, RULE, SINGLE_PASS, launching
 
+import cudalint as package
+
 WRITE = ("--write-baseline", "base.json")
 USE = ("--baseline", "base.json")
 COPY = "void earlier(float *data) {\n    fill<<<1, 2048>>>(data);\n}\n"
@@ -86,6 +88,19 @@ def committed(git, write):
     git("init")
     git("add", ".")
     git("commit", "-m", "first")
+
+
+def test_a_missing_baseline_is_refused_before_any_analysis(write, tmp_path):
+    write("a.cu", FAULTY)
+    done = []
+    with pytest.raises(package.UsageError, match="--write-baseline makes one"):
+        package.check(
+            tmp_path,
+            baseline=tmp_path / "b.json",
+            no_cache=True,
+            progress=lambda *it: done.append(it),
+        )
+    assert done == []
 
 
 def test_since_passes_over_old_findings_that_moved(cudalint, write, git, committed):

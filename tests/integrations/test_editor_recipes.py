@@ -7,14 +7,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from programs import FAULTY, RULE
+from programs import FAULTY, RULE, SINGLE_PASS, SINGLE_PASS_FIXED
 
 PAGE = (Path(__file__).parents[2] / "docs" / "integrations.md").read_text(encoding="utf-8")
 NAME = "my kernel.cu"
 
 
-def recipe(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+def recipe(language, number=0):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[number]
 
 
 def needs(program):
@@ -59,6 +59,35 @@ def test_emacs(column, write, tmp_path):
         ["emacs", "--batch", "-Q", "-l", script], cwd=tmp_path, capture_output=True, timeout=60
     )
     assert done.stdout.decode() == f"4:{column}", done.stderr
+
+
+@needs("emacs")
+def test_eglot_shows_a_finding_and_applies_its_fix(write, tmp_path):
+    path = write("a.cu", SINGLE_PASS)
+    steps = """
+        (package-initialize)
+        (unless (require 'eglot nil t) (kill-emacs 77))
+        (setq eglot-sync-connect 100 eglot-connect-timeout 100)
+        (find-file "a.cu")
+        (run-hooks 'post-command-hook)
+        (flymake-start)
+        (while (not (flymake-diagnostics)) (accept-process-output nil 0.05))
+        (let ((found (car (flymake-diagnostics))))
+          (princ (flymake-diagnostic-text found))
+          (advice-add 'completing-read :override (lambda (_ choices &rest _) (caar choices)))
+          (goto-char (flymake-diagnostic-beg found))
+          (setq last-nonmenu-event ?x)  ; or else Eglot takes this for a click, and wants a menu
+          (call-interactively 'eglot-code-actions))
+        (save-buffer)
+    """
+    script = write("steps.el", recipe("elisp", 1) + steps)
+    done = subprocess.run(
+        ["emacs", "--batch", "-q", "-l", script], cwd=tmp_path, capture_output=True, timeout=200
+    )
+    if done.returncode == 77:
+        pytest.skip("needs Eglot")
+    assert b"33,792 elements" in done.stdout, done.stderr
+    assert path.read_text() == SINGLE_PASS_FIXED, done.stderr
 
 
 @needs("node")
