@@ -25,7 +25,8 @@ from source_text import Span, launched_kernels
 
 from cudalint.sources.decoding import decode_for_editing
 
-COPIED_SUFFIXES = (".cu", ".cuh", ".h", ".hpp", ".inl")
+# Anything smaller may be a header, whatever its suffix.
+MAX_COPIED_BYTES = 1024 * 1024
 
 
 class Fault(NamedTuple):
@@ -95,7 +96,7 @@ class Workshop:
         copy = self._folder / project.folder
         if not copy.exists():
             for path in project.root.rglob("*"):
-                if path.suffix in COPIED_SUFFIXES and path.is_file():
+                if path.is_file() and path.stat().st_size < MAX_COPIED_BYTES:
                     target = copy / path.relative_to(project.root)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(path, target)

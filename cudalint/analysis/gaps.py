@@ -6,15 +6,25 @@ address that the missing index would have had, and proving that no access of the
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from cudalint.analysis.guards import Axis, Guard, axes, division_in, guards_in
 from cudalint.analysis.idle_axes import ignored_axes
-from cudalint.analysis.launch import Launch, Level, View, inputs_of, once_per_view, with_counters
+from cudalint.analysis.launch import (
+    Launch,
+    Level,
+    View,
+    events_of,
+    inputs_of,
+    once_per_view,
+    with_counters,
+)
 from cudalint.ir.types import FLOAT, LONG
 from cudalint.symbolic import build
-from cudalint.symbolic.conditions import conjuncts, necessary, sufficient
+from cudalint.symbolic.conditions import Path, conjuncts, necessary, sufficient
 from cudalint.symbolic.events import Access
 from cudalint.symbolic.intervals import Bounds, Box
 from cudalint.symbolic.linear import Linear, linear
@@ -87,9 +97,28 @@ def gaps(view: View) -> list[Gap]:
         # Copies of a guard, as unrolling makes them, stand or fall together.
         key = build.total([axis.guard.bound, *leaves_with(THREAD | BLOCK, [axis.guard.index])])
         if key not in found:
-            level = _level(view, axis.guard)
-            found[key] = find_gap(view, axis, level) if level and view.wants(level) else None
+            found[key] = _gap_along(view, axis)
     return [gap for gap in found.values() if gap]
+
+
+def _gap_along(view: View, axis: Axis) -> Gap | None:
+    level = _level(view, axis.guard)
+    if level is not None:
+        return find_gap(view, axis, level) if view.wants(level) else None
+    # However a caller ties the extent to the launch, a cap says that it may be more than that.
+    sizes = [build.without_casts(each) for each in view.launch.sizes_behind([axis.guard.index])]
+    open_sizes = [each for each in sizes if inputs_of([each])]
+    is_capped = all(each.op == "min" and _cap_of(each) for each in open_sizes)
+    if not open_sizes or not is_capped or not inputs_of([axis.guard.bound]):
+        return None
+    index = axis.guard.index
+    if not inputs_of([index]) <= inputs_of(open_sizes) or index.traits & COUNTER:
+        return None
+    return find_gap(view, axis, Level.CONTRADICTION, open_sizes)
+
+
+def _cap_of(size: Term) -> int | None:
+    return next((each.integer for each in size.args if each.integer), None)
 
 
 def _is_edge_check(view: View, axis: Axis) -> bool:
@@ -107,13 +136,17 @@ def _is_edge_check(view: View, axis: Axis) -> bool:
     )
 
 
-def find_gap(view: View, axis: Axis, level: Level) -> Gap | None:
+def find_gap(view: View, axis: Axis, level: Level, capped: Sequence[Term] = ()) -> Gap | None:
+    """Only inputs at which the `capped` dimensions have reached their caps count."""
     guard = axis.guard
     finder = _Finder(view, axis)
+
+    def missing(scenario: Scenario) -> Missing | None:
+        is_at_cap = all(scenario.integer(each) == _cap_of(each) for each in capped)
+        return finder.missing(scenario) if is_at_cap else None
+
     sizes = [guard.bound, guard.index, *_reach(view.launch, guard)]
-    found = view.search(sizes, finder.access.at.path, [finder.access.offset]).smallest(
-        finder.missing
-    )
+    found = view.search(sizes, finder.access.at.path, [finder.access.offset]).smallest(missing)
     if found is None:
         return None
     is_rounded = any(each.type is FLOAT for each in subterms(sizes))
@@ -229,6 +262,25 @@ def _blocks_overlap(view: View, guard: Guard, scenario: Scenario) -> bool:
     return any(0 < form.get(index, 0) <= across and box[index][1] > 0 for index in BLOCK_INDEX)
 
 
+def _may_follow(launch: Launch, other: Launch) -> bool:
+    """Say whether two launches may both happen, unlike those on the two sides of a dispatch."""
+    path = other.event.at.path
+    return not any(
+        all(part in path for part in conjuncts(build.negate(each))) for each in launch.event.at.path
+    ) and not _select_apart(launch.event.at.path, path)
+
+
+def _select_apart(one: Path, other: Path) -> bool:
+    """Say whether two paths take different cases of one `switch`."""
+    cases = {each.args[0]: each.args[1].value for each in one if each.op == "=="}
+    return any(
+        each.op == "=="
+        and None not in (cases.get(each.args[0]), each.args[1].value)
+        and cases[each.args[0]] != each.args[1].value
+        for each in other
+    )
+
+
 def host_writes_tail(launch: Launch, region: Region, scenario: Scenario) -> bool:
     """Say whether, after the launch, the host goes over the buffer from somewhere in its middle."""
     later = launch.host.events[launch.host.events.index(launch.event) :]
@@ -281,6 +333,9 @@ class _Finder:
         if unreached is None or not 0 <= unreached[0] < extent:
             return None
         first, is_tail = unreached
+        if is_tail and self._is_all_under_guard and self._lies_beyond(first, scenario, box):
+            address = self._address_of(first, scenario)
+            return Missing(first, extent, True, self.access, address or 0)
         for index in dict.fromkeys(
             (first, extent - 1) if not is_tail or extent - 1 > first else (first,)
         ):
@@ -291,6 +346,18 @@ class _Finder:
                 return Missing(index, extent, is_tail or index != first, self.access, address)
         self.refuted += 1
         return None
+
+    @cached_property
+    def _is_all_under_guard(self) -> bool:
+        """Say whether nothing but this index leads to the buffer, so that no address is needed."""
+        launch, region = self.view.launch, self.access.region
+        if region.size is not None or not self.access.is_write:
+            return False
+        others = [each for each in launch.entry.launches if each is not launch]
+        if any(region in each.buffers and _may_follow(launch, each) for each in others):
+            return False
+        on_host = any(each.region is region for each in events_of(launch.host, Access))
+        return not on_host and all(map(self._has_only_this_index, self._rivals(launch)))
 
     def _lies_beyond(self, index: int, scenario: Scenario, box: Box) -> bool:
         return bool(Bounds(scenario, box).of(self.guard.index)[1] < index)
@@ -332,7 +399,9 @@ class _Finder:
         ):
             return True
         others = [
-            each for each in launch.entry.launches if each is not launch and region in each.buffers
+            each
+            for each in launch.entry.launches
+            if each is not launch and region in each.buffers and _may_follow(launch, each)
         ]
         if any(self._makes_up(other, address, scenario, follows) for other in others):
             return True

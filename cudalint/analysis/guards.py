@@ -43,7 +43,8 @@ class Axis(NamedTuple):
 
     @property
     def main_access(self) -> Access:
-        return next((each for each in self.accesses if each.is_write), self.accesses[0])
+        """A write if there is one, under as few further conditions as possible."""
+        return min(self.accesses, key=lambda each: (not each.is_write, len(each.at.path)))
 
 
 class Division(NamedTuple):

@@ -66,6 +66,8 @@ def _why_not_decided(launch: Launch) -> str | None:
         return "the kernel was not followed, since the file's budget was used up"
     if launch.trace.gap:
         return launch.trace.gap
+    if launch.trace.skipped:
+        return f"`{launch.trace.skipped}` is too large to follow"
     if launch.is_search_cut:
         return "the search for a failing input used up its budget"
     for access in launch.global_accesses:

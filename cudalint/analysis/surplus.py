@@ -8,14 +8,16 @@ from typing import NamedTuple
 from cudalint.analysis.guards import Axis, Division, Guard, axes, division_in
 from cudalint.analysis.launch import Launch, View, events_of, inputs_of, once_per_view
 from cudalint.symbolic import build
-from cudalint.symbolic.conditions import sufficient
+from cudalint.symbolic.conditions import conjuncts, sufficient
 from cudalint.symbolic.events import Access, Allocation, Trace
-from cudalint.symbolic.linear import linear
+from cudalint.symbolic.intervals import Box
+from cudalint.symbolic.linear import linear, slope
 from cudalint.symbolic.scenario import Scenario
-from cudalint.symbolic.solver import solve
+from cudalint.symbolic.solver import Point, solve
 from cudalint.symbolic.terms import (
     BLOCK_INDEX,
     COUNTER,
+    OPAQUE,
     ROUND,
     THREAD,
     THREAD_INDEX,
@@ -25,11 +27,13 @@ from cudalint.symbolic.terms import (
     constant,
     leaves,
     subterms,
+    varies_with,
 )
 from cudalint.symbolic.witness import Found
 
 # Large enough that no other coefficient or size equals it by chance.
 _TELLING_SIZE = 1031
+_MAX_PARTS = 40
 
 
 class Element(NamedTuple):
@@ -72,9 +76,11 @@ def unguarded(view: View) -> list[Unguarded]:
     if launch.trace is None or launch.trace.gap:
         return []
     conditions = dict.fromkeys(each for event in launch.trace.events for each in event.at.path)
+    loops = dict.fromkeys(each for event in launch.trace.events for each in event.at.loops)
+    loop_tests = {each for loop in loops for each in conjuncts(loop.test)}
     for block_index, division in _divided_axes(view):
         # A kernel that tests its position anywhere knows about the edge, and may rely on padding.
-        if block_index in subterms(conditions, into_leaves=True):
+        if any(_may_be_a_guard(each, block_index, loop_tests) for each in conditions):
             continue
         if division.rounding == "down" and not view.strict:
             continue
@@ -93,17 +99,31 @@ def unguarded(view: View) -> list[Unguarded]:
     return found
 
 
+def _may_be_a_guard(condition: Term, block_index: Term, loop_tests: set[Term]) -> bool:
+    if not varies_with(condition, block_index):
+        return False
+    if block_index not in leaves(condition):
+        # A test of the thread's own data comes too late: that data has been read.
+        return bool(condition.traits & (THREAD | OPAQUE))
+    # A window's bounds, worked out from the position with `/` and `%`, don't limit the position.
+    sides = [each for each in condition.args if block_index in leaves(each)]
+    return condition not in loop_tests or any(slope(each, block_index) for each in sides)
+
+
 def _beyond(
     view: View, access: Access, block_index: Term, division: Division
 ) -> Found[Element] | None:
     conditions = sufficient(access.at.path)
+
+    parts = [each for each in subterms([access.offset]) if block_index in leaves(each)][:_MAX_PARTS]
 
     def element(scenario: Scenario) -> Element | None:
         extent, unit = scenario.integer(division.extent), scenario.integer(division.unit)
         box = view.box(scenario, [access.offset, *conditions])
         if not extent or not unit or box is None or extent % unit == 0:
             return None
-        position = _position(access, block_index, unit, scenario, box)
+        positions = (_position(each, block_index, unit, scenario, box) for each in parts)
+        position = next(filter(None, positions), None)
         if position is None:
             return None
         if division.rounding == "down":
@@ -111,22 +131,38 @@ def _beyond(
         point = solve(
             [*conditions, build.compare("<=", constant(extent), position)], scenario, box
         ).point
-        index = None if point is None else scenario.choosing(point).integer(position)
+        if point is None or not _lies_past_all(access, position, extent, scenario, box, point):
+            return None
+        index = scenario.choosing(point).integer(position)
         return None if index is None else Element(index, extent)
 
     sizes = [division.extent, division.unit]
     return view.search(sizes, conditions, [access.offset]).smallest(element, ceiling=2**17)
 
 
+def _lies_past_all(
+    access: Access, position: Term, extent: int, scenario: Scenario, box: Box, surplus: Point
+) -> bool:
+    """An address made with `%` may bring a surplus thread back inside the buffer."""
+    if slope(access.offset, next(each for each in BLOCK_INDEX if each in leaves(position))):
+        return True
+    address = scenario.choosing(surplus).integer(access.offset)
+    if address is None:
+        return False
+    as_far = build.compare("<=", constant(address), access.offset)
+    is_meant = build.compare("<", position, constant(extent))
+    return solve([is_meant, as_far], scenario, box) == (None, True)
+
+
 def _position(
-    access: Access,
+    part: Term,
     block_index: Term,
     unit: int,
     scenario: Scenario,
-    box: dict[Term, tuple[int, int]],
+    box: Box,
 ) -> Term | None:
     """Return the element that a thread accesses, if each block takes `unit` elements in a row."""
-    form = linear(access.offset, scenario).coefficients
+    form = linear(part, scenario).coefficients
     per_block = form.get(block_index, 0)
     for thread_index in THREAD_INDEX:
         threads = box[thread_index][1] + 1
@@ -146,7 +182,7 @@ def one_past(view: View) -> list[OnePast]:
     for axis in axes(view):
         accesses = [each for each in axis.accesses if each.region.size is None]
         if axis.guard.is_inclusive and accesses and inputs_of([axis.guard.bound]):
-            access = next((each for each in accesses if each.is_write), accesses[0])
+            access = min(accesses, key=lambda each: (len(each.at.path), not each.is_write))
             if _is_count(view, axis) and (element := _at_bound(view, axis.guard, access)):
                 found.append(OnePast(access, axis.guard, element))
     return found
@@ -194,7 +230,8 @@ def _at_bound(view: View, guard: Guard, access: Access) -> Found[Element] | None
         )
         return Element(bound, bound) if bound and reaches_both else None
 
-    return view.search([guard.bound], conditions, [access.offset]).smallest(element, ceiling=2**17)
+    sizes = [guard.bound, *view.launch.sizes_behind([guard.index])]
+    return view.search(sizes, conditions, [access.offset]).smallest(element, ceiling=2**17)
 
 
 @once_per_view

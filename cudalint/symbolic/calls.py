@@ -148,8 +148,7 @@ def _may_enter(m: Machine, call: ex.Expr, function: Function, args: list[Value])
     if not m.on_device and _differs_on_host(m, function):
         return False
     if function in m.not_entered or len(m.frames) > MAX_CALL_DEPTH:
-        if m.on_device:
-            m.miss(f"`{function.name}` is too large to follow")
+        m.trace.skipped = m.trace.skipped or function.name
         return False
     return True
 

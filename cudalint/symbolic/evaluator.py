@@ -15,6 +15,7 @@ from cudalint.symbolic import (
     launching,
     loops,
     primitives,
+    ptx,
     statements,
     unseen,
     variables,
@@ -84,7 +85,7 @@ Machine.STATEMENTS.update(
         st.Return: statements.return_,
         st.Goto: statements.goto,
         st.Label: statements.label,
-        st.Asm: unseen.asm,
+        st.Asm: ptx.asm,
         st.Lost: unseen.lost,
     }
 )

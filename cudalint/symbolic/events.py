@@ -209,10 +209,13 @@ class LaunchEvent(Event):
 class Trace:
     """The events of one run, in order. `gap` says why some may be missing.
 
+    `skipped` names a call that was not followed. What it may have done is in the events.
+
     `origins` maps comparisons, divisions and products to the source that first computed them.
     """
 
     events: list[Event] = field(default_factory=list)
     origins: dict[Term, Expr] = field(default_factory=dict)
     gap: str | None = None
+    skipped: str | None = None
     is_of_kernel: bool = False

@@ -1,4 +1,4 @@
-"""What code that is out of sight may do: calls without a body, inline PTX, and lost statements."""
+"""What code that is out of sight may do: calls without a body, and lost statements."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from cudalint.ir.types import (
     BOOL,
     LONG,
     VOID,
-    FloatType,
     IntType,
     PointerType,
     RecordType,
@@ -39,8 +38,6 @@ from cudalint.symbolic.values import (
     unknown,
 )
 
-_SYNCHRONISING_PTX = re.compile(r"\b(bar|barrier|mbarrier|cp\.async|griddepcontrol)\b")
-_ENDING_PTX = re.compile(r"^\s*(trap|exit)\s*;")
 _CHECK = re.compile(r"check|assert|require|enforce|verify|ensure|return|throw|exit|abort", re.I)
 
 
@@ -182,24 +179,6 @@ def _assume_checked(m: Machine, args: list[Term]) -> None:
     if unsettled:
         is_condition = args[0].type == BOOL and args[0].value is None
         m.assume(args[0] if is_condition else opaque(BOOL, "an unknown check", unsettled))
-
-
-def asm(m: Machine, statement: st.Asm) -> None:
-    sources = []
-    for operand in statement.inputs:
-        value = m.value(operand)
-        escape(m, value, operand.type, statement.span)
-        sources += [value] if isinstance(value, Term) else []
-    for operand in statement.outputs:
-        if isinstance(operand.type, PointerType):
-            escape(m, m.value(operand), operand.type, statement.span)
-        trait = DATA if isinstance(operand.type, FloatType) else OPAQUE
-        result = fresh(trait, "the result of inline PTX", operand.type, tuple(sources))
-        store(m, m.place(operand), result, operand.type, statement.span)
-    if _ENDING_PTX.match(statement.text):
-        m.abort()
-    elif _SYNCHRONISING_PTX.search(statement.text) or not statement.text:
-        m.record(Barrier(m.moment(statement.span), Scope.UNMODELLED))
 
 
 def lost(m: Machine, statement: st.Lost) -> None:

@@ -61,14 +61,15 @@ def check(context: Context) -> Iterator[Finding]:
         for access, division, found in unguarded(view):
             if division.rounding != "down" and not is_padded(division, context.file.host_traces):
                 yield context.finding(
-                    access.at.span,
+                    # A helper that loads and stores is not where the guard belongs.
+                    access.at.callers[0] if access.at.callers else access.at.span,
                     Level.CONTRADICTION,
                     f"a surplus thread {wording.verb(access)} element {found.failure.element:,} of "
                     f"`{launch.name_of(access.region)}`: the grid is rounded up from "
                     f"{found.failure.extent:,}, and nothing guards the index",
                     _HELP,
                     found.witness,
-                    launched_at(launch),
+                    [note(access.at.span, "used here"), *launched_at(launch)],
                 )
 
 
