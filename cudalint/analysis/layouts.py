@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cudalint.analysis.guards import Axis, Guard, axes, division_in
 from cudalint.analysis.launch import Level, View, inputs_of, once_per_view
+from cudalint.analysis.unreached import host_writes_tail
 from cudalint.symbolic.build import without_casts
 from cudalint.symbolic.events import Access
 from cudalint.symbolic.linear import linear
@@ -57,7 +58,8 @@ def dropped_tail(view: View) -> DroppedTail | None:
         is_divided = guard.bound.traits & DIVIDED or division_in(guard.bound)
         if not is_divided or not view.wants(level) or not _is_only_writer(view, write):
             continue
-        if found := _remainder(view, guard, write):
+        found = _remainder(view, guard, write)
+        if found and not host_writes_tail(launch, write.region, found.witness.scenario):
             return DroppedTail(guard, write, found, level)
     return None
 

@@ -35,7 +35,7 @@ from cudalint.symbolic.terms import (
 from cudalint.symbolic.witness import Found, Witness
 
 # A wrap with every extent below this shows a fault, not just a 32-bit design.
-_MODEST_ELEMENTS = 2**30
+MODEST_ELEMENTS = 2**30
 _ARITHMETIC = ("+", "-", "*", "<<", "cast")
 _MAX_SEARCHES = 8
 _MOST_DIVIDING_SHIFT = 6
@@ -147,15 +147,15 @@ def _graded(
 
     def wraps(scenario: Scenario) -> Wrap | None:
         extent = scenario.integer(_elements(guard.bound))
-        if extent is None or (bound and not view.strict and extent >= _MODEST_ELEMENTS):
+        if extent is None or (bound and not view.strict and extent >= MODEST_ELEMENTS):
             return None
         return _wrap(view, scenario, term, conditions, _elements(guard.bound))
 
-    found = search.smallest(wraps, ceiling=2**33 if view.strict else _MODEST_ELEMENTS)
+    found = search.smallest(wraps, ceiling=2**33 if view.strict else MODEST_ELEMENTS)
     if found is None:
         return None
     # A rounded-up grid may wrap a little early; that is still a 32-bit design.
-    is_modest = found.failure.elements < _MODEST_ELEMENTS - 2**20
+    is_modest = found.failure.elements < MODEST_ELEMENTS - 2**20
     level = Level.CERTAIN if not bound else Level.CONTRADICTION if is_modest else Level.UNBOUNDED
     return Overflow(kind, term, span, axis.main_access, found, level) if view.wants(level) else None
 

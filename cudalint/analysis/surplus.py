@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -242,19 +243,28 @@ def bare_cap(view: View) -> BareCap | None:
         return None
     for position, size in zip(THREAD_INDEX + BLOCK_INDEX, launch.block + launch.grid, strict=True):
         capped = build.without_casts(size)
-        if capped.op != "min" or capped.traits & (ROUND | UNKNOWABLE):
-            continue
-        wanted = [each for each in capped.args if inputs_of([each])]
+        wanted = _uncapped(launch, capped)
         writes = [
             each
             for each in launch.global_accesses
             if each.is_write and position in leaves(each.offset)
         ]
-        if len(wanted) != 1 or not writes or _may_make_up(launch, position, writes):
+        if wanted is None or not writes or _may_make_up(launch, position, writes):
             continue
-        if found := _past_cap(view, wanted[0], capped):
+        if found := _past_cap(view, wanted, capped):
             return BareCap(position, writes[0], found)
     return None
+
+
+def _uncapped(launch: Launch, size: Term) -> Term | None:
+    """Return what a dimension would be without its cap."""
+    if size.value is not None:
+        # Of two constants, the larger is the data's size only if the kernel is told of it.
+        wanted = launch.host.caps.get(size.value)
+        args = [value for value, _ in launch.event.args or () if isinstance(value, Term)]
+        return next((each for each in args if each.value == wanted and wanted), None)
+    sides = [each for each in size.args if inputs_of([each])] if size.op == "min" else []
+    return sides[0] if len(sides) == 1 and not size.traits & (ROUND | UNKNOWABLE) else None
 
 
 def _may_make_up(launch: Launch, position: Term, writes: list[Access]) -> bool:
@@ -289,8 +299,11 @@ def _past_cap(view: View, wanted: Term, capped: Term) -> Found[tuple[int, int]] 
     return view.search([wanted, capped]).smallest(beyond)
 
 
-def is_padded(division: Division, host_traces: list[Trace]) -> bool:
-    """Say whether the file rounds some allocation up to whole blocks, as for this launch."""
+def is_padded(launch: Launch, found: Unguarded, host_traces: list[Trace]) -> bool:
+    """Say whether a member or a global may be a buffer that the file rounds up to whole blocks."""
+    access, division, _ = found
+    if re.split(r"\W", access.region.name)[0] in launch.host.parameters:
+        return False
     sizes = [each.size for trace in host_traces for each in events_of(trace, Allocation)]
     products = [each for each in subterms(sizes) if each.op == "*"]
     cuts = filter(None, (division_in(arg) for each in products for arg in each.args))

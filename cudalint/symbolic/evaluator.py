@@ -116,6 +116,7 @@ class Evaluator:
         return self._run(m, kernel, args)
 
     def _run(self, m: Machine, function: Function, args: list[Value]) -> Trace:
+        m.trace.parameters = [each.name for each in function.params]
         try:
             calls.enter(m, None, function, None, args)
         except OutOfSteps:

@@ -12,7 +12,7 @@ from cudalint.ir.records import record
 from cudalint.ir.spans import Span
 from cudalint.ir.types import Type
 from cudalint.symbolic.conditions import Path
-from cudalint.symbolic.terms import Term
+from cudalint.symbolic.terms import Number, Term
 from cudalint.symbolic.values import Pointer, Region, Value
 
 Dim3 = tuple[Term, Term, Term]
@@ -219,3 +219,5 @@ class Trace:
     gap: str | None = None
     skipped: str | None = None
     is_of_kernel: bool = False
+    parameters: list[str] = field(default_factory=list)
+    caps: dict[Number, Number] = field(default_factory=dict)  # what `min` cut each constant from

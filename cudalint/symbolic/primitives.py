@@ -154,7 +154,7 @@ def _transfer(
     pointers = users_call.args[: 1 if source is None else 2] if users_call else []
     sizes = {_pointee(bare(arg).type).size_bytes for arg in pointers} - {None}
     ends = [end if isinstance(end, Pointer) else None for end in (target, source)]
-    element_bytes = sizes.pop() if len(sizes) == 1 else None
+    element_bytes = 1 if len(sizes) > 1 else next(iter(sizes), None)
     at = m.moment(call.span)
     transfer = events.Transfer(at, ends[0], ends[1], size, direction, element_bytes, users_call)
     transfer.is_fill = source is None

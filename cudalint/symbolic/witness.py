@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar, final
 
@@ -43,6 +43,7 @@ _PROBES = (
     2**30 + 2**29 + 5,
 )
 _HUGE_PROBES = (2**31 + 11, 2**32 + 15, 2**36 + 31, 2**42 + 15)
+_POWERS = tuple(2**exponent for exponent in range(2, 13))
 _LARGEST_INPUT = 2**44
 _FAR_BEYOND_CHECKS = 2**30
 _MAX_SWEPT_INPUTS = 6
@@ -54,15 +55,15 @@ _BISECTION_EFFORT = 150_000
 
 
 class Witness(NamedTuple):
-    """Inputs, and among them those that the failure is about."""
+    """Values for inputs: those that the failure is about, and `others` that shape the launch."""
 
     scenario: Scenario
     inputs: tuple[Term, ...]
+    others: tuple[Term, ...] = ()
 
     def values(self) -> dict[str, int]:
-        """Return the inputs by name, with any others that had to be raised to get there."""
-        others = [each for each, value in self.scenario.chosen.items() if value > 1]
-        needed = [each for each in others if each.traits & INPUT] if self.inputs else []
+        """Return the inputs by name, with any of the others that had to be raised."""
+        needed = [each for each in self.others if self.scenario.chosen[each] > 1 and self.inputs]
         return dict(map(self._named, [*self.inputs, *needed]))
 
     def _named(self, input: Term) -> tuple[str, int]:
@@ -95,13 +96,14 @@ class Search:
         ranges: Mapping[str, tuple[int, int]],
         conditions: Path,
         sizes: Sequence[Term],
-        others: Iterable[Term] = (),
+        others: Sequence[Term] = (),
     ) -> None:
         self._base = base
         self._ranges = ranges
         self.inputs = leaves_with(CHOSEN, sizes)
         self._conditions = _decidable(conditions, self.inputs)
         self.related = _connected(self._conditions, self.inputs)
+        self._others = tuple(leaves_with(INPUT, others))
         self._all_inputs = leaves_with(CHOSEN, [*sizes, *others, *self._conditions])
         self._hints = [*sizes, *self.related]
         self._admitted: dict[tuple[tuple[Term, ...], int], Scenario | None] = {}
@@ -120,7 +122,7 @@ class Search:
         if self._start is None:
             return None
         if (failure := fails(self._start)) is not None:
-            return Found(Witness(self._start, tuple(self.inputs)), failure, ())
+            return Found(Witness(self._start, tuple(self.inputs), self._others), failure, ())
         for group in self.groups():
             if not EFFORT.is_used_up() and (found := self.raising(group, fails, ceiling)):
                 return found
@@ -151,7 +153,7 @@ class Search:
                     size, scenario, failure = middle, lower, lower_failure
                 else:
                     passed = middle
-        return Found(Witness(scenario, tuple(self.inputs)), failure, group)
+        return Found(Witness(scenario, tuple(self.inputs), self._others), failure, group)
 
     def admits(self, scenario: Scenario) -> bool:
         return scenario.satisfies(self._conditions)
@@ -291,7 +293,8 @@ class Search:
                 values |= {0, 1, 2, *nearby, *(each + 1 for each in nearby)}
             elif rounds_up:
                 values.add(1 << (now - 1).bit_length())
-            for value in sorted(values, key=lambda each: (each == 0, each)):
+            powers = _POWERS if input not in raised and condition.op == "!=" else ()
+            for value in (*sorted(values, key=lambda each: (each == 0, each)), *powers):
                 if value != now and value == self._clamp(input, value):
                     yield scenario.choosing({input: value})
 

@@ -58,8 +58,10 @@ def check(context: Context) -> Iterator[Finding]:
                     overrun.found.witness,
                     [*_allocated(overrun), *launched_at(launch)],
                 )
-        for access, division, found in unguarded(view):
-            if division.rounding != "down" and not is_padded(division, context.file.host_traces):
+        for each in unguarded(view):
+            access, division, found = each
+            is_surplus = division.rounding != "down"
+            if is_surplus and not is_padded(launch, each, context.file.host_traces):
                 yield context.finding(
                     # A helper that loads and stores is not where the guard belongs.
                     access.at.callers[0] if access.at.callers else access.at.span,

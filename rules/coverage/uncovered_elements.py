@@ -86,7 +86,7 @@ def _without_a_guard(context: Context, view: View) -> Iterator[Finding]:
         wanted, most = cap.found.failure
         yield context.finding(
             launch.event.site,
-            Level.CONTRADICTION,
+            Level.CONTRADICTION if cap.found.witness.inputs else Level.CERTAIN,
             f"`{cap.position.name}` must reach {wanted - 1:,}, but its dimension is capped at "
             f"{most:,}, so part of `{launch.name_of(cap.write.region)}` is never written",
             "Loop over the rest in the kernel, or reject larger sizes.",
