@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from cudalint.analysis.launch import Level, View, once_per_view
+from cudalint.analysis.launch import Level, View, events_of, once_per_view
 from cudalint.analysis.timeline import (
     Block,
     Rounds,
@@ -62,8 +62,11 @@ def race(view: View) -> Found[Race] | None:
         or not any(is_shared(each) and each.is_write for each in view.launch.accesses)
     ):
         return None
-    # What an asynchronous copy or a named barrier orders is not modelled.
-    if any(isinstance(each, Barrier) and each.scope is Scope.UNMODELLED for each in trace.events):
+    # Synchronisation that isn't modelled counts as a barrier. Where only some threads take part,
+    # as producers and consumers do, the order of the source says nothing.
+    unmodelled = [each for each in events_of(trace, Barrier) if each.scope is Scope.UNMODELLED]
+    tests = dict.fromkeys(test for each in unmodelled for test in each.at.path)
+    if any(test.traits & OPAQUE or not _is_uniform(test) for test in tests):
         return None
     # The kernel may take a shape for granted that its callers, out of sight, always give it.
     is_shape_open = sum(without_casts(each).op == "leaf" for each in view.launch.block) > 1

@@ -251,18 +251,19 @@ def bare_cap(view: View) -> BareCap | None:
         ]
         if wanted is None or not writes or _may_make_up(launch, position, writes):
             continue
-        if found := _past_cap(view, wanted, capped):
+        if found := _past_cap(view, position, writes[0], wanted, capped):
             return BareCap(position, writes[0], found)
     return None
 
 
 def _uncapped(launch: Launch, size: Term) -> Term | None:
     """Return what a dimension would be without its cap."""
-    if size.value is not None:
+    if size.value is not None and size.value > 1:
         # Of two constants, the larger is the data's size only if the kernel is told of it.
-        wanted = launch.host.caps.get(size.value)
         args = [value for value, _ in launch.event.args or () if isinstance(value, Term)]
-        return next((each for each in args if each.value == wanted and wanted), None)
+        return next(
+            (each for each in args if (size.value, each.value) in launch.host.compared), None
+        )
     sides = [each for each in size.args if inputs_of([each])] if size.op == "min" else []
     return sides[0] if len(sides) == 1 and not size.traits & (ROUND | UNKNOWABLE) else None
 
@@ -281,7 +282,9 @@ def _may_make_up(launch: Launch, position: Term, writes: list[Access]) -> bool:
     )
 
 
-def _past_cap(view: View, wanted: Term, capped: Term) -> Found[tuple[int, int]] | None:
+def _past_cap(
+    view: View, position: Term, write: Access, wanted: Term, capped: Term
+) -> Found[tuple[int, int]] | None:
     # The other dimensions may grow to take what this one can't.
     others = [each for each in view.launch.grid if build.without_casts(each) is not capped]
     if inputs_of(others) & inputs_of([wanted]):
@@ -293,10 +296,15 @@ def _past_cap(view: View, wanted: Term, capped: Term) -> Found[tuple[int, int]] 
         size, most = scenario.integer(wanted), scenario.integer(capped)
         # The block that `n / 64 + 1` has to spare is not missed.
         spare = int(division is not None and division.rounding == "spare")
-        is_beyond = size and most and size - spare > most and view.box(scenario, [])
-        return (size, most) if size and most and is_beyond else None
+        if not size or not most or size - spare <= most or not view.box(scenario, []):
+            return None
+        # Another index may go on where this one ends.
+        form = linear(write.offset, scenario).coefficients
+        unit = form.get(position, 0)
+        is_continued = any(unit < each < unit * size for each in form.values())
+        return (size, most) if unit > 0 and not is_continued else None
 
-    return view.search([wanted, capped]).smallest(beyond)
+    return view.search([wanted, capped], (), [write.offset]).smallest(beyond)
 
 
 def is_padded(launch: Launch, found: Unguarded, host_traces: list[Trace]) -> bool:

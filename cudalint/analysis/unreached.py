@@ -37,6 +37,7 @@ from cudalint.symbolic.terms import (
     Term,
     constant,
     leaves_with,
+    subterms,
 )
 from cudalint.symbolic.values import Region
 
@@ -199,6 +200,7 @@ class Finder:
         if not follows:
             # The address is some function of the index, so all that counts is who passes the guard.
             rivals = [each for each in rivals if not self._has_only_this_index(each)]
+        rivals = [each for each in rivals if not self._is_alternative(each)]
         if len(rivals) > _MAX_RIVALS or any(
             self._may_touch(launch, each, address, scenario) for each in rivals
         ):
@@ -211,6 +213,17 @@ class Finder:
         if any(self._makes_up(other, address, scenario, follows) for other in others):
             return True
         return is_tail and host_writes_tail(launch, region, scenario)
+
+    def _is_alternative(self, access: Access) -> bool:
+        """Say whether a test of data that is the same for all threads picks that or this access."""
+        return any(
+            build.negate(each) in access.at.path
+            and not any(
+                part.traits & (THREAD | BLOCK) for part in subterms([each], into_leaves=True)
+            )
+            for each in self.access.at.path
+            if each.traits & DATA
+        )
 
     def _has_only_this_index(self, access: Access) -> bool:
         """A thread that takes several elements has further indices, guarded or not."""

@@ -85,7 +85,7 @@ def implicit(scope: Scope, cursor: Cursor, operand: Expr, type: Type, span: Span
     if type is UNKNOWN:
         return scope.unknown(type, span, [operand])
     if isinstance(source, ArrayType) and isinstance(type, RecordType):
-        return _initializer_list(operand, source, type)
+        return initializer_list(operand, source, type)
     if isinstance(source, ArrayType) and isinstance(type, ArrayType):
         return operand
     if isinstance(type, PointerType) and isinstance(operand, Const) and operand.value == 0:
@@ -109,7 +109,7 @@ def _moves_address(scope: Scope, source: Type, target: Type) -> bool:
     return any(types.derives_from(a, b) and not types.starts_with(a, b) for a, b in pairs)
 
 
-def _initializer_list(items: Expr, array: ArrayType, type: RecordType) -> Expr:
+def initializer_list(items: Expr, array: ArrayType, type: RecordType) -> Expr:
     first = Cast(PointerType(array.element, to_const=True), items.span, items)
     return InitList(type, items.span, [(0, first), (8, Const(SIZE, items.span, array.count or 0))])
 

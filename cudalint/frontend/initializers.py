@@ -19,6 +19,7 @@ from cudalint.ir.types import (
     FloatType,
     IntType,
     OtherType,
+    PointerType,
     RecordType,
     Type,
     layout_bytes,
@@ -114,13 +115,31 @@ def braces(scope: Scope, cursor: Cursor, type: Type) -> Expr:
     if len(written) == 1 and _is_whole(scope, written[0], type):
         return expressions.lower(scope, written[0])
     if isinstance(type, RecordType) and not _is_aggregate(scope, type):
-        return constructed(scope, type, span, [expressions.lower(scope, c) for c in written])
+        return _from_list(scope, type, written, span) or constructed(
+            scope, type, span, [expressions.lower(scope, c) for c in written]
+        )
     pending = deque(written)
     items = list(_fill(scope, type, 0, pending, span))
     if pending:
         rest = [expressions.lower(scope, item) for item in pending]
         return scope.unknown(type, span, [*(value for _, value in items), *rest])
     return InitList(type, span, items)
+
+
+def _from_list(scope: Scope, record: RecordType, written: list[Cursor], span: Span) -> Expr | None:
+    """A constructor that takes a `std::initializer_list` comes before all others."""
+    types = scope.unit.types
+    constructors = scope.unit.members.constructors(types.declaration(record), 1)
+    for constructor in constructors if written else ():
+        wanted = without_reference(types.declared(constructor.arguments()[0]))
+        if isinstance(wanted, RecordType) and "initializer_list" in wanted.name and wanted.fields:
+            first = wanted.fields[0].type
+            if isinstance(first, PointerType):
+                array = ArrayType(first.target, len(written))
+                items = InitList(array, span, list(_fill(scope, array, 0, deque(written), span)))
+                argument = conversions.initializer_list(items, array, wanted)
+                return calls.construction(scope, record, span, constructor, [argument])
+    return None
 
 
 def constructed(scope: Scope, record: RecordType, span: Span, arguments: list[Expr]) -> Expr:

@@ -10,7 +10,7 @@ from cudalint.frontend import conversions, expressions, initializers, kinds, loo
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.printed import hinted_loop
 from cudalint.frontend.types import without_reference
-from cudalint.ir.expressions import Cast, Const, Construct, Expr, Index, Member, Var
+from cudalint.ir.expressions import Binary, Cast, Const, Construct, Expr, Index, Member, Var
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import (
     Asm,
@@ -126,7 +126,13 @@ def _length(scope: Scope, declaration: Cursor, init: Cursor) -> Expr | None:
     if init or queries.type_of(declaration).kind != kinds.VARIABLE_ARRAY_TYPE:
         return None
     # The outermost extent is listed last.
-    return conversions.converted(scope, expressions.lower(scope, declaration.operands()[-1]), SIZE)
+    length, type = None, scope.unit.types.declared(declaration)
+    for operand in reversed(declaration.operands()):
+        if isinstance(type, ArrayType) and type.size_bytes is None:
+            extent = conversions.converted(scope, expressions.lower(scope, operand), SIZE)
+            length = Binary(SIZE, extent.span, "*", length, extent) if length else extent
+            type = type.element
+    return length
 
 
 def _bindings(scope: Scope, declaration: Cursor, whole: Expr) -> list[Node]:

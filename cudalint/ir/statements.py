@@ -28,7 +28,7 @@ class Block(Stmt):
 
 @record
 class Declare(Stmt):
-    """A variable in a function. `length` is the element count of a variable-length array."""
+    """A variable in a function. `length` is the product of an array's run-time extents."""
 
     variable: Variable
     init: Expr | None

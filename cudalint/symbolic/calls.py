@@ -135,9 +135,8 @@ def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument
     ]
     is_place = isinstance(function.result, ReferenceType)
     result = computed(function.name, numbers, call.type) if len(numbers) == len(args) else None
-    constants = [each.value for each in numbers if isinstance(each, Term) and each.value]
-    if function.name == "min" and len(constants) == 2:
-        m.trace.caps[min(constants)] = max(constants)
+    if function.name == "min":
+        m.note_comparison(numbers)
     return new_local(m, "a temporary", call.type, result) if result and is_place else result
 
 

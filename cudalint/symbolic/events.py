@@ -36,7 +36,6 @@ class Scope(IntEnum):
     BLOCK = 1
     GRID = 2
     UNMODELLED = 3
-    COLLECTIVE = 4
 
 
 class Induction(NamedTuple):
@@ -220,4 +219,4 @@ class Trace:
     skipped: str | None = None
     is_of_kernel: bool = False
     parameters: list[str] = field(default_factory=list)
-    caps: dict[Number, Number] = field(default_factory=dict)  # what `min` cut each constant from
+    compared: set[tuple[Number, Number]] = field(default_factory=set)  # constants, lesser first

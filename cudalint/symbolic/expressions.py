@@ -156,6 +156,7 @@ def binary(m: Machine, expr: ex.Binary) -> Value:
         return unknown(expr.type, "arithmetic on an unknown pointer")
     if op in _COMPARISONS:
         result = build.compare(op, left, right)
+        m.note_comparison([left, right])
     else:
         result = build.binary(op, number_type(expr.type), left, right)
     if op not in ("+", "-") and not m.frame.is_stub:

@@ -236,7 +236,7 @@ class _LoopRun:
     def rounds_to_unroll(self) -> int | None:
         m = self.m
         most_steps = _MAX_UNROLLED_STEPS[m.on_device or not self.has_events]
-        if self.is_geometric:
+        if self.is_geometric or (not m.on_device and self._doubles_by_counter()):
             rounds = _GEOMETRIC_ROUNDS[m.on_device and self.first_test is not TRUE]
             return rounds if self.cost * m.unrolled_rounds <= most_steps else None
         count = self.summary.rounds.integer if self.summary.rounds else None
@@ -250,6 +250,11 @@ class _LoopRun:
             cell not in self.steps and _holds_index(cell, old) for cell, old in self.before.items()
         )
         return count if (loses_an_index or count == 1) and self.statement.unroll != 1 else None
+
+    def _doubles_by_counter(self) -> bool:
+        """`while ((1 << bits) < n) ++bits` runs out as soon as a doubling does."""
+        shifts = [each for each in subterms([self.summary.test]) if each.op == "<<"]
+        return any(self.counter in leaves(each.args[1]) for each in shifts)
 
     def summarise(self) -> None:
         m = self.m

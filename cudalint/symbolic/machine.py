@@ -137,6 +137,12 @@ class Machine:
         """Note that events may be missing from the trace."""
         self.trace.gap = self.trace.gap or why
 
+    def note_comparison(self, sides: list[Value]) -> None:
+        """Remember two constants that were compared, since the lesser may be a cap on the other."""
+        values = [each.value for each in sides if isinstance(each, Term) and each.value]
+        if len(values) == 2 and values[0] != values[1]:
+            self.trace.compared.add((min(values), max(values)))
+
     def note(self, key: Hashable, initial: Term = UNSET) -> Region:
         """Return a cell for something that the program sets, which merges like a variable."""
         if key not in self.notes:

@@ -170,7 +170,7 @@ def _copied(m: Machine, target: Value, source: Value | None, size: Term) -> Cont
     if target.region.space is not Space.HOST or not is_tracked(m, source.region) or m.on_device:
         return None
     whole = target.region.size and target.region.size.integer
-    if whole is None or whole != size.integer or source.offset.value != 0:
+    if whole is None or whole != size.integer or {source.offset.value, target.offset.value} != {0}:
         return None
     held = m.memory.get(source.region, source.region.initial)
     return held if isinstance(held, Contents) else None

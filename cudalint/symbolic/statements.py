@@ -75,9 +75,11 @@ def _fitted(value: Value, statement: st.Declare) -> Value:
 
 def _length_bytes(m: Machine, statement: st.Declare) -> Term | None:
     type = statement.variable.type
-    if statement.length and isinstance(type, ArrayType) and type.element.size_bytes:
+    while isinstance(type, ArrayType) and type.size_bytes is None:
+        type = type.element
+    if statement.length and type.size_bytes:
         length = cast(as_number(m.value(statement.length)), LONG)
-        return multiply(length, constant(type.element.size_bytes))
+        return multiply(length, constant(type.size_bytes))
     return None
 
 

@@ -6,7 +6,8 @@ Warps run at their own pace, so a read may come before the write that it needs, 
 overwrite a tile that a slow one is still reading. The result is right on most runs.
 
 Threads of one warp are reported only with `--strict`, and so are blocks whose shape is up to the
-caller. Kernels with inline PTX barriers or asynchronous copies are left alone.
+caller. An inline PTX barrier, an asynchronous copy or a call of unseen code counts as a barrier;
+if only some threads get there, the kernel is left alone.
 
 ## Example
 

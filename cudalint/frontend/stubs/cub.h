@@ -48,12 +48,12 @@ template <class... Arguments> void __overwrite(Arguments &...);
 
 #define __CUDALINT_COOPERATES(name)                                             \
   template <class... Arguments> void name(Arguments &&...arguments) {           \
-    __cudalint::barrier(__cudalint::collective);                                \
+    __cudalint::barrier(__cudalint::unmodelled);                                \
     __overwrite(arguments...);                                                  \
   }
 #define __CUDALINT_REDUCES(name)                                                \
   template <class... Arguments> T name(const Arguments &...) {                  \
-    return __cudalint::agreed<T>(__cudalint::collective);                       \
+    return __cudalint::agreed<T>(__cudalint::unmodelled);                       \
   }
 
 template <class T> struct __collective {

@@ -45,8 +45,7 @@ __CUDALINT_ANYWHERE void launch(const void *kernel, extent grid, extent block, s
                                 void **args, bool cooperative, extent cluster);
 
 // `unmodelled` is synchronisation that isn't followed, such as an asynchronous copy.
-// A `collective` is a call that the whole block makes, and that may hold barriers of its own.
-enum scope { warp, block, grid, unmodelled, collective };
+enum scope { warp, block, grid, unmodelled };
 __CUDALINT_ANYWHERE void barrier(scope among);
 
 // An atomic update. It `accumulates` if doing it twice differs from doing it once.

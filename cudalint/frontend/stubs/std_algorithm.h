@@ -49,6 +49,16 @@ __CUDALINT_PRODUCES(exclusive_scan)
 __CUDALINT_PRODUCES(inclusive_scan)
 __CUDALINT_PRODUCES(accumulate)
 
+// On plain pointers these are followed, since they compute sizes and may meet device memory.
+template <class From, class To> To *copy(From *first, From *last, To *to) {
+  __cudalint::copy(to, first, (last - first) * sizeof(To), __cudalint::plain);
+  return to + (last - first);
+}
+template <class T, class Sum, class Add> Sum accumulate(T *first, T *last, Sum sum, Add add) {
+  for (; first != last; ++first) sum = add(sum, *first);
+  return sum;
+}
+
 template <class Iterator> constexpr ptrdiff_t distance(Iterator first, Iterator last) {
   return last - first;
 }
