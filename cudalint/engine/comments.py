@@ -12,6 +12,7 @@ from cudalint.engine.texts import Texts
 from cudalint.findings import Location
 from cudalint.sources.discovery import is_python
 
+_MAX_COMMENT_LINES = 100  # between a suppression and its code
 _MARK = "cudalint:"
 _DIRECTIVE = r"cudalint:[ \t]*ignore(-file)?\b[ \t]*(?:\[([^\[\]\n]*)\])?"
 # Strings are matched so that a comment's text inside one is passed over.
@@ -60,22 +61,27 @@ def read_comments(path: str, texts: Texts) -> Iterator[Comment]:
             )
 
 
-def is_conditional(lines: list[str], number: int) -> bool:
-    """Whether the line lies under an `#if` other than an include guard."""
-    is_guard: list[bool] = []
-    for line, following in pairwise(lines[:number]):
+def conditional_lines(lines: list[str]) -> set[int]:
+    """The numbers of the lines that lie under an `#if` other than an include guard."""
+    numbers = set()
+    open_tests = [0]  # for each level of nesting, how many of the enclosing tests count
+    for number, (line, following) in enumerate(pairwise(lines), 2):
         match line.replace("#", "# ", 1).replace("(", " (").split():
             case ["#", "ifndef", name, *_]:
-                is_guard.append(following.replace("#", "# ").split() == ["#", "define", name])
+                is_guard = following.replace("#", "# ").split() == ["#", "define", name]
+                open_tests.append(open_tests[-1] + (not is_guard))
             case ["#", "if" | "ifdef", *_]:
-                is_guard.append(False)
-            case ["#", "endif", *_] if is_guard:
-                is_guard.pop()
-    return not all(is_guard)
+                open_tests.append(open_tests[-1] + 1)
+            case ["#", "endif", *_] if len(open_tests) > 1:
+                open_tests.pop()
+        if open_tests[-1]:
+            numbers.add(number)
+    return numbers
 
 
 def _next_code_line(lines: list[str], number: int) -> int:
-    while number < len(lines) and re.fullmatch(_COMMENT_LINE, lines[number]):
+    end = min(number + _MAX_COMMENT_LINES, len(lines))
+    while number < end and re.fullmatch(_COMMENT_LINE, lines[number]):
         number += 1
     return number + 1
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
+from itertools import islice
 
 from cudalint.engine import registry
-from cudalint.engine.comments import Comment, is_conditional, read_comments
+from cudalint.engine.comments import Comment, conditional_lines, read_comments
 from cudalint.engine.errors import unknown
 from cudalint.engine.texts import Texts
 from cudalint.findings import Edit, Finding, Fix, Location, Severity
 
 UNUSED = "unused-suppression"
+MAX_COMMENTS = 1_000  # in one file; the work grows with their square
 
 
 class Suppressions:
@@ -19,7 +21,7 @@ class Suppressions:
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
-        self._comments = cache(lambda path: list(read_comments(path, texts)))
+        self._comments = cache(lambda path: list(islice(read_comments(path, texts), MAX_COMMENTS)))
         self._used: set[tuple[Location, str]] = set()
 
     def exist_in(self, path: str) -> bool:
@@ -42,6 +44,7 @@ class Suppressions:
     def unused(self, path: str, rules_run: Callable[[], Collection[str]]) -> Iterator[Finding]:
         """Call this once every finding has been offered to `hide`."""
         known = {*registry.families(), *registry.families().values(), "all"}
+        conditional = conditional_lines(self._texts.lines(path))
         for comment in self._comments(path):
             idle = [name for name in comment.names if (comment.location, name) not in self._used]
             if not comment.names:
@@ -50,7 +53,7 @@ class Suppressions:
             elif stranger := next((name for name in idle if name not in known), None):
                 message = f"this suppression names the {unknown('rule', stranger, known)}"
                 yield _finding(comment, message, "`cudalint explain` lists the rules.")
-            elif idle and not is_conditional(self._texts.lines(path), comment.location.line):
+            elif idle and comment.location.line not in conditional:
                 yield from _idle_finding(comment, idle, rules_run())
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 
 CUDA_SUFFIXES = (".cu", ".cuh")
 PYTHON_SUFFIXES = (".py", ".ipynb")
+
+# Each wildcard that can end in several places multiplies the ways to try a name.
+_OPEN_WILDCARD = r"\*\*|\*[^/]"
+_MAX_OPEN_WILDCARDS = 4
 
 
 class Discovery(NamedTuple):
@@ -143,11 +148,10 @@ def _read_ignores(folder: str) -> Iterator[Patterns]:
 
 
 def _compile(lines: list[str]) -> GitIgnoreSpec:
-    """As in git, a malformed pattern matches nothing."""
-    import re
-
+    """As in git, a malformed pattern matches nothing. Nor does one that might match for hours."""
     from pathspec import GitIgnoreSpec
 
+    lines = [line for line in lines if len(re.findall(_OPEN_WILDCARD, line)) <= _MAX_OPEN_WILDCARDS]
     try:
         return GitIgnoreSpec.from_lines(lines)
     except (ValueError, re.error):

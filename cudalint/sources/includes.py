@@ -17,6 +17,7 @@ from cudalint.sources.system_headers import is_system_folder, is_system_header
 MAX_INDEXED_ENTRIES = 200_000  # for each project
 
 _MAX_HEADER_BYTES = 16 * 1024 * 1024
+_MAX_INDENT = 200
 _DIRECTIVE = re.compile(r'#[ \t]*include[ \t]*([<"])([^>"\n\0]{1,255})[>"]')
 
 
@@ -171,5 +172,6 @@ def _scan(text: str) -> list[tuple[str, bool]]:
     return [
         (directive[2].replace("\\", "/"), directive[1] == '"')
         for directive in _DIRECTIVE.finditer(text)
-        if not text[text.rfind("\n", 0, directive.start()) + 1 : directive.start()].strip()
+        for before in [text[max(directive.start() - _MAX_INDENT, 0) : directive.start()]]
+        if not before.rpartition("\n")[2].strip()
     ]

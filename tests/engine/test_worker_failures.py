@@ -78,6 +78,23 @@ def test_a_straining_file_is_analysed_or_refused(cudalint, write, name):
         assert ("odd.cu", RULE) in [(it["path"], it["rule"]) for it in run.json["findings"]]
 
 
+# These load the command itself, which has no time limit. Each would take it many minutes if the
+# work grew with the square of the input.
+BULK = {
+    "includes in one comment": {"odd.cu": FAULTY + "// " + "#include <a> " * 400_000},
+    "suppressions on one line": {"odd.cu": FAULTY + "/* cudalint: ignore[sync] */" * 50_000},
+    "suppressions in a row": {"odd.cu": FAULTY + "// cudalint: ignore[sync]\n" * 50_000},
+    "wildcards": {".gitignore": "*a" * 20 + "*b\n", "a" * 80 + ".cu": FAULTY},
+}
+
+
+@pytest.mark.parametrize("name", BULK)
+def test_bulky_input_does_not_stall_the_command(cudalint, write, name):
+    for path, text in BULK[name].items():
+        write(path, text)
+    assert [rule for _, _, rule in cudalint("--time-limit=200").found].count(RULE) == 1
+
+
 def test_the_time_limit(cudalint, write):
     write("odd.cu", ENDLESS)
     _, reason = lint_beside_a_good_file(cudalint, write, time_limit=2.5, memory_limit="8GiB")
