@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cudalint.analysis.guards import Axis, Division, Guard, axes, division_in
 from cudalint.analysis.launch import Launch, View, events_of, inputs_of, once_per_view
 from cudalint.symbolic import build
-from cudalint.symbolic.conditions import conjuncts, sufficient
+from cudalint.symbolic.conditions import conjuncts, sufficient_along
 from cudalint.symbolic.events import Access, Allocation, Trace
 from cudalint.symbolic.intervals import Box
 from cudalint.symbolic.linear import linear, slope
@@ -114,8 +114,7 @@ def _may_be_a_guard(condition: Term, block_index: Term, loop_tests: set[Term]) -
 def _beyond(
     view: View, access: Access, block_index: Term, division: Division
 ) -> Found[Element] | None:
-    conditions = sufficient(access.at.path)
-
+    conditions = sufficient_along(access.at.path, build.add(block_index, THREAD_INDEX[0]))
     parts = [each for each in subterms([access.offset]) if block_index in leaves(each)][:_MAX_PARTS]
 
     def element(scenario: Scenario) -> Element | None:
@@ -193,7 +192,7 @@ def _is_count(view: View, axis: Axis) -> bool:
     """Say whether a guard's bound is a number of elements: the grid's extent, or a row's length."""
     guard = axis.guard
     search = view.search(
-        [guard.bound], axis.accesses[0].at.path, [each.offset for each in axis.accesses]
+        [guard.bound], axis.main_access.at.path, [each.offset for each in axis.accesses]
     )
     scenario = search.at(tuple(search.inputs[:1]), _TELLING_SIZE) or next(search.samples(), None)
     bound = scenario and scenario.integer(guard.bound)
@@ -201,7 +200,8 @@ def _is_count(view: View, axis: Axis) -> bool:
         return False
     for block_index, division in _divided_axes(view):
         if division.rounding == "up" and block_index in leaves(guard.index):
-            is_same = inputs_of([division.extent]) == inputs_of([guard.bound])
+            unit = inputs_of([division.unit])
+            is_same = inputs_of([division.extent]) - unit == inputs_of([guard.bound]) - unit
             return is_same and scenario.integer(division.extent) == bound
     own = linear(guard.index, scenario).coefficients
     for access in axis.accesses if bound >= _TELLING_SIZE else ():
@@ -218,7 +218,7 @@ def _is_count(view: View, axis: Axis) -> bool:
 
 
 def _at_bound(view: View, guard: Guard, access: Access) -> Found[Element] | None:
-    conditions = sufficient(access.at.path)
+    conditions = sufficient_along(access.at.path, guard.index)
 
     def element(scenario: Scenario) -> Element | None:
         box = view.box(scenario, [guard.index, *conditions])

@@ -18,7 +18,7 @@ from cudalint.analysis.launch import (
 )
 from cudalint.ir.types import LONG
 from cudalint.symbolic import build
-from cudalint.symbolic.conditions import Path, conjuncts, necessary, sufficient
+from cudalint.symbolic.conditions import Path, conjuncts, necessary, sufficient_along
 from cudalint.symbolic.events import Access, Transfer
 from cudalint.symbolic.intervals import Bounds, Box
 from cudalint.symbolic.linear import Linear, linear
@@ -118,7 +118,7 @@ class Finder:
         self.view = view
         self.guard = axis.guard
         self.access = axis.main_access
-        self.conditions = sufficient(self.access.at.path)
+        self.conditions = sufficient_along(self.access.at.path, self.guard.index)
         self.refuted = 0
 
     def missing(self, scenario: Scenario) -> Missing | None:

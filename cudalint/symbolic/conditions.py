@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from cudalint.ir.types import IntType
 from cudalint.symbolic.build import all_of, any_of, negate, select
-from cudalint.symbolic.terms import DATA, FALSE, OPAQUE, PER_THREAD, TRUE, UNKNOWABLE, Term
+from cudalint.symbolic.terms import DATA, FALSE, OPAQUE, PER_THREAD, TRUE, UNKNOWABLE, Term, leaves
 
 # Conditions that all hold, in the order in which they were met.
 Path = tuple[Term, ...]
@@ -57,6 +57,17 @@ def goes_either_way(atom: Term) -> bool:
 def sufficient(path: Iterable[Term]) -> Path:
     """Return known conditions under which, given the right data, the path is taken."""
     return _settle(path, lambda atom: TRUE if goes_either_way(atom) else FALSE)
+
+
+def sufficient_along(path: Iterable[Term], index: Term) -> Path:
+    """As `sufficient`, but a count in memory that bounds another index may be large enough."""
+
+    def may_hold(atom: Term) -> bool:
+        if atom.op not in ("<", "<=") or atom.traits & OPAQUE or atom.args[0].traits & DATA:
+            return False
+        return not atom.args[1].traits & PER_THREAD and set(leaves(atom)).isdisjoint(leaves(index))
+
+    return _settle(path, lambda atom: TRUE if goes_either_way(atom) or may_hold(atom) else FALSE)
 
 
 def necessary(path: Iterable[Term]) -> Path:

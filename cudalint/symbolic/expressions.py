@@ -259,11 +259,16 @@ def _note_step(m: Machine, expr: ex.Assign, region: Region, value: Value) -> Non
 
 
 def conditional(m: Machine, expr: ex.Conditional) -> Value:
-    return m.branch(
-        test(m, expr.condition),
-        lambda: pointer_value(m, expr.then),
-        lambda: pointer_value(m, expr.otherwise),
+    condition = test(m, expr.condition)
+    result = m.branch(
+        condition, lambda: pointer_value(m, expr.then), lambda: pointer_value(m, expr.otherwise)
     )
+    # `t ? t->rows : 0` is the size of a tensor that may be absent. Take the case that it is there.
+    is_optional = not m.on_device and condition.op == "leaf" and condition.traits == DATA
+    if is_optional and isinstance(result, Term) and result.op == "select":
+        _, size, default = result.args
+        return size if size.traits & INPUT and default.value is not None else result
+    return result
 
 
 def conditional_place(m: Machine, expr: ex.Conditional) -> Value:
