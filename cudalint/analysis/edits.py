@@ -68,7 +68,11 @@ def division_source(launch: Launch, sizes: list[Term]) -> ex.Expr | None:
     origins = launch.host.origins
     for size in sizes:
         if (division := division_in(size)) and division.term in origins:
-            return origins[division.term]
+            # In `(n / 4 + 255) / 256` it is the inner division that rounds down.
+            inner = [each for each in subterms([division.extent]) if each.op == "/"]
+            if division.rounding == "down":
+                return origins[division.term]
+            return origins.get(inner[0]) if len(inner) == 1 else None
         if size.value is not None and size.traits & DIVIDED:
             same = [
                 expr
@@ -76,9 +80,15 @@ def division_source(launch: Launch, sizes: list[Term]) -> ex.Expr | None:
                 if term.value == size.value and term.traits & DIVIDED
             ]
             divisions = [each for each in same if isinstance(each, ex.Binary) and each.op == "/"]
-            if len(divisions) == 1:
+            if len(divisions) == 1 and not _looks_rounded_up(divisions[0]):
                 return divisions[0]
     return None
+
+
+def _looks_rounded_up(division: ex.Binary) -> bool:
+    """Constants leave no trace of how they came about, so a sum in the numerator has to do."""
+    numerator = bare(division.left)
+    return isinstance(numerator, ex.Binary) and numerator.op in ("+", "-")
 
 
 def arithmetic_source(launch: Launch, term: Term) -> ex.Expr | None:

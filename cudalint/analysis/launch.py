@@ -12,7 +12,7 @@ from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.occupancy import best_block_threads, occupancy
 from cudalint.ir.program import Function
 from cudalint.symbolic.build import truth, without_casts
-from cudalint.symbolic.conditions import Path, sufficient
+from cudalint.symbolic.conditions import Path, sufficient_along
 from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.events import Access, Allocation, Event, LaunchEvent, Summary, Trace
 from cudalint.symbolic.intervals import Bounds
@@ -27,11 +27,12 @@ from cudalint.symbolic.terms import (
     PER_THREAD,
     TARGET,
     THREAD_INDEX,
+    ZERO,
     Term,
     leaves_with,
     subterms,
 )
-from cudalint.symbolic.values import Region, Space, pointers_in
+from cudalint.symbolic.values import Region, Space, named_pointers
 from cudalint.symbolic.witness import Search, Witness
 
 Fact = TypeVar("Fact")
@@ -108,11 +109,9 @@ class Launch:
         params = self.kernel.params if self.kernel else []
         names: dict[Region, str] = {}
         for index, (value, type) in enumerate(self.event.args or ()):
-            for pointer in pointers_in(value, type):
-                is_direct = pointer is value and index < len(params)
-                names.setdefault(
-                    pointer.region, params[index].name if is_direct else pointer.region.name
-                )
+            name = params[index].name if index < len(params) else ""
+            for path, pointer in named_pointers(value, type, name):
+                names.setdefault(pointer.region, path or pointer.region.name)
         return names
 
     @cached_property
@@ -224,7 +223,7 @@ class View:
 
     def reaching(self, event: Event) -> Witness | None:
         """Return inputs for which some thread gets as far as an event of the kernel."""
-        conditions = sufficient(event.at.path)
+        conditions = sufficient_along(event.at.path, ZERO)
 
         def thread(scenario: Scenario) -> Point | None:
             box = self.box(scenario, conditions)

@@ -12,7 +12,7 @@ from cudalint.ir.types import IntType
 from cudalint.symbolic import build
 from cudalint.symbolic.arithmetic import convert, limits
 from cudalint.symbolic.conditions import Path, conjuncts, sufficient
-from cudalint.symbolic.events import Access, Summary
+from cudalint.symbolic.events import Access, Allocation, Summary, Transfer
 from cudalint.symbolic.intervals import Bounds
 from cudalint.symbolic.linear import summands, unwrapped
 from cudalint.symbolic.scenario import Scenario
@@ -251,6 +251,7 @@ def _is_narrowed_product(view: View, term: Term) -> bool:
     return any(
         part.op == "*"
         and part.type.size_bytes == 8
+        and part in trace.origins
         and not part.traits & SIZEOF
         and _is_of_sizes(part)
         for part, _ in summands(term.args[0])
@@ -304,8 +305,9 @@ def _in_narrowed_size(view: View, axis: Axis) -> Overflow | None:
 
 def wrapped_extent(view: View) -> int | None:
     """Return a guard's bound that is constant, and lost its high bits on the way to the kernel."""
-    if any(size.traits & WRAPPED for size in view.launch.grid):
-        return None  # that is reported of the launch itself
+    sized = [each for each in view.launch.host.events if isinstance(each, Allocation | Transfer)]
+    if any(size.traits & WRAPPED for size in (*view.launch.grid, *(each.size for each in sized))):
+        return None  # that is reported where the host uses it
     bounds = (axis.guard.bound for axis in axes(view) if axis.guard.bound.traits & WRAPPED)
     extent = next((each.integer for each in bounds), None)
     return extent if extent is not None and next(view.search([]).samples(), None) else None

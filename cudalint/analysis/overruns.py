@@ -22,6 +22,7 @@ from cudalint.symbolic.terms import (
     SIZEOF,
     THREAD,
     UNKNOWABLE,
+    WRAPPED,
     ZERO,
     Term,
     constant,
@@ -82,7 +83,7 @@ def _size(view: View, region: Region) -> Term | None:
         size: Term | None = view.launch.event.shared_bytes
     else:
         size = None if region.space is Space.HOST else region.size
-    return None if size is None or size.traits & UNKNOWABLE else size
+    return None if size is None or size.traits & (UNKNOWABLE | WRAPPED) else size
 
 
 def _first_overrun(view: View, accesses: list[Access]) -> Overrun | None:

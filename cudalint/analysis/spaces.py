@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from cudalint.analysis.launch import Launch, events_of
+from cudalint.analysis.launch import Launch
 from cudalint.ir.program import Storage
-from cudalint.symbolic.events import Access, Transfer
-from cudalint.symbolic.values import Region, Space
+from cudalint.symbolic.events import Access, Event, Transfer
+from cudalint.symbolic.values import Pointer, Region, Space, Value
+
+_HOLDERS = (Space.DEVICE, Space.MANAGED)
 
 
 class Route(Enum):
@@ -24,7 +26,7 @@ class HostPointer(NamedTuple):
     access: Access
     origin: Region
     route: Route
-    copy: Transfer | None = None
+    copy: Event | None = None
 
 
 def host_pointers(launch: Launch) -> Iterator[HostPointer]:
@@ -36,7 +38,7 @@ def host_pointers(launch: Launch) -> Iterator[HostPointer]:
                 yield HostPointer(access, region, Route.ARGUMENT)
             elif _is_shadow(launch, region):
                 yield HostPointer(access, region, Route.SHADOW)
-        elif found := _in_shallow_copy(launch, access):
+        elif found := _in_record(launch, access):
             yield found
 
 
@@ -45,25 +47,35 @@ def _is_shadow(launch: Launch, region: Region) -> bool:
     return is_symbol and not region.is_looked_up and not launch.host.is_of_kernel
 
 
-def _in_shallow_copy(launch: Launch, access: Access) -> HostPointer | None:
-    """Follow a pointer that the kernel loads from a record which the host copied as it stood."""
+def _in_record(launch: Launch, access: Access) -> HostPointer | None:
+    """Follow a pointer that the kernel loads from a record which the host filled in."""
     load = access.region.is_present
     holder = load.source if load else None
-    if not load or not isinstance(holder, Region) or holder.space is not Space.DEVICE:
+    if not load or not isinstance(holder, Region) or holder.space not in _HOLDERS:
         return None
-    copies = [
-        each
-        for each in events_of(launch.host, Transfer)
-        if each.target and each.target.region is holder and not each.is_fill
-    ]
     # A second copy, or a kernel, may put a device pointer in its place.
     is_rewritten = any(
         each.trace is None or any(use.region is holder and use.is_write for use in each.accesses)
         for each in launch.entry.launches
     )
-    if len(copies) != 1 or is_rewritten or not copies[0].target or copies[0].target.offset.value:
+    offset = load.args[0].integer or 0
+    stores = [found for each in launch.host.events if (found := _store(each, holder, offset))]
+    if len(stores) != 1 or is_rewritten:
         return None
-    pointer = copies[0].pointers.get(load.args[0].integer or 0)
-    if pointer is None or pointer.region.space is not Space.HOST:
+    event, pointer = stores[0]
+    if not isinstance(pointer, Pointer) or pointer.region.space is not Space.HOST:
         return None
-    return HostPointer(access, pointer.region, Route.COPY, copies[0])
+    return HostPointer(access, pointer.region, Route.COPY, event)
+
+
+def _store(event: Event, holder: Region, offset: int) -> tuple[Event, Value | None] | None:
+    """Return an event that may set a field, with what it is known to put there."""
+    if isinstance(event, Transfer) and event.target and event.target.region is holder:
+        pointer = event.pointers.get(offset) if event.target.offset.value == 0 else None
+        return None if event.is_fill else (event, pointer)
+    if not isinstance(event, Access) or event.region is not holder or not event.is_write:
+        return None
+    start = event.offset.integer
+    if start is not None and not start <= offset < start + event.size_bytes:
+        return None
+    return event, event.value if start == offset else None

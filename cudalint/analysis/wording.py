@@ -9,7 +9,7 @@ from cudalint.ir.types import ArrayType, Type
 from cudalint.symbolic.events import Access, Dim3
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.solver import Point
-from cudalint.symbolic.terms import BLOCK_INDEX, THREAD_INDEX
+from cudalint.symbolic.terms import BLOCK, BLOCK_INDEX, THREAD, THREAD_INDEX, leaves_with
 from cudalint.symbolic.values import Region
 
 REJECTED = "the launch is rejected, and only cudaGetLastError says so"
@@ -61,13 +61,17 @@ def missed(launch: Launch, gap: Gap) -> str:
     index, extent, is_tail, access, address = gap.found.failure
     name = f"`{launch.name_of(access.region)}`"
     done = "written" if access.is_write else "read"
+    if address == index:  # the guard compares pointers, which count in bytes
+        index, extent = index // access.size_bytes, extent // access.size_bytes
     if address != index * access.size_bytes:
         which = (
             f"indices {index:,} to {extent - 1:,} get"
             if is_tail and extent - index > 1
             else f"index {index:,} gets"
         )
-        return f"{which} no thread, so part of {name} is never {done}"
+        along = {each.name[-1] for each in leaves_with(THREAD | BLOCK, [gap.guard.index])}
+        axis = f" along {along.pop()}" if along in ({"y"}, {"z"}) else ""
+        return f"{which} no thread{axis}, so part of {name} is never {done}"
     if is_tail and extent - index > 1:
         share = f"{extent - index:,} of {extent:,} elements"
         return f"{share} of {name} are never {done}, from {index:,} on"

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
-from cudalint.ir.types import INT, LONG, UNKNOWN, ArrayType, PointerType, RecordType, Type
+from cudalint.ir.types import INT, LONG, SIZE, UNKNOWN, ArrayType, PointerType, RecordType, Type
 from cudalint.symbolic import events, launching
-from cudalint.symbolic.build import cast, multiply
+from cudalint.symbolic.build import cast, compare, multiply, select
 from cudalint.symbolic.events import Direction, Scope
-from cudalint.symbolic.machine import Machine
+from cudalint.symbolic.machine import UNSET, Machine
 from cudalint.symbolic.memory import forget, is_tracked, store
 from cudalint.symbolic.terms import DATA, OPAQUE, SIZEOF, TARGET, ZERO, Term, constant, leaf, opaque
 from cudalint.symbolic.unseen import escape
@@ -209,6 +210,13 @@ def _occupancy_query(name: str) -> Primitive:
     return query
 
 
+def _stack_limit(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
+    """Before any other entry than `main`, the limit may have been set out of sight."""
+    own = as_number(m.memory.get(m.note(("stack", None)), UNSET))
+    at_start = constant(DEFAULT_STACK_BYTES) if m.from_main else opaque(LONG, "the stack limit")
+    return cast(select(compare("<", own, ZERO), at_start, own), SIZE)
+
+
 def _set_limit(name: str) -> Primitive:
     def set_limit(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
         _set(m, call, name, None, args[0])
@@ -285,6 +293,7 @@ BY_NAME: dict[str, Primitive] = {
         "target": _target,
         "resident_blocks": _occupancy_query("resident_blocks"),
         "best_block_threads": _occupancy_query("best_block_threads"),
+        "stack_limit": _stack_limit,
         "set_stack_limit": _set_limit("stack"),
         "set_heap_limit": _set_limit("heap"),
         "allow_dynamic_shared": _allow_dynamic_shared,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import NamedTuple, Union
 
@@ -394,18 +394,23 @@ def as_number(value: Value, type: Type = LONG) -> Term:
 
 def pointers_in(value: Value, type: Type = UNKNOWN) -> list[Pointer]:
     """Return the pointers that a value is or, given its type, holds in its fields."""
+    return [pointer for _, pointer in named_pointers(value, type, "")]
+
+
+def named_pointers(value: Value, type: Type, name: str) -> Iterator[tuple[str, Pointer]]:
+    """Yield those pointers, each with how code that has the value as `name` would spell it."""
     if isinstance(value, Pointer):
-        return [value]
-    if isinstance(value, Choice):
-        return pointers_in(value.then, type) + pointers_in(value.otherwise, type)
-    if isinstance(value, Closure):
-        held = [each for var, copy in value.copies.items() for each in pointers_in(copy, var.type)]
-        return [*held, value.this] if isinstance(value.this, Pointer) else held
-    if isinstance(value, Contents) and isinstance(type, RecordType):
-        return [
-            pointer
-            for field in type.fields
-            if isinstance(field.type, PointerType | RecordType)
-            for pointer in pointers_in(value.read(field.offset_bytes, field.type), field.type)
-        ]
-    return []
+        yield name, value
+    elif isinstance(value, Choice):
+        yield from named_pointers(value.then, type, name)
+        yield from named_pointers(value.otherwise, type, name)
+    elif isinstance(value, Closure):
+        for variable, copy in value.copies.items():
+            yield from named_pointers(copy, variable.type, variable.name)
+        if isinstance(value.this, Pointer):
+            yield "this", value.this
+    elif isinstance(value, Contents) and isinstance(type, RecordType):
+        for field in type.fields:
+            if isinstance(field.type, PointerType | RecordType):
+                part = value.read(field.offset_bytes, field.type)
+                yield from named_pointers(part, field.type, f"{name}.{field.name}".strip("."))

@@ -105,6 +105,7 @@ class Search:
         self.related = _connected(self._conditions, self.inputs)
         self._others = tuple(leaves_with(INPUT, others))
         self._all_inputs = leaves_with(CHOSEN, [*sizes, *others, *self._conditions])
+        self._sizes_asked = sizes
         self._hints = [*sizes, *self.related]
         self._admitted: dict[tuple[tuple[Term, ...], int], Scenario | None] = {}
 
@@ -122,7 +123,7 @@ class Search:
         if self._start is None:
             return None
         if (failure := fails(self._start)) is not None:
-            return Found(Witness(self._start, tuple(self.inputs), self._others), failure, ())
+            return Found(self._witness(self._start), failure, ())
         for group in self.groups():
             if not EFFORT.is_used_up() and (found := self.raising(group, fails, ceiling)):
                 return found
@@ -153,7 +154,20 @@ class Search:
                     size, scenario, failure = middle, lower, lower_failure
                 else:
                     passed = middle
-        return Found(Witness(scenario, tuple(self.inputs), self._others), failure, group)
+        return Found(self._witness(scenario), failure, group)
+
+    def _witness(self, scenario: Scenario) -> Witness:
+        """Leave out the inputs on the side of a choice that is not taken."""
+        live: set[Term] = set()
+        pending = list(self._sizes_asked)
+        while pending:
+            term = pending.pop()
+            if term not in live and term.traits & CHOSEN:
+                live.add(term)
+                test = scenario.value(term.args[0]) if term.op == "select" else None
+                taken = term.args if test is None else (term.args[0], term.args[1 if test else 2])
+                pending += taken
+        return Witness(scenario, tuple(each for each in self.inputs if each in live), self._others)
 
     def admits(self, scenario: Scenario) -> bool:
         return scenario.satisfies(self._conditions)

@@ -58,7 +58,7 @@ def check(context: Context) -> Iterator[Finding]:
                     access.at.span,
                     overrun.level,
                     f"{wording.thread(excess.point)} {wording.verb(access)} `{slot}`, "
-                    f"outside the array, which is `{wording.declared(region)}`",
+                    f"outside the array declared as `{wording.declared(region)}`",
                     "Size the array from the same constant as the block or the loop, "
                     "or guard the index.",
                     overrun.found.witness,

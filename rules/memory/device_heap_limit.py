@@ -58,12 +58,14 @@ def check(context: Context) -> Iterator[Finding]:
         for allocation, is_freed, found, level in exhaustions(view, context.gpu.sm_count):
             count, each_bytes, heap_bytes = found.failure
             total_bytes = count * max(each_bytes, LEAST_HEAP_ALLOCATION_BYTES)
+            is_padded = total_bytes > count * each_bytes
+            padded = f" (at least {LEAST_HEAP_ALLOCATION_BYTES} B each)" if is_padded else ""
             at_once = " at once" if is_freed else ""
             yield context.finding(
                 allocation.at.span,
                 level,
                 f"{wording.count(count, 'allocation')} of {each_bytes:,} B{at_once} take "
-                f"{format_bytes(total_bytes)}, and the device heap holds "
+                f"{format_bytes(total_bytes)}{padded}, and the device heap holds "
                 f"{format_bytes(heap_bytes)}; some get null",
                 "Allocate on the host, or raise cudaLimitMallocHeapSize before the first launch.",
                 found.witness,

@@ -72,8 +72,8 @@ def _in_kernel(context: Context, view: View) -> Iterator[Finding]:
         if origin not in reported and (witness := view.reaching(access)):
             reported.add(origin)
             name = launch.name_of(origin)
-            what = f"`{name}`, which" if name.isidentifier() and not copy else "a buffer that"
-            copied = [note(copy.at.span, "only the pointer is copied")] if copy else []
+            what = f"`{name}`, which" if not copy else "a buffer that"
+            copied = [note(copy.at.span, "only the pointer gets there")] if copy else []
             yield context.finding(
                 launch.event.site,
                 Severity.ERROR,

@@ -85,6 +85,11 @@ using va_list = __builtin_va_list;
 // An assertion states what the author expects, whether or not NDEBUG removes the check.
 #define assert(...) __CUDALINT_REQUIRE((__VA_ARGS__))
 
+struct div_t {
+  int quot, rem;
+};
+inline div_t div(int dividend, int divisor) { return {dividend / divisor, dividend % divisor}; }
+
 inline void *malloc(size_t bytes) { return __cudalint::allocate(__cudalint::heap, bytes); }
 inline void *aligned_alloc(size_t alignment, size_t bytes) { return malloc(bytes); }
 inline void free(void *memory) { __cudalint::release(memory); }

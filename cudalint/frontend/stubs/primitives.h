@@ -30,6 +30,7 @@ __CUDALINT_ANYWHERE long target(const char *property);
 __CUDALINT_ANYWHERE int resident_blocks(const void *kernel, int block_threads, size shared_bytes);
 __CUDALINT_ANYWHERE int best_block_threads(const void *kernel, size shared_bytes, int limit);
 
+__CUDALINT_ANYWHERE size stack_limit();
 __CUDALINT_ANYWHERE void set_stack_limit(size bytes);
 __CUDALINT_ANYWHERE void set_heap_limit(size bytes);
 __CUDALINT_ANYWHERE void allow_dynamic_shared(const void *kernel, int bytes);

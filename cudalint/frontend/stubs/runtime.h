@@ -83,7 +83,6 @@ __CUDALINT_SUCCEEDS(cudaProfilerStart)
 __CUDALINT_SUCCEEDS(cudaProfilerStop)
 __CUDALINT_ANSWERS(cudaGetDevice)
 __CUDALINT_ANSWERS(cudaGetDeviceCount)
-__CUDALINT_ANSWERS(cudaDeviceGetLimit)
 __CUDALINT_ANSWERS(cudaStreamCreate)
 __CUDALINT_ANSWERS(cudaStreamCreateWithFlags)
 __CUDALINT_ANSWERS(cudaStreamCreateWithPriority)
@@ -107,6 +106,10 @@ inline cudaError_t cudaSetDevice(int device) {
 inline cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t bytes) {
   if (limit == cudaLimitStackSize) __cudalint::set_stack_limit(bytes);
   if (limit == cudaLimitMallocHeapSize) __cudalint::set_heap_limit(bytes);
+  return cudaSuccess;
+}
+inline cudaError_t cudaDeviceGetLimit(size_t *bytes, cudaLimit limit) {
+  *bytes = limit == cudaLimitStackSize ? __cudalint::stack_limit() : __cudalint::opaque<size_t>();
   return cudaSuccess;
 }
 inline cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t bytes) {
