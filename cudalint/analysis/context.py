@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from cudalint.analysis.file import FileAnalysis
 from cudalint.analysis.kernel import Kernel, static_shared_bytes
-from cudalint.analysis.launch import Launch, Level, View, events_of, target_lookup
+from cudalint.analysis.launch import Launch, Level, View, events_of, inputs_of, target_lookup
 from cudalint.findings import Finding, Fix, Location, Related, Severity
 from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir.program import Function
 from cudalint.ir.spans import Span
 from cudalint.reports import Measurement
+from cudalint.symbolic.build import negate
 from cudalint.symbolic.events import Event, Setting
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import Term
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _MAX_CALLERS_SHOWN = 3
 _MAX_INPUTS_SHOWN = 4
+_MAX_CHECKS_SHOWN = 2
 
 
 def locate(span: Span) -> Location:
@@ -153,3 +155,14 @@ def kernel_of(launch: Launch) -> list[Related]:
     kernel = launch.kernel
     defined = [note(kernel.span, f"`{kernel.name}` is defined here")] if kernel else []
     return launched_at(launch) + defined
+
+
+def checks_passed(launch: Launch, witness: Witness) -> list[Related]:
+    """Return the host's upper bounds on a witness's inputs, which let it through."""
+    origins, found = launch.host.origins, []
+    for test in launch.event.at.path:
+        source = origins.get(test) or origins.get(negate(test))
+        capped = inputs_of(test.args[:1]) if test.op in ("<", "<=") else set()
+        if source and capped and capped <= set(witness.inputs):
+            found.append(note(source.span, "this check lets it through"))
+    return found[-_MAX_CHECKS_SHOWN:]

@@ -94,7 +94,11 @@ def this(m: Machine, expr: ex.This) -> Value:
 
 def read(m: Machine, expr: ex.Expr) -> Value:
     """Return the value of an expression that names a place."""
-    return load(m, m.place(expr), expr.type, expr.span)
+    value = load(m, m.place(expr), expr.type, expr.span)
+    is_unnamed = isinstance(value, Term) and value.name.endswith(("[...]", "this[0]"))
+    if is_unnamed and isinstance(value, Term) and isinstance(expr, ex.Member):
+        value.name = expr.field.name  # of a base that is a template, or of some element of a table
+    return value
 
 
 def member_place(m: Machine, expr: ex.Member) -> Value:

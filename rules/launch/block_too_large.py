@@ -28,7 +28,7 @@ If callers never pass such sizes. Stating their range in the settings says so.
 from collections.abc import Iterator
 
 from cudalint.analysis import limits, wording
-from cudalint.analysis.context import Context, kernel_of
+from cudalint.analysis.context import Context, checks_passed, kernel_of
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -51,7 +51,7 @@ def check(context: Context) -> Iterator[Finding]:
                 f"{wording.REJECTED}",
                 "Use a fixed block, such as 256 threads, and put the rest of the work in the grid.",
                 witness,
-                kernel_of(launch),
+                [*checks_passed(launch, witness), *kernel_of(launch)],
             )
 
 

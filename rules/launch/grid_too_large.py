@@ -28,7 +28,7 @@ If callers never pass such sizes. Stating their range in the settings says so.
 from collections.abc import Iterator
 
 from cudalint.analysis import limits, wording
-from cudalint.analysis.context import Context, kernel_of
+from cudalint.analysis.context import Context, checks_passed, kernel_of
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -45,7 +45,7 @@ def check(context: Context) -> Iterator[Finding]:
                 f"allows {limit:,}; {wording.REJECTED}",
                 f"{other_way}, or cap the grid and loop over the rest in the kernel.",
                 breach.found.witness,
-                kernel_of(view.launch),
+                [*checks_passed(view.launch, breach.found.witness), *kernel_of(view.launch)],
             )
 
 

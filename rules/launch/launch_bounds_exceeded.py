@@ -30,7 +30,7 @@ If callers never pass such sizes. Stating their range in the settings says so.
 from collections.abc import Iterator
 
 from cudalint.analysis import limits, wording
-from cudalint.analysis.context import Context, launched_at, note
+from cudalint.analysis.context import Context, checks_passed, launched_at, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 from cudalint.symbolic.terms import constant
@@ -59,6 +59,7 @@ def check(context: Context) -> Iterator[Finding]:
                 breach.found.witness,
                 [
                     note(kernel.attributes.bounds_span or kernel.span, "the bound"),
+                    *checks_passed(launch, breach.found.witness),
                     *launched_at(launch),
                 ],
             )

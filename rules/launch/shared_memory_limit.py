@@ -44,7 +44,7 @@ If another file opts the kernel in.
 from collections.abc import Iterator
 
 from cudalint.analysis import limits, wording
-from cudalint.analysis.context import Context, kernel_of, note
+from cudalint.analysis.context import Context, checks_passed, kernel_of, note
 from cudalint.analysis.kernel import shared_arrays
 from cudalint.analysis.shared import has_fallback, shared_need_and_limit
 from cudalint.findings import Finding, Severity
@@ -80,7 +80,7 @@ def check(context: Context) -> Iterator[Finding]:
             f"{wording.REJECTED}",
             help,
             breach.found.witness,
-            [*arrays[:3], *kernel_of(launch)],
+            [*checks_passed(launch, breach.found.witness), *arrays[:3], *kernel_of(launch)],
         )
 
 
