@@ -42,7 +42,7 @@ _GLOBAL_SPACES = (Space.DEVICE, Space.MANAGED, Space.UNKNOWN)
 _MOST_ROUNDS = 2**40
 # The budgets of one analysis, in terms evaluated.
 _EFFORT_PER_LAUNCH = 40_000
-_EFFORT_PER_KERNEL = 30_000
+_EFFORT_PER_KERNEL = 40_000
 _LEAST_EFFORT = 1_000
 
 
@@ -266,11 +266,11 @@ def once_per_view(analyse: Callable[[View], Fact]) -> Callable[[View], Fact]:
     def cached(view: View) -> Fact:
         if analyse not in view.facts:
             # A kernel that is hard to search is so at each of its launches, so later ones get less.
-            launch, give_ups, before = view.launch, EFFORT.give_ups, EFFORT.spent
+            launch, give_ups, before = view.launch, EFFORT.give_ups, EFFORT.spent_extra
             is_hard = launch.kernel_effort[analyse] > _EFFORT_PER_KERNEL
             with EFFORT.extra(_LEAST_EFFORT if is_hard else _EFFORT_PER_LAUNCH):
                 view.facts[analyse] = analyse(view)
-                launch.kernel_effort[analyse] += EFFORT.spent - before
+            launch.kernel_effort[analyse] += EFFORT.spent_extra - before
             launch.is_search_cut |= EFFORT.give_ups > give_ups
         fact: Fact = view.facts[analyse]
         return fact

@@ -16,17 +16,19 @@ from cudalint.analysis.launch import (
     events_of,
     with_counters,
 )
-from cudalint.ir.types import LONG
+from cudalint.ir.types import LONG, IntType
 from cudalint.symbolic import build
+from cudalint.symbolic.arithmetic import limits
 from cudalint.symbolic.conditions import Path, conjuncts, necessary, sufficient_along
 from cudalint.symbolic.events import Access, Transfer
 from cudalint.symbolic.intervals import Bounds, Box
-from cudalint.symbolic.linear import Linear, linear
+from cudalint.symbolic.linear import Linear, linear, unwrapped
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.solver import Answer, solve
 from cudalint.symbolic.terms import (
     BLOCK,
     BLOCK_INDEX,
+    COUNTER,
     DATA,
     OPAQUE,
     PER_THREAD,
@@ -111,6 +113,14 @@ def first_unreached(form: Linear, bounds: Bounds) -> tuple[int, bool] | None:
     return low + span, True
 
 
+def _wraps(index: Term, bounds: Bounds) -> bool:
+    sums = [each for each in subterms([index]) if each.op == "+" and not each.traits & COUNTER]
+    return any(
+        isinstance(each.type, IntType) and bounds.of(unwrapped(each))[1] > limits(each.type)[1]
+        for each in sums
+    )
+
+
 class Finder:
     """Looks, for given inputs, for an index along one axis that no thread has."""
 
@@ -130,6 +140,8 @@ class Finder:
         unreached = first_unreached(linear(guard.index, scenario), Bounds(scenario, box))
         if unreached is None or not 0 <= unreached[0] < extent:
             return None
+        if _wraps(guard.index, Bounds(scenario, box)):
+            return None  # that is an overflow, and is judged as one
         first, is_tail = unreached
         if is_tail and self._needs_no_address(first, scenario, box):
             return Missing(first, extent, True, self.access, self._address_of(first, scenario) or 0)

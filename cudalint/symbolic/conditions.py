@@ -56,7 +56,7 @@ def goes_either_way(atom: Term) -> bool:
 
 def sufficient(path: Iterable[Term]) -> Path:
     """Return known conditions under which, given the right data, the path is taken."""
-    return _settle(path, lambda atom: TRUE if goes_either_way(atom) else FALSE)
+    return settled(path, lambda atom: TRUE if goes_either_way(atom) else FALSE)
 
 
 def sufficient_along(path: Iterable[Term], index: Term) -> Path:
@@ -67,24 +67,25 @@ def sufficient_along(path: Iterable[Term], index: Term) -> Path:
             return False
         return not atom.args[1].traits & PER_THREAD and set(leaves(atom)).isdisjoint(leaves(index))
 
-    return _settle(path, lambda atom: TRUE if goes_either_way(atom) or may_hold(atom) else FALSE)
+    return settled(path, lambda atom: TRUE if goes_either_way(atom) or may_hold(atom) else FALSE)
 
 
 def necessary(path: Iterable[Term]) -> Path:
     """Return known conditions that hold whenever the path is taken."""
-    return _settle(path, lambda atom: TRUE)
+    return settled(path, lambda atom: TRUE)
 
 
 def regardless_of_data(path: Iterable[Term]) -> Path:
     """Return known conditions under which the path is taken, whatever the data."""
-    return _settle(path, lambda atom: FALSE)
+    return settled(path, lambda atom: FALSE)
 
 
-def _settle(path: Iterable[Term], guess: Callable[[Term], Term]) -> Path:
+def settled(path: Iterable[Term], guess: Callable[[Term], Term], traits: int = UNKNOWABLE) -> Path:
+    """Replace each single test that has one of the traits."""
     done: dict[Term, Term] = {}
 
     def settle(term: Term) -> Term:
-        if not term.traits & UNKNOWABLE:
+        if not term.traits & traits:
             return term
         if term not in done:
             if term.op in ("and", "or"):

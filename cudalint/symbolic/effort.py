@@ -8,12 +8,13 @@ from contextlib import contextmanager
 
 
 class Effort:
-    """`spent` counts the terms evaluated, and `give_ups` the searches that ran out of budget."""
+    """`spent` and `spent_extra` count the terms evaluated; `give_ups`, the budgets that ran out."""
 
-    __slots__ = ("deadline", "give_ups", "spent")
+    __slots__ = ("deadline", "give_ups", "spent", "spent_extra")
 
     def __init__(self) -> None:
         self.spent = 0
+        self.spent_extra = 0
         self.deadline = math.inf
         self.give_ups = 0
 
@@ -33,6 +34,7 @@ class Effort:
         try:
             yield
         finally:
+            self.spent_extra += self.spent - spent
             self.deadline, self.spent = outer, spent
 
     def is_used_up(self) -> bool:

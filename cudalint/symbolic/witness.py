@@ -9,8 +9,7 @@ from typing import Generic, NamedTuple, TypeVar, final
 
 from cudalint.ir.types import IntType
 from cudalint.symbolic.arithmetic import limits
-from cudalint.symbolic.build import all_of, any_of
-from cudalint.symbolic.conditions import Path, conjuncts, necessary
+from cudalint.symbolic.conditions import Path, necessary, settled
 from cudalint.symbolic.effort import EFFORT
 from cudalint.symbolic.scenario import Scenario
 from cudalint.symbolic.terms import (
@@ -315,20 +314,11 @@ class Search:
 
 def _decidable(conditions: Path, inputs: Sequence[Term]) -> Path:
     """Drop the unknown tests, but let those that may restrict the inputs admit nothing."""
-    done: dict[Term, Term] = {}
 
-    def settle(term: Term) -> Term:
-        if not term.traits & OPAQUE:
-            return term
-        if term not in done:
-            if term.op in ("and", "or"):
-                done[term] = (all_of if term.op == "and" else any_of)(map(settle, term.args))
-            else:
-                parts = set(subterms([term], into_leaves=True))
-                done[term] = TRUE if parts.isdisjoint(inputs) else FALSE
-        return done[term]
+    def guess(test: Term) -> Term:
+        return TRUE if set(subterms([test], into_leaves=True)).isdisjoint(inputs) else FALSE
 
-    return necessary(conjuncts(all_of(map(settle, conditions))))
+    return necessary(settled(conditions, guess, OPAQUE))
 
 
 def _connected(conditions: Path, inputs: Sequence[Term]) -> Path:
