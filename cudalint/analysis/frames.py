@@ -88,6 +88,10 @@ def _in_local_memory(region: Region, accesses: list[Access]) -> LocalArray | Non
     is_one_element = len({each.offset for each in reads + writes}) == 1
     if is_one_element and not any(each.at.loops for each in seen):
         return None
+    # Once its elements are in registers, nvcc may pick among even 200 of them at run time.
+    elements = [each for each in seen if each.size_bytes < size]
+    if not is_large and any(_run_time_reason(each.offset) is None for each in elements):
+        return None
     for access in seen:
         if reason := _run_time_reason(access.offset):
             return LocalArray(region, size, reason, access.at.span)

@@ -8,7 +8,7 @@ from cudalint.analysis import frames
 from cudalint.analysis.callgraph import CallGraph
 from cudalint.analysis.launch import events_of
 from cudalint.gpu.sizes import round_up
-from cudalint.ir.program import Function
+from cudalint.ir.program import Function, Storage
 from cudalint.ir.types import UNSIGNED, ArrayType, RecordType, Type
 from cudalint.symbolic.calls import inputs_for
 from cudalint.symbolic.evaluator import Evaluator
@@ -51,6 +51,15 @@ class Kernel:
     def most_frame_bytes(self) -> int | None:
         most = frames.most_frame_bytes(self.function, self._graph)
         return None if most is None else max(most, self.frame.size_bytes)
+
+    @cached_property
+    def static_shared_bytes(self) -> int | None:
+        """None if any size is unknown, as that of CUB's storage, whether or not a use is seen."""
+        functions = self._graph.reachable([self.function])
+        variables = [each for it in functions for each in self._graph.outline(it).variables]
+        shared = [each for each in variables if each.storage is Storage.SHARED]
+        is_known = all(each.type.size_bytes is not None for each in shared)
+        return static_shared_bytes(self.trace) if is_known else None
 
 
 def _any_size(name: str) -> Dim3:

@@ -155,9 +155,23 @@ def _graded(
     if found is None:
         return None
     # A rounded-up grid may wrap a little early; that is still a 32-bit design.
-    is_modest = found.failure.elements < MODEST_ELEMENTS - 2**20
+    largest = max(found.failure.elements, _largest_buffer(axis, found.witness.scenario))
+    is_modest = largest < MODEST_ELEMENTS - 2**20
     level = Level.CERTAIN if not bound else Level.CONTRADICTION if is_modest else Level.UNBOUNDED
     return Overflow(kind, term, span, axis.main_access, found, level) if view.wants(level) else None
+
+
+def _largest_buffer(axis: Axis, scenario: Scenario) -> int:
+    """Return the most elements that a buffer holds, by the last index that the guard admits."""
+    core, extent = build.without_casts(axis.guard.index), scenario.integer(axis.guard.bound) or 1
+    at_last = build.substituter({core: constant(extent - 1, core.type)})
+    most = 0
+    for access in axis.accesses[:_MAX_SEARCHES]:
+        offset = at_last(access.offset)
+        first = scenario.choosing(dict.fromkeys(leaves_with(PER_THREAD, [offset]), 0))
+        element_bytes = access.region.type.size_bytes or min(access.size_bytes, 4)
+        most = max(most, (first.integer(unwrapped(offset)) or 0) // element_bytes)
+    return most
 
 
 def _conditions_until(access: Access, last: Term) -> Path:

@@ -10,7 +10,7 @@ from cudalint.analysis import limits
 from cudalint.analysis.context import Context, locate
 from cudalint.analysis.file import FileAnalysis
 from cudalint.analysis.gaps import Cause, gaps
-from cudalint.analysis.kernel import Kernel, static_shared_bytes
+from cudalint.analysis.kernel import Kernel
 from cudalint.analysis.launch import Launch, View
 from cudalint.analysis.overflows import overflows
 from cudalint.analysis.overruns import Kind, overruns
@@ -96,7 +96,7 @@ def _kernel_report(contexts: Sequence[Context], kernel: Kernel) -> KernelReport:
         low, high, shared = (
             kernel.frame.size_bytes,
             kernel.most_frame_bytes,
-            static_shared_bytes(kernel.trace),
+            kernel.static_shared_bytes,
         )
     reserved = {}
     for gpu in (each.gpu for each in contexts):

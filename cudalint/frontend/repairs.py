@@ -101,6 +101,7 @@ class Repairs:
         """An undeclared name costs its whole statement; one declared as unknown, only itself."""
         important = [unit.span(function) for function in (*functions, *failed)]
         templates = important[len(functions) :]
+        important += _broken_records(unit, important)
         found = (
             (error, unknowns.named_by(error, even_if_called=_lies_in(error, templates)))
             for error in unit.translation.errors
@@ -188,6 +189,17 @@ def _holds(outer: Span, inner: Span) -> bool:
 
 def _lies_in(error: Error, spans: list[Span]) -> bool:
     return any(s.file is error.file.source and s.start <= error.offset < s.end for s in spans)
+
+
+def _broken_records(unit: Unit, users: list[Span]) -> list[Span]:
+    """One member of unknown type makes clang silently drop each use of a record's others."""
+    broken = [
+        cursor
+        for cursor in unit.members.of_project
+        if cursor.kind in kinds.RECORDS and queries.is_invalid(cursor)
+    ]
+    words = {word for span in users for word in re.findall(r"\w+", span.text)} if broken else set()
+    return [unit.span(cursor) for cursor in broken if cursor.name() in words]
 
 
 def _failed_templates(unit: Unit) -> list[Cursor]:

@@ -49,6 +49,11 @@ def named_by(error: Error, *, even_if_called: bool) -> Unknown | None:
     name = _qualified(missing[2], written[0].decode())
     if not even_if_called and "::" not in name and _CALL.match(code, written.end()):
         return None
+    # A name from a library that is missing, as in `shared_ptr<pool::buffer<T>>`.
+    if "::" in name and code[written.end() : written.end() + 1] == b"<":
+        return Unknown(Role.TEMPLATE, name)
+    if "::" in name and code[written.start() - 1 : written.end() + 1] == b"<%s>" % written[0]:
+        return Unknown(Role.TYPE, name)
     if _AFTER_VALUE.match(code, written.end()):
         return Unknown(Role.VALUE, name)
     return Unknown(Role.TYPE, name) if _AFTER_TYPE.match(code, written.end()) else None

@@ -110,6 +110,18 @@ def test_a_launch_survives_its_arguments():
     assert (show(found.kernel), show(found.grid), found.args) == ("k", "dim3(2, 1, 1)", None)
 
 
+@pytest.mark.parametrize("member", ["pool::buffer<int> *", "std::shared_ptr<pool::buffer>"])
+def test_a_member_from_a_missing_library_does_not_cost_the_others(member):
+    found = program(f"""
+        {KERNEL}
+        struct Table {{ int rows; {member} storage; }};
+        void f(const Table &table) {{ k<<<table.rows, 32>>>(0, 1); }}
+    """)
+    [launch] = nodes(found.functions, Launch)
+    assert "rows" in show(launch.grid)
+    assert "?" not in show(launch.grid)
+
+
 def test_a_launch_of_an_undeclared_kernel():
     [found] = nodes(function("void f(int n) { gone<<<2, 32>>>(n); }"), Launch)
     assert (found.kernel_name, type(found.kernel), show(found.args)) == ("gone", Unknown, "[n]")

@@ -61,6 +61,8 @@ def test_only_mentioned_libraries_are_read():
         (HOST, "std::array<int, 2> a{}; auto [x, y] = a; memset(p, x, y);", "fill"),
         (HOST, "thrust::device_vector<int> v(n); thrust::raw_pointer_cast(v.data());", "allocate"),
         (HOST, "n = at::cuda::getCurrentDeviceProperties()->major;", "target"),
+        (HOST, "torch::stable::Tensor t; STD_CUDA_KERNEL_LAUNCH_CHECK();", "check_launch"),
+        (HOST, "size_t s; cudaDeviceGetLimit(&s, cudaLimitStackSize);", "stack_limit"),
         (HOST, "C10_CUDA_KERNEL_LAUNCH_CHECK();", "check_launch"),
         (DEVICE, '__syncthreads(); printf("%d", __shfl_down_sync(~0u, n, 1));', "barrier"),
         (DEVICE, "atomicAdd(p, __half2float(__float2half(1) * __half(2)));", "atomic"),

@@ -38,3 +38,23 @@ def test_the_low_end_is_never_above_ptxas(column, low_bytes):
 def test_the_low_end_mostly_equals_ptxas(column, low_bytes):
     different = [row["kernel"] for row in ROWS if low_bytes[row["kernel"]] != int(row[column])]
     assert len(ROWS) - len(different) >= LEAST_EXACT, different
+
+
+@pytest.mark.parametrize(("count", "expected"), [(8, 0), (200, 0), (300, 1200)])
+def test_an_array_that_may_stay_in_registers_is_not_counted(count, expected, write, workers):
+    """The expected figures are those of nvcc 13 for sm_80."""
+    path = write(
+        "sums.cu",
+        f"""
+        __global__ void sums(const float *in, float *out, int rows) {{
+          float sum[{count}] = {{0}};
+          for (int row = 0; row < rows; ++row) {{
+        #pragma unroll
+            for (int k = 0; k < {count}; ++k) sum[k] += in[row * {count} + k];
+          }}
+          if (threadIdx.x < {count}) out[threadIdx.x] = sum[threadIdx.x];
+        }}
+        """,
+    )
+    [kernel] = cudalint.report(path, isolated=True, workers=workers).kernels
+    assert kernel.stack_low_bytes == expected

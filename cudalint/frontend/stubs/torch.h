@@ -30,11 +30,24 @@ namespace c10 {
 __CUDALINT_TORCH_FLOAT(Half, __half)
 __CUDALINT_TORCH_FLOAT(BFloat16, __nv_bfloat16)
 
+#define __CUDALINT_TORCH_BYTE_FLOAT(T) \
+  struct T {                           \
+    unsigned char x;                   \
+    T() = default;                     \
+    T(float);                          \
+    operator float() const;            \
+  };
+__CUDALINT_TORCH_BYTE_FLOAT(Float8_e4m3fn)
+__CUDALINT_TORCH_BYTE_FLOAT(Float8_e4m3fnuz)
+__CUDALINT_TORCH_BYTE_FLOAT(Float8_e5m2)
+
 #define __CUDALINT_SCALAR_TYPES(F)                                                          \
   F(Byte, uint8_t) F(Char, int8_t) F(Short, int16_t) F(Int, int) F(Long, int64_t)           \
-  F(Half, Half) F(Float, float) F(Double, double) F(Bool, bool) F(BFloat16, BFloat16)
+  F(Half, Half) F(Float, float) F(Double, double) F(Bool, bool) F(BFloat16, BFloat16)        \
+  F(Float8_e4m3fn, Float8_e4m3fn) F(Float8_e4m3fnuz, Float8_e4m3fnuz)                       \
+  F(Float8_e5m2, Float8_e5m2) F(UInt16, uint16_t) F(UInt32, uint32_t) F(UInt64, uint64_t)
 #define __CUDALINT_SCALAR_NAME(name, T) name,
-enum class ScalarType { __CUDALINT_SCALAR_TYPES(__CUDALINT_SCALAR_NAME) Float8_e4m3fn, Undefined };
+enum class ScalarType { __CUDALINT_SCALAR_TYPES(__CUDALINT_SCALAR_NAME) Undefined };
 template <ScalarType> struct __scalar_of;
 #define __CUDALINT_SCALAR(name, T)                 \
   constexpr ScalarType k##name = ScalarType::name; \
@@ -213,7 +226,7 @@ struct Tensor {
   int64_t size(int64_t axis) const, stride(int64_t axis) const, numel() const, dim() const;
   int64_t ndimension() const { return dim(); }
   int64_t element_size() const, itemsize() const, nbytes() const, get_device() const;
-  int64_t storage_offset() const;
+  int64_t storage_offset() const, get_device_index() const;
   IntArrayRef sizes() const, strides() const;
   bool defined() const, is_cuda() const, is_cpu() const, requires_grad() const;
   bool is_contiguous(MemoryFormat = MemoryFormat::Contiguous) const, is_floating_point() const;

@@ -64,8 +64,9 @@
   [&] {                                              \
     switch (::c10::ScalarType(type)) { __VA_ARGS__ } \
   }()
-#define AT_DISPATCH_CASE(type, ...) \
-  case type: { __CUDALINT_DISPATCH(scalar_t, ::c10::__scalar<type>, __VA_ARGS__); break; }
+#define AT_PRIVATE_CASE_TYPE_USING_HINT(type, alias, ...) \
+  case type: { __CUDALINT_DISPATCH(alias, ::c10::__scalar<type>, __VA_ARGS__); break; }
+#define AT_DISPATCH_CASE(type, ...) AT_PRIVATE_CASE_TYPE_USING_HINT(type, scalar_t, __VA_ARGS__)
 #define AT_DISPATCH_CASE_FLOATING_TYPES(...) AT_DISPATCH_CASE(::c10::kFloat, __VA_ARGS__)
 #define AT_DISPATCH_CASE_INTEGRAL_TYPES(...) AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__)
 
