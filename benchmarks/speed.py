@@ -1,7 +1,7 @@
 """Time cudalint beside `nvcc -c` and clang-tidy, and check how it scales.
 
-Figures are CPU seconds, child processes included, unless they say otherwise. cudalint's are the
-median of several runs. A tool that is not on PATH is skipped.
+Figures are CPU seconds, child processes included, unless they say otherwise. cudalint's come from
+several runs. A tool that is not on PATH is skipped.
 """
 
 from __future__ import annotations
@@ -13,9 +13,10 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import median_low
+from statistics import mean, median_low
 
 from measuring import Run, cudalint, run
 from projects import REPOSITORY, fetch, library_headers, read
@@ -23,7 +24,6 @@ from projects import REPOSITORY, fetch, library_headers, read
 from cudalint.sources.includes import IncludeFinder
 
 CLEAN = REPOSITORY / "tests/cases/clean"
-REPEATS = 3
 TIDY_CHECKS = "-*,clang-diagnostic-*,clang-analyzer-*"
 KERNEL = """
 __global__ void scale_{0}(float *data, int n) {{
@@ -34,8 +34,8 @@ void run_{0}(float *data, int n) {{ scale_{0}<<<(n + 255) / 256, 256>>>(data, n)
 """
 
 
-def lint(*arguments: object, folder: Path, cache: bool = False) -> Run:
-    runs = [cudalint(*arguments, folder=folder, cache=cache) for _ in range(REPEATS)]
+def lint(*arguments: object, folder: Path, cache: bool = False, repeats: int = 3) -> Run:
+    runs = [cudalint(*arguments, folder=folder, cache=cache) for _ in range(repeats)]
     if failed := runs[0].json()["failed"]:
         sys.exit(f"cudalint failed on {failed[0]['path']}: {failed[0]['reason']}")
     typical = median_low(each.cpu_seconds for each in runs)
@@ -51,8 +51,8 @@ def toolkit_flags() -> list[str]:
     return [*parsing, f"--cuda-path={top}", *(f"-isystem{folder}" for folder in folders)]
 
 
-def rivals(files: Sequence[Path], flags: Sequence[str], scratch: Path) -> dict[str, float]:
-    """The CPU time of each other tool, with one process for each file."""
+def rival_commands() -> dict[str, tuple[list[str], list[str]]]:
+    """The words before and after the file's name, for each other tool."""
     if not shutil.which("nvcc"):
         print("  nvcc and clang-tidy: skipped, as nvcc and its headers are not on PATH")
         return {}
@@ -61,29 +61,39 @@ def rivals(files: Sequence[Path], flags: Sequence[str], scratch: Path) -> dict[s
         commands["clang-tidy"] = ["clang-tidy", f"--checks={TIDY_CHECKS}"], ["--", *toolkit_flags()]
     else:
         print("  clang-tidy: skipped, as it is not on PATH")
-    finder = IncludeFinder()
-    seconds = dict.fromkeys(commands, 0.0)
-    for tool, (before, after) in commands.items():
-        for path in files:
-            includes = [f"-I{folder}" for folder in finder.resolve(str(path), read(path)).dirs]
+    return commands
+
+
+def in_turns(
+    files: Sequence[Path], flags: Sequence[str], scratch: Path, seconds: Counter
+) -> Iterator[Path]:
+    """Add up each other tool's time, and stop after each file for cudalint to have its turn.
+
+    A machine's speed drifts over minutes, and so it does for all alike.
+    """
+    commands, finder = rival_commands(), IncludeFinder()
+    for path in files:
+        includes = [f"-I{folder}" for folder in finder.resolve(str(path), read(path)).dirs]
+        for tool, (before, after) in commands.items():
             done = run([*before, path, *after, "-std=c++17", *includes, *flags], scratch)
             seconds[tool] += done.cpu_seconds
             if done.status != 0:
                 print(f"  {tool} gave errors on {path.name}, so its time may be too low")
-    return seconds
+        yield path
 
 
-def print_ratios(name: str, seconds: float, others: dict[str, float]) -> None:
+def print_ratios(name: str, seconds: float, others: Counter) -> None:
     ratios = [f"{tool} {time:.1f} s ({time / seconds:.1f}×)" for tool, time in others.items()]
     print(f"  {name}: " + "; ".join([f"cudalint {seconds:.2f} s", *ratios]))
 
 
 def small_files(scratch: Path) -> None:
-    files = sorted(CLEAN.glob("*.cu"))
-    others = rivals(files, [], scratch)
-    each = [lint(path, folder=CLEAN).cpu_seconds for path in files]
+    files, others, each, at_once = sorted(CLEAN.glob("*.cu")), Counter(), [], []
+    for path in in_turns(files, [], scratch, others):
+        each.append(lint(path, folder=CLEAN, repeats=1).cpu_seconds)
+        at_once.append(lint(".", folder=CLEAN, repeats=1).cpu_seconds)
     print_ratios(f"{len(files)} files, a process each", sum(each), others)
-    print_ratios("the folder at once", lint(".", folder=CLEAN).cpu_seconds, others)
+    print_ratios("the folder at once", mean(at_once), others)
     print(f"  the median file: {median_low(each) * 1000:.0f} ms")
 
 
@@ -91,9 +101,14 @@ def lightgbm(scratch: Path) -> None:
     (project,) = fetch(["lightgbm"])
     files = [path for path in project.cuda_files() if path.suffix == ".cu"]
     headers = [f"-I{library_headers()}"] if shutil.which("nvcc") else []
-    others = rivals(files, [*project.options, *headers], scratch)
-    seconds = lint(*files, *project.options, folder=project.root).cpu_seconds
-    print_ratios(f"{len(files)} files at once", seconds, others)
+    others = Counter()
+    turns = enumerate(in_turns(files, [*project.options, *headers], scratch, others))
+    at_once = [
+        lint(*files, *project.options, folder=project.root, repeats=1).cpu_seconds
+        for number, _ in turns
+        if number % 3 == 0
+    ]
+    print_ratios(f"{len(files)} files at once", mean(at_once), others)
 
 
 def cache(scratch: Path) -> None:

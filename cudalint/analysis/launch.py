@@ -55,7 +55,12 @@ class Level(IntEnum):
 
 
 def events_of(trace: Trace | None, kind: type[EventType]) -> list[EventType]:
-    return [event for event in trace.events if isinstance(event, kind)] if trace else []
+    if trace is None:
+        return []
+    if kind not in trace.by_kind:
+        trace.by_kind[kind] = [event for event in trace.events if isinstance(event, kind)]
+    found: list[EventType] = trace.by_kind[kind]
+    return found
 
 
 def inputs_of(terms: Iterable[Term]) -> set[Term]:

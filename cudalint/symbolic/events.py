@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cudalint.ir.expressions import Expr
 from cudalint.ir.program import Function
@@ -218,5 +218,6 @@ class Trace:
     gap: str | None = None
     skipped: str | None = None
     is_of_kernel: bool = False
+    by_kind: dict[type, list[Any]] = field(default_factory=dict)  # filled in as they are asked for
     parameters: list[str] = field(default_factory=list)
     compared: set[tuple[Number, Number]] = field(default_factory=set)  # constants, lesser first
