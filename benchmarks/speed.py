@@ -147,6 +147,7 @@ def workers(_: Path) -> None:
     print(
         f"  {project.name}, wall clock: one worker {one.wall_seconds:.2f} s, two"
         f" {two.wall_seconds:.2f} s ({one.wall_seconds / two.wall_seconds:.2f}×);"
+        f" CPU {one.cpu_seconds:.2f} s and {two.cpu_seconds:.2f} s;"
         f" with 1, 2 and 7, {sameness(one, two, many)}"
     )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, product
+from operator import floordiv, lshift, mod, rshift
 from typing import Any, NamedTuple, TypeVar
 
 from cudalint.analysis.launch import View
@@ -32,6 +33,7 @@ Fault = TypeVar("Fault", bound=tuple[Any, ...])
 _MAX_MOMENTS = 1_500
 _MAX_PARTS = 16
 _NEVER_FAIL = ("+", "-", "*", "<", "<=", "==", "!=", "&", "|", "^", "min", "max", "cast", "fit")
+_OF_NATURALS = {"/": floordiv, "%": mod, "<<": lshift, ">>": rshift}
 
 
 class Tick(NamedTuple):
@@ -65,6 +67,7 @@ class Block:
             (index, ()): [each[2 - axis] for each in coordinates]
             for axis, index in enumerate(THREAD_INDEX)
         }
+        self._passing: dict[tuple[Path, Rounds, bool], list[int]] = {}
         self._scenarios: dict[Rounds, Scenario] = {(): self.scenario}
 
     def ticks(self) -> list[Tick]:
@@ -99,15 +102,18 @@ class Block:
 
     def passing(self, conditions: Path, rounds: Rounds, if_unknown: bool = False) -> list[int]:
         """Return the threads for which all conditions hold."""
-        threads = list(range(self.size))
-        for condition in conditions:
-            values = self.values(condition, rounds)
-            threads = [
-                each for each in threads if values[each] or (if_unknown and values[each] is None)
-            ]
-            if not threads:
-                break
-        return threads
+        if not conditions:
+            return list(range(self.size))
+        key = (conditions, rounds, if_unknown)
+        if key not in self._passing:
+            threads = self.passing(conditions[:-1], rounds, if_unknown)
+            values = self.values(conditions[-1], rounds) if threads else []
+            if if_unknown:
+                values = [True if each is None else each for each in values]
+            if not all(values):
+                threads = [each for each in threads if values[each]]
+            self._passing[key] = threads
+        return self._passing[key]
 
     def values(self, term: Term, rounds: Rounds) -> list[Any]:
         """Return a term's value for each thread, None where it is unknown."""
@@ -140,9 +146,10 @@ class Block:
                 for row in zip(*columns, strict=True)
             ]
         is_integral = all(isinstance(each.type, IntType) for each in (term, *term.args))
-        if op in _NEVER_FAIL and is_integral and not any(None in column for column in columns):
+        is_whole = is_integral and not any(None in column for column in columns)
+        if is_whole and (operation := _plain_operation(op, columns)):
             assert isinstance(type, IntType)
-            exact = list(map(OPERATIONS[op], *columns))
+            exact = list(map(operation, *columns))
             if limits(type)[0] <= min(exact) and max(exact) <= limits(type)[1]:
                 return exact
         rows = list(zip(*columns, strict=True))
@@ -150,6 +157,15 @@ class Block:
             row: None if None in row else compute(op, type, row) for row in dict.fromkeys(rows)
         }
         return [results[row] for row in rows]
+
+
+def _plain_operation(op: str, columns: list[list[Any]]) -> Callable[..., Any] | None:
+    """Return Python's operator, if it gives what C's does for all of these integers."""
+    if op in _NEVER_FAIL:
+        return OPERATIONS[op]
+    if op not in _OF_NATURALS or min(columns[0]) < 0 or min(columns[1]) <= 0:
+        return None
+    return _OF_NATURALS[op] if op in ("/", "%") or max(columns[1]) < 32 else None
 
 
 def examine_block(

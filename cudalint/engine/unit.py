@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from cudalint.analysis.context import Context, locate
@@ -32,10 +32,9 @@ def analyse(job: Job) -> Outcome:
         # hint at those on other targets can't be trusted if the bounds may differ there.
         notes = tuple(each for each in outcome.findings if each.severity is Severity.NOTE)
         return replace(outcome, findings=notes) if has_bounds else outcome
-    for arch in sorted({gpu.arch.cuda_arch for gpu in job.gpus} - {newest}):
-        gpus = tuple(gpu for gpu in job.gpus if gpu.arch.cuda_arch == arch)
+    for gpus in _seeing_other_code(job.gpus, newest, program.arch_thresholds):
         names = {gpu.name for gpu in gpus}
-        with parsed(job.source, arch) as program:
+        with parsed(job.source, gpus[0].arch.cuda_arch) as program:
             own = _outcome(replace(job, wants_report=False), program, gpus)
         others = [each for each in outcome.findings if names.isdisjoint(each.gpus)]
         outcome = replace(
@@ -45,6 +44,21 @@ def analyse(job: Job) -> Outcome:
             files_missing=tuple(dict.fromkeys(outcome.files_missing + own.files_missing)),
         )
     return outcome
+
+
+def _seeing_other_code(
+    gpus: tuple[Gpu, ...], parsed_arch: int, thresholds: list[int] | None
+) -> list[tuple[Gpu, ...]]:
+    """Group the GPUs by how their tests of `__CUDA_ARCH__` come out, but for those just parsed."""
+
+    def side(arch: int) -> Hashable:
+        return arch if thresholds is None else tuple((arch < it, arch > it) for it in thresholds)
+
+    groups: dict[Hashable, tuple[Gpu, ...]] = {}
+    for gpu in sorted(gpus, key=lambda each: each.arch.cuda_arch):
+        key = side(gpu.arch.cuda_arch)
+        groups[key] = (*groups.get(key, ()), gpu)
+    return [group for key, group in groups.items() if key != side(parsed_arch)]
 
 
 def _is_loud(outcome: Outcome, gpus: Iterable[Gpu]) -> bool:

@@ -25,10 +25,14 @@ OUT_OF_MEMORY = "it needs more memory than a worker may use; raise --memory-limi
 
 def preload(task: Task) -> None:
     """Import what the task needs, so that forked workers share the cost."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # importing makes no garbage
     with contextlib.suppress(Exception):  # each worker meets the same error, and reports it
         import_module("cudalint.engine.unit")
         for name in task.job.rules:
             load_rule(name)
+    if was_collecting:
+        gc.enable()
 
 
 def serve(task_descriptor: int, answer_descriptor: int) -> NoReturn:

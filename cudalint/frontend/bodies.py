@@ -21,6 +21,7 @@ def lower(unit: Unit, function: Cursor) -> Block | None:
     children = function.children()
     if not children or children[-1].kind not in (kinds.COMPOUND, kinds.TRY):
         return None
+    unit.declarations.parameters_of(function)  # a lost statement finds its variables by name
     scope = unit.scope(function, _record_of_this(unit, function))
     span = unit.span(children[-1])
     try:

@@ -116,6 +116,11 @@ class Declarations:
             self._functions[first.decl] = self._functions[declaration.decl] = function
         return function
 
+    def parameters_of(self, function: Cursor) -> list[Variable]:
+        if not self._unit.translation.is_open:
+            raise RuntimeError("parameters must be asked for while the parse is open")
+        return [self.variable(parameter) for parameter in parameters(function)]
+
     def _new_function(self, named: Cursor) -> Function:
         unit = self._unit
         if template := failed_template(named):
@@ -133,7 +138,7 @@ class Declarations:
             name,
             _signature(cursor, name),
             span,
-            [self.variable(parameter) for parameter in parameters(cursor)],
+            lambda: self.parameters_of(cursor),
             unit.types.lower(queries.result_type(cursor)),
             lambda: bodies.lower(unit, cursor),
             is_kernel=kinds.GLOBAL in present,

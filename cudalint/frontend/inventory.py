@@ -14,6 +14,10 @@ from cudalint.ir.program import LaunchSite, Program
 from cudalint.ir.spans import SourceFile, Span
 
 _CONTAINERS = kinds.RECORDS | kinds.CLASS_TEMPLATES | {kinds.FRIEND}
+_ARCH_USE = (
+    rb"((?:defined[\s(]*|ifn?def\s+))?\b__CUDA_ARCH__\b"
+    rb"(?:\s*(?:[<>]=?|[!=]=)\s*(\d+)(?=\s*(?:[)&|#\n\\]|\Z)))?"
+)
 _LAUNCH_CALL = re.compile(rb"cudaLaunch\w*Kernel")
 
 
@@ -28,6 +32,7 @@ def take(unit: Unit, files_read: list[str], files_missing: list[str]) -> Program
         files_read=files_read,
         files_missing=files_missing,
         mentions_arch=any(b"__CUDA_ARCH__" in file.words for file in translation.files),
+        arch_thresholds=_arch_thresholds(translation),
         disabling_macro=None if kernels else _disabling_macro(translation),
     )
 
@@ -94,6 +99,19 @@ def missing(translation: Translation) -> list[str]:
                     break
                 paths[path] = None
     return list(paths)
+
+
+def _arch_thresholds(translation: Translation) -> list[int] | None:
+    thresholds = []
+    for file in translation.files:
+        if b"__CUDA_ARCH_LIST__" in file.words:
+            return None
+        if b"__CUDA_ARCH__" in file.words:
+            uses = re.findall(_ARCH_USE, file.code)
+            if any(not tested and not number for tested, number in uses):
+                return None
+            thresholds += [int(number) for _, number in uses if number]
+    return thresholds
 
 
 def _disabling_macro(translation: Translation) -> str | None:

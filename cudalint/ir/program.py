@@ -62,7 +62,7 @@ class Function:
     name: str
     signature: str
     span: Span
-    params: list[Variable]
+    lower_params: Callable[[], list[Variable]] = field(repr=False)
     result: Type
     lower_body: Callable[[], Block | None] = field(repr=False)
     is_kernel: bool = False
@@ -81,6 +81,10 @@ class Function:
     def origin(self) -> Origin:
         """What the instantiations of a template have in common."""
         return self.span, self.name
+
+    @cached_property
+    def params(self) -> list[Variable]:
+        return self.lower_params()
 
     @cached_property
     def body(self) -> Block | None:
@@ -111,4 +115,5 @@ class Program:
     files_read: list[str]
     files_missing: list[str]  # every path at which an absent header would have been found
     mentions_arch: bool  # `__CUDA_ARCH__` occurs in the project's files
+    arch_thresholds: list[int] | None  # all that it is compared with; None if it is used otherwise
     disabling_macro: str | None = None  # set when the preprocessor switched off every kernel
