@@ -56,11 +56,6 @@ def volume(sizes: Dim3) -> Term:
     return build.multiply(build.multiply(x, y), z)
 
 
-def constant_sizes(view: View, sizes: Dim3) -> tuple[int | None, int | None, int | None]:
-    x, y, z = (view.base.integer(size) for size in sizes)
-    return x, y, z
-
-
 def breach(view: View, what: str, quantity: Term, limit: Term) -> Breach | None:
     """Find the least inputs for which a quantity is above a limit."""
     key = (what, quantity, limit)

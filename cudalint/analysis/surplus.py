@@ -1,4 +1,4 @@
-"""Grids that don't match the size that they were divided from, where no allocation is in sight."""
+"""Launches that don't match the size that they were made from, with no allocation in sight."""
 
 from __future__ import annotations
 

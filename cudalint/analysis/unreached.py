@@ -114,10 +114,11 @@ def first_unreached(form: Linear, bounds: Bounds) -> tuple[int, bool] | None:
 
 
 def _wraps(index: Term, bounds: Bounds) -> bool:
-    sums = [each for each in subterms([index]) if each.op == "+" and not each.traits & COUNTER]
+    parts = [each for each in subterms([index]) if not each.traits & COUNTER]
     return any(
         isinstance(each.type, IntType) and bounds.of(unwrapped(each))[1] > limits(each.type)[1]
-        for each in sums
+        for each in parts
+        if each.op in ("+", "*", "<<") and each.traits & BLOCK
     )
 
 

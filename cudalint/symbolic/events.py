@@ -184,7 +184,7 @@ class CommaDim3(Event):
 class LaunchEvent(Event):
     """`site` is the launch, or the call that hands the kernel to a wrapper.
 
-    The limits are in bytes, and negative where the program has not set them.
+    The opt-in and the heap's limit are in bytes, and negative where the program has not set them.
     """
 
     site: Span
@@ -197,7 +197,6 @@ class LaunchEvent(Event):
     is_cooperative: bool
     cluster: Dim3 | None
     opt_in: Term
-    stack_limit: Term
     heap_limit: Term
     live_bytes: Term
     returns_status: bool = False  # made by a call such as cudaLaunchKernel

@@ -126,7 +126,6 @@ def _event(
         is_cooperative=False,
         cluster=None,
         opt_in=_setting(m, "shared", kernel),
-        stack_limit=_setting(m, "stack", None),
         heap_limit=_setting(m, "heap", None),
         live_bytes=live_bytes(m),
         is_wrapper=kernel is None
