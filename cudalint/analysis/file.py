@@ -14,14 +14,17 @@ from cudalint.ir.spans import Span
 from cudalint.symbolic.calls import inputs_for
 from cudalint.symbolic.evaluator import Evaluator
 from cudalint.symbolic.events import LaunchEvent, Trace
-from cudalint.symbolic.terms import PER_THREAD, forget_terms
+from cudalint.symbolic.terms import OPAQUE, PER_THREAD, forget_terms
 from cudalint.symbolic.values import Value, unknown
 
-# The first run at each launch site goes ahead until the file has taken _MOST_STEPS. Further
-# instantiations and repeats only get what is left of _SPARE_STEPS. Host code that launches nothing
-# gets as much again.
+# The first run of a kernel with each grid and block goes ahead until this much is taken.
 _MOST_STEPS = 1_200_000
+# What further instantiations of an entry or a lone kernel get, and host code that launches nothing.
 _SPARE_STEPS = 40_000
+# Kernels are run again until they have taken this much: for the same launch written elsewhere, as
+# in a dispatch on flags, and for further instantiations and repeats at one site.
+_STEPS_FOR_OTHER_SITES = 30_000
+_STEPS_FOR_REPEATS = 20_000
 _MOST_RUNS_PER_SITE = 12
 _MOST_LAUNCHES_PER_SITE = 64
 
@@ -125,16 +128,22 @@ class FileAnalysis:
     def _follow(self, launches: list[Launch]) -> None:
         """Run each launch's kernel, giving every site its turn before any gets a second."""
         turns: Counter[Hashable] = Counter()
+        shapes: set[Hashable] = set()
         queue = []
         for launch in launches:
             site = (launch.event.site, launch.event.kernel_name)
-            queue.append((turns[site], launch))
+            sizes = (*launch.grid, *launch.block, launch.event.shared_bytes)
+            shape = (site[1], *(None if each.traits & OPAQUE else each for each in sizes))
+            first_budget = _STEPS_FOR_OTHER_SITES if shape in shapes else _MOST_STEPS
+            queue.append((turns[site], _STEPS_FOR_REPEATS if turns[site] else first_budget, launch))
             turns[site] += 1
+            shapes.add(shape)
         done: dict[Hashable, Trace] = {}
-        for turn, launch in sorted(queue, key=lambda pair: pair[0]):
+        start = self.evaluator.steps
+        for turn, budget, launch in sorted(queue, key=lambda each: each[0]):
             kernel = launch.kernel
-            budget = _MOST_STEPS if turn == 0 else _SPARE_STEPS
-            if kernel is None or turn >= _MOST_RUNS_PER_SITE or self.evaluator.steps > budget:
+            is_over = self.evaluator.steps - start > budget or turn >= _MOST_RUNS_PER_SITE
+            if kernel is None or is_over:
                 continue
             if kernel.body is not None:
                 args = _arguments(launch, kernel)
