@@ -12,7 +12,7 @@ from cudalint.ir.types import LONG, ArrayType
 from cudalint.symbolic.evaluate.collective_events import BlockCall
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
-from cudalint.symbolic.terms.build import binary, compare, without_casts
+from cudalint.symbolic.terms.build import COMPARISONS, binary, compare, without_casts
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
 from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.linear import slope, summands
@@ -132,7 +132,8 @@ def choices_by_gpu(launch: Launch | None, inputs: Sequence[Term]) -> list[Term]:
     if launch is None or not launch.entry.tests_the_architecture:
         return []
     shape = [*launch.grid, *launch.block]
-    in_tests = inputs_of(it.args[0] for it in subterms(shape) if it.op == "select")
+    tests = subterms(it.args[0] for it in subterms(shape) if it.op == "select")
+    in_tests = inputs_of(filter(_compares_with_a_version, tests))
     as_values: set[Term] = set()
     pending = [*shape, *launch.arguments]
     while pending:
@@ -140,6 +141,10 @@ def choices_by_gpu(launch: Launch | None, inputs: Sequence[Term]) -> list[Term]:
             as_values.add(term)
             pending += term.args[1:] if term.op == "select" else term.args
     return [it for it in inputs if it in in_tests - as_values and it.type.size_bytes > 1]
+
+
+def _compares_with_a_version(test: Term) -> bool:
+    return test.op in COMPARISONS and any((it.integer or 0) > 1 for it in test.args)
 
 
 def usual_blocks(launch: Launch | None, free: Collection[Term]) -> list[dict[Term, int]]:

@@ -272,15 +272,13 @@ class _Pass:
             if task.job.source.origins is None
         }
         if launching:
-            from cudalint.engine.callers.results import with_callers
-            from cudalint.engine.callers.search import tasks_with_callers
+            from cudalint.engine.callers.attempts import answers_with_callers
 
-            further = tasks_with_callers(launching, self._calls())
-            answers = self._answer_alone(list(map(_without_report, further.values())))
-            for number, (_, answer) in zip(further, answers, strict=True):
-                task, alone = launching[number]
+            answers = answers_with_callers(launching, self._calls(), self._answer_alone)
+            for number, answer in answers.items():
+                task, _ = launching[number]
                 if isinstance(answer, Outcome):
-                    answered[number] = task, with_callers(alone, answer)
+                    answered[number] = task, answer
                 else:
                     message = f"its callers in other files could not be followed: {answer}"
                     self._notices.append(Notice(task.job.source.path, message))
@@ -332,8 +330,3 @@ class _Pass:
             for path in (job.source.path, *outcome.files_read, *outcome.callers_read, *places):
                 settings.setdefault(path, for_file(job.source.path))
         return settings
-
-
-def _without_report(task: Task) -> Task:
-    """A report's figures are in terms of the launcher's own inputs, whoever calls it."""
-    return task._replace(job=replace(task.job, wants_report=False))

@@ -35,6 +35,8 @@ _BUILT_INS = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 def of_conflict(stage: Stage, conflict: Conflict, is_about_order: bool) -> Check:
     """Threads that store one value in one element do no harm in any order, yet miss others."""
     first, second, twin = conflict.first, conflict.second, conflict.twin
+    if conflict.is_presumed:
+        raise Refusal("no sizes are known that lead a block to the two accesses")
     if second.region.is_shared:
         if first.is_atomic or second.is_atomic:
             raise Refusal("one access is atomic, and compute-sanitizer sees no race with those")

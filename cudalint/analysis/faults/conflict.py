@@ -10,8 +10,8 @@ and global memory, for any two blocks and for any two rounds.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from itertools import chain
 
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
@@ -22,8 +22,10 @@ from cudalint.analysis.threads.data_tests import DataTests, freedom_for
 from cudalint.analysis.threads.guards import division_in
 from cudalint.analysis.threads.harm import does_harm
 from cudalint.analysis.threads.pairs import Pair, Pairs, contested
+from cudalint.analysis.threads.presumptions import Presumptions
 from cudalint.analysis.threads.reordering import may_be_reordered
-from cudalint.analysis.threads.two_threads import Twin, is_uniform
+from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uniformity import is_uniform
 from cudalint.ir.types import LONG
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, Barrier, Event, Scope
@@ -78,6 +80,7 @@ class Conflict(NamedTuple):
     is_in_flight: bool
     verdict: Verdict
     is_by_data: bool = False  # the element is the one that both threads' data pick
+    is_presumed: bool = False  # that the block gets to the two accesses
 
 
 @question("conflict")
@@ -178,15 +181,37 @@ class _Asker:
             if EFFORT.is_used_up():
                 self._view.give_up(OUT_OF_BUDGET)
                 break
-            suspicion = self._suspicion(pair)
-            if verdict := suspicion and grade(self._view, suspicion, found and found.verdict):
+            verdict, is_presumed = self._verdict(pair, found and found.verdict)
+            if verdict:
                 is_by_data = pair.picked is not None
-                found = Conflict(*pair[:3], *pair[4:7], verdict, is_by_data)
+                found = Conflict(*pair[:3], *pair[4:7], verdict, is_by_data, is_presumed)
                 if verdict.is_loud:
                     break
         return found
 
-    def _suspicion(self, pair: Pair) -> Suspicion | None:
+    def _verdict(self, pair: Pair, above: Verdict | None) -> tuple[Verdict | None, bool]:
+        """Ask with the hard tests eased first. A presumption counts where they have no answer."""
+        view = self._view
+
+        def ask(eased: Mapping[Term, Term]) -> Verdict | None:
+            suspicion = self._suspicion(pair, eased)
+            return suspicion and grade(view, suspicion, above)
+
+        eased = self._presumptions.for_pair(pair) if pair.first.region.is_shared else {}
+        rough = ask(eased)
+        if not eased or rough is None:
+            return rough, False
+        if any(test.traits & OPAQUE for test in eased):
+            return rough, True
+        doubts = view.doubts
+        exact = ask({})
+        return (exact, False) if exact or view.doubts == doubts else (rough, True)
+
+    @cached_property
+    def _presumptions(self) -> Presumptions:
+        return Presumptions(self._view.launch, self._view.base)
+
+    def _suspicion(self, pair: Pair, eased: Mapping[Term, Term]) -> Suspicion | None:
         first, second, twin = pair[:3]
         view = self._view
         # Ex) `columns[k][i]`, where `columns` came of code that was lost, may lie anywhere.
@@ -205,7 +230,7 @@ class _Asker:
         meeting = self._meeting(pair, bounds) if pair.picked is None else pair.picked
         traits = THREAD | BLOCK if twin.any_block else THREAD
         tests, freedom = self._data(traits), freedom_for(first, second)
-        paths = [tests.path_to(it, freedom) for it in (first, second)]
+        paths = [tests.path_to(it, freedom, eased) for it in (first, second)]
         given = (*map(twin, paths[0]), *paths[1], *tests.chosen(pair.unordered))
         given += () if pair.is_in_flight else (twin.is_another(),)
         # Most pairs never meet, which takes neither warps nor values to prove.
@@ -216,7 +241,7 @@ class _Asker:
         given += apart_by_their_data([*map(twin, first.at.path), *second.at.path])
         harm = does_harm(view, twin, first, second)
         given += conjuncts(build.all_of([harm, self._apart(pair)]))
-        shown = [it for it in (second.offset,) if not it.traits & UNKNOWABLE]
+        shown = [second.offset] if collisions.has_known_place(second) else []
         query = twin.query(meeting, given, shown)
         data = tests.free_counts((*given, *meeting) if pair.picked else given, freedom)
         query = query._replace(
@@ -233,6 +258,8 @@ class _Asker:
 
     def _meeting(self, pair: Pair, bounds: list[Term]) -> Path:
         first, second, twin = pair[:3]
+        if collisions.scatters_over_a_clear(first, second):
+            return ()
         any_slot = [collisions.is_any_slot(each) for each in (first, second)]
         if (
             first.region.is_shared

@@ -43,9 +43,8 @@ class Lapse(NamedTuple):
 
 
 def on_default_stream(target: Target) -> list[Launch]:
-    return [
-        it for it, _ in _launches(target) if _is_default(target, it) and not _is_fenced(it.host)
-    ]
+    launches = [it for it in target.file.launches if _is_default(target, it)]
+    return [it for it, _ in _with_data(target, launches) if not _is_fenced(it.host)]
 
 
 def copies_on_default_stream(target: Target) -> Iterator[HostCall]:
@@ -81,10 +80,10 @@ def _is_fenced(trace: Trace) -> bool:
     return sum(it.name in waits for it in events_of(trace, HostCall)) > 1
 
 
-def _launches(target: Target) -> Iterator[tuple[Launch, list[HostCall]]]:
+def _with_data(target: Target, launches: list[Launch]) -> Iterator[tuple[Launch, list[HostCall]]]:
     """Yield each launch that gets an argument's data, with the calls that asked for those."""
     seen = set()
-    for launch in target.file.launches:
+    for launch in launches:
         # Ex) the instantiations that a dispatch makes keep the conventions alike.
         way = (launch.host, launch.event.site, launch.event.at.callers[:1], launch.event.stream)
         if way in seen:
@@ -138,7 +137,7 @@ def _lapses(target: Target, care: Callable[[Launch, HostCall], HostCall | None])
     """An operator that takes no care at all stands out, if at least as many do."""
     careful: dict[object, HostCall] = {}
     careless: dict[object, tuple[Launch, HostCall]] = {}
-    for launch, given in _launches(target):
+    for launch, given in _with_data(target, target.file.launches):
         operator = launch.entry.function and launch.entry.function.origin
         for data in given if not _may_take_care(launch) else ():
             if call := care(launch, data):

@@ -11,7 +11,7 @@ callers in the same way, or else is run with inputs for its parameters.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from cudalint.analysis import budgets
@@ -45,7 +45,13 @@ class _Use(NamedTuple):
 class CalledFile(FileAnalysis):
     """Its launches are those of the file's own code that the other files lead to."""
 
-    def __init__(self, program: Program, path: str, linked: Linked) -> None:
+    def __init__(
+        self,
+        program: Program,
+        path: str,
+        linked: Linked,
+        is_wanted: Callable[[Span], bool] = lambda site: True,
+    ) -> None:
         self.roots: list[Function] = []  # the entries in other files
         self._linked = linked
         self._own = {function.origin: function for function in samples(program.functions)}
@@ -55,7 +61,7 @@ class CalledFile(FileAnalysis):
         self._runs: dict[Origin, list[Trace | None]] = {}  # None where the budget ran out
         self._alone: list[Launch] = []
         self._last_step = 0
-        super().__init__(program, path)
+        super().__init__(program, path, is_wanted)
 
     @cached_property
     def unlaunched(self) -> list[Kernel]:

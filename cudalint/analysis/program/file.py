@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 
 from cudalint.analysis import budgets
@@ -19,9 +20,14 @@ from cudalint.symbolic.terms.term import forget_terms
 
 
 class FileAnalysis:
-    """All that is known of a file without choosing a GPU."""
+    """All that is known of a file without choosing a GPU.
 
-    def __init__(self, program: Program, path: str) -> None:
+    Only the launches at the sites that are wanted are `checked`.
+    """
+
+    def __init__(
+        self, program: Program, path: str, is_wanted: Callable[[Span], bool] = lambda site: True
+    ) -> None:
         forget_terms()
         self.program = program
         self.path = path
@@ -35,8 +41,11 @@ class FileAnalysis:
         self._per_site: Counter[Span] = Counter()
         self.ledger = budgets.Ledger()
         self._run_hosts()
-        self._follow(self.launches)
+        # Another launch of the same entry may do what one leaves undone.
+        entries = {it.entry for it in self.launches if is_wanted(it.event.site)}
+        self._follow([it for it in self.launches if it.entry in entries])
         self._run_launches_from_kernels()
+        self.checked = [it for it in self.launches if is_wanted(it.event.site)]
 
     def kernel(self, function: Function) -> Kernel:
         if function not in self._kernels:

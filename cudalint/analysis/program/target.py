@@ -43,7 +43,7 @@ class Target:
         return self.options.strict
 
     def views(self) -> Iterator[View]:
-        return map(self.view, self.file.launches)
+        return map(self.view, self.file.checked)
 
     def view(self, launch: Launch) -> View:
         arch = self.gpu.arch

@@ -59,6 +59,7 @@ class Inquiry:
         self.base = Scenario({}, _target_lookup(gpu))
         self._solvers: dict[str, Solver] = {}
         self._question = self._part = ""
+        self.doubts = 0  # how often a question has been given up on
         self._counted: Counter[str] = Counter()
 
     @contextmanager
@@ -120,6 +121,7 @@ class Inquiry:
 
     def give_up(self, why: Unknown) -> None:
         """Record that the question was not answered in full, so that the user is told."""
+        self.doubts += 1
         if self.launch:
             self.launch.unanswered[self._question, why] = None
             self.launch.ledger.open.add((self.launch.site, self._question))

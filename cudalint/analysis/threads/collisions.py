@@ -7,18 +7,21 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from cudalint.analysis.program.launch import Launch
-from cudalint.analysis.threads.two_threads import Twin, is_traceable, is_uniform
+from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.values import Fresh, Value
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path
-from cudalint.symbolic.terms.linear import Factors, product_of, products
+from cudalint.symbolic.terms.linear import Factors, product_of, products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
     DATA,
     FALSE,
+    INPUT,
+    OPAQUE,
     PER_THREAD,
     THREAD,
     TRUE,
@@ -124,6 +127,30 @@ def _agree(
 def is_any_slot(access: Access) -> bool:
     """Ex) `bins[text[i]]` may be any slot. With an offset of the thread's own, it is not."""
     return access.offset.traits & UNKNOWABLE == DATA and not access.offset.traits & PER_THREAD
+
+
+def has_known_place(access: Access) -> bool:
+    return not access.offset.traits & UNKNOWABLE and not _is_placed_by_floats(access)
+
+
+def _is_placed_by_floats(access: Access) -> bool:
+    """Ex) `marks[(int)(t * step)]`, for a `step` from outside."""
+    reals = (it for it in subterms([access.offset]) if not isinstance(it.type, IntType))
+    return any(it.traits & (INPUT | DATA) for it in reals)
+
+
+def scatters_over_a_clear(first: Access, second: Access) -> bool:
+    """Ex) `marks[t] = -1; marks[(int)(t * step)] = t;`: each slot is cleared by some thread."""
+    is_clear = isinstance(first.value, Term) and first.value.value is not None
+    return (
+        first.region.is_shared
+        and is_clear
+        and bool(first.offset.traits & THREAD)
+        and has_known_place(first)
+        and _is_placed_by_floats(second)
+        and not second.offset.traits & OPAQUE
+        and steps(first.offset)[1].value == steps(second.offset)[1].value is not None
+    )
 
 
 def slot_tested_by_thread(first: Access, second: Access) -> Term | None:

@@ -14,7 +14,8 @@ from copy import copy
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads.collisions import Lattice, same_address
-from cudalint.analysis.threads.two_threads import Twin, is_traceable
+from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uniformity import is_traceable
 from cudalint.analysis.threads.updates import Kind, Update, update_by
 from cudalint.ir.types import FloatType
 from cudalint.symbolic.evaluate.events import Access

@@ -9,12 +9,12 @@ freely the data may be chosen for a witness depends on the two accesses.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from functools import cache
 
 from cudalint.analysis.program.launch import Launch
-from cudalint.analysis.threads.two_threads import is_traceable, is_uniform
+from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.analysis.threads.updates import Kind, tests_element, update_by
 from cudalint.ir.types import BOOL, IntType
 from cudalint.symbolic.evaluate.events import Access
@@ -58,9 +58,9 @@ class DataTests:
         self._choices: dict[Term, Term] = {}
         self._settled = cache(self._settle)
 
-    def path_to(self, access: Access, freedom: Freedom) -> Path:
+    def path_to(self, access: Access, freedom: Freedom, eased: Mapping[Term, Term]) -> Path:
         """Data that both threads share stays in the formula. A thread's own may go either way."""
-        path = access.at.path
+        path = tuple(eased.get(it, it) for it in access.at.path)
         if freedom is not Freedom.NONE and update_by(access):
             # Ex) `if (*top < own) *top = own` holds for a low enough `*top`, whatever `own` is.
             path = tuple(it for it in path if it.op != "<" or not tests_element(access, it))

@@ -10,7 +10,8 @@ from cudalint.analysis.extents import guarded_indices, step_bytes
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads import collisions
-from cudalint.analysis.threads.two_threads import Twin, is_traceable, is_uniform
+from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.analysis.threads.updates import gather_apart, operands_differ, update_by
 from cudalint.ir.types import BOOL
 from cudalint.symbolic.evaluate.async_copies import Copy

@@ -11,8 +11,8 @@ of its own. Whether the two of a pair really meet is the conflict question's to 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from functools import cache, partial
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, cached_property
 from itertools import combinations_with_replacement, pairwise
 
 from cudalint.analysis.program.launch import Launch, events_of
@@ -23,9 +23,11 @@ from cudalint.analysis.threads.grid_order import GridOrder
 from cudalint.analysis.threads.harm import is_harmless_in_grid
 from cudalint.analysis.threads.phases import Phases
 from cudalint.analysis.threads.reordering import may_be_reordered
-from cudalint.analysis.threads.two_threads import Twin, is_uniform
+from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uniformity import is_uniform
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.async_copies import Copy
+from cudalint.symbolic.evaluate.collective_events import Lanes, WarpCall
 from cudalint.symbolic.evaluate.events import Access, Barrier, Scope
 from cudalint.symbolic.solve.query import (
     Impossible,
@@ -33,14 +35,19 @@ from cudalint.symbolic.solve.query import (
     Query,
     Unknown,
 )
+from cudalint.symbolic.terms.build import substituter
 from cudalint.symbolic.terms.conditions import (
     Path,
+    goes_either_way,
 )
 from cudalint.symbolic.terms.term import (
     COUNTER,
+    DATA,
+    OPAQUE,
     PER_THREAD,
     UNKNOWABLE,
     Term,
+    leaf,
     leaves_with,
 )
 
@@ -108,13 +115,26 @@ class Pairs:
             if in_one_warp and not self._is_asked_of_lanes(first, second, twin):
                 continue
             if not self._keeps_apart(first, second, twin):
-                unordered = phases.no_barrier(
-                    earlier, second, twin, partial(is_uniform, self._view.launch)
-                )
+                unordered = phases.no_barrier(earlier, second, twin, self._by_data)
                 picked = picked_twice(self._view, twin, first) if first is second else None
                 yield Pair(
                     first, second, twin, unordered, loop is not None, in_one_warp, picked=picked
                 )
+
+    def _by_data(self, test: Term) -> Term | None:
+        test = self._with_votes_as_data(test) if test.traits & OPAQUE else test
+        return test if goes_either_way(test) and is_uniform(self._view.launch, test) else None
+
+    @cached_property
+    def _with_votes_as_data(self) -> Callable[[Term], Term]:
+        """A vote that decides on a barrier is one for the block, or else the barrier diverges.
+
+        Ex) `if (__all_sync(~0u, isinf(mask[lane]))) continue;`
+        """
+        calls = events_of(self._view.launch.trace, WarpCall)
+        votes = [it for it in calls if it.lanes is Lanes.VOTE and it.value]
+        results = [it.result for it in votes if it.value and goes_either_way(it.value)]
+        return substituter({it: leaf(DATA, it.type, it.name) for it in results if it})
 
     def with_copies(self, accesses: list[Access]) -> Iterator[Pair]:
         """Yield each asynchronous copy with the loads that it may not have ended before."""

@@ -15,7 +15,8 @@ from itertools import combinations
 from cudalint.analysis.grading import Sign, Suspicion
 from cudalint.analysis.program.launch import bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View
-from cudalint.analysis.threads.two_threads import Twin, is_traceable, is_uniform
+from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.ir.types import IntType
 from cudalint.symbolic.evaluate.events import Barrier, Event, LoopExit, Summary
 from cudalint.symbolic.solve.query import Impossible, Method, Query

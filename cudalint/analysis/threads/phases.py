@@ -17,12 +17,13 @@ from collections.abc import Callable, Iterator, Sequence
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Summary
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import Path, conjuncts, goes_either_way, necessary
+from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
 from cudalint.symbolic.terms.term import (
     COUNTER,
     FALSE,
     INPUT,
     ONE,
+    OPAQUE,
     THREAD,
     ZERO,
     Term,
@@ -30,6 +31,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 Rename = Callable[[Term], Term]
+Choosing = Callable[[Term], Term | None]  # a test, if data decides it for the whole block
 
 
 class Earlier(NamedTuple):
@@ -85,7 +87,7 @@ class Phases:
                 yield event, between
 
     def no_barrier(
-        self, earlier: Earlier, second: Access, of_first: Rename, is_uniform: Callable[[Term], bool]
+        self, earlier: Earlier, second: Access, of_first: Rename, by_data: Choosing
     ) -> Path:
         """Return the conditions that none of the barriers between two accesses is reached."""
         first, loop = earlier.access, earlier.loop
@@ -95,12 +97,15 @@ class Phases:
         known = {each.counter for each in first.at.loops + second.at.loops}
         conditions = [of_first(_is_skipped(each, own, known)) for each in earlier.since]
         for at, barrier in enumerate(earlier.since if loop else ()):
-            jumps = of_first(_is_jumped_over(barrier, first, is_uniform))
+            jumps = of_first(_is_jumped_over(barrier, first, by_data))
             conditions[at] = build.any_of([conditions[at], jumps])
         conditions += [_is_skipped(each, second.at.path, known) for each in earlier.before]
         # Out of a loop with barriers, only its last round can lead; into one, only its first.
         # Ex) `rows[0][63 - t]` is safe after `for (k ...) { __syncthreads(); rows[k][t] = ...; }`.
+        own_terms = [first.offset, *(it for it in first.at.path if not it.traits & OPAQUE)]
         for left in filter(self.synchronised.__contains__, first.at.loops[len(shared) :]):
+            if left.test.traits & OPAQUE and left.counter not in leaves_with(COUNTER, own_terms):
+                continue  # any round may be the last
             again = build.substituter({left.counter: build.add(left.counter, ONE)})
             conditions.append(of_first(build.negate(build.all_of(necessary([again(left.test)])))))
         for entered in second.at.loops[len(shared) :]:
@@ -123,12 +128,12 @@ def _is_passed_on_the_way(barrier: Barrier, access: Access) -> bool:
     return all(test in access.at.path for test in barrier.at.path)
 
 
-def _is_jumped_over(barrier: Barrier, access: Access, is_uniform: Callable[[Term], bool]) -> Term:
+def _is_jumped_over(barrier: Barrier, access: Access, by_data: Choosing) -> Term:
     """Ex) `if (kind[k] == 0) continue;` before the barrier that ends a round."""
     if barrier.at.loops != access.at.loops[: len(barrier.at.loops)]:
         return FALSE
-    tests = [it for it in barrier.at.path if it not in access.at.path and goes_either_way(it)]
-    return build.negate(build.all_of(filter(is_uniform, tests)))
+    tests = [by_data(it) for it in barrier.at.path if it not in access.at.path]
+    return build.negate(build.all_of(filter(None, tests)))
 
 
 def _is_skipped(barrier: Barrier, path: Path, counters: set[Term]) -> Term:

@@ -7,10 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 from cudalint.analysis.callers import unused_axes
 from cudalint.analysis.program.launch import Launch, bare_input
 from cudalint.analysis.program.view import View
+from cudalint.analysis.threads.uniformity import follows_its_args
 from cudalint.gpu.limits import WARP_THREADS
-from cudalint.ir.program import Function
 from cudalint.ir.types import LONG
-from cudalint.symbolic.evaluate.values import Region
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path
@@ -18,7 +17,6 @@ from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
     BLOCK_INDEX,
-    DATA,
     OPAQUE,
     PER_THREAD,
     THREAD,
@@ -30,7 +28,6 @@ from cudalint.symbolic.terms.term import (
     leaf,
     leaves,
     leaves_with,
-    subterms,
 )
 
 Triple = tuple[int, ...]
@@ -73,7 +70,7 @@ class Twin:
 
     def shares(self, unknown: Term) -> bool:
         """Say whether both threads get one value from the same arguments."""
-        return _follows_its_args(self._view.launch, unknown, self.any_block)
+        return follows_its_args(self._view.launch, unknown, THREAD | BLOCK * self.any_block)
 
     def loads_alike(self, load: Term) -> Term:
         """Ex) `if (widths[k] == 8) ... else ...` goes one way for all threads at one `k`."""
@@ -82,7 +79,8 @@ class Twin:
 
     def query(self, conditions: Path, given: Path, shown: Iterable[Term] = ()) -> Query:
         query = self._view.query(conditions, given, shown)
-        if not self.any_block and (start := _start_of_any_grid(self._view.launch)):
+        start = [] if self.any_block else _start_of_any_grid(self._view.launch)
+        if start := [it for it in start if self(it) is it]:
             at_start = build.substituter({it: constant(0, it.type) for it in start})
             query = query._replace(
                 conditions=tuple(map(at_start, query.conditions)),
@@ -139,28 +137,3 @@ def rank(view: View) -> Term:
         end = view.launch.ends[index]
         total = build.add(build.multiply(total, end), ZERO if end.value == 1 else index)
     return total
-
-
-def is_traceable(unknown: Term) -> bool:
-    """Say whether an unknown value is a load or a library's function, and so follows its args."""
-    return bool(unknown.traits & DATA) and isinstance(unknown.source, Region | Function)
-
-
-def _follows_its_args(launch: Launch, unknown: Term, across_blocks: bool) -> bool:
-    """What a loop or a shuffle leaves may be each thread's own. What the host passed is not."""
-    if launch.trace and unknown.serial < launch.trace.serial:
-        return True
-    if isinstance(unknown.source, Region) and unknown.source.is_shared and across_blocks:
-        return False
-    return is_traceable(unknown) or bool(unknown.traits & DATA and not unknown.args)
-
-
-def is_uniform(launch: Launch, term: Term, traits: int = THREAD) -> bool:
-    """Say whether a term is known to be the same for all threads, of a block or of the grid."""
-    return all(
-        _follows_its_args(launch, part, bool(traits & BLOCK))
-        if part.traits & UNKNOWABLE
-        else not part.traits & traits
-        for part in subterms([term], into_leaves=True)
-        if part.op == "leaf"
-    )

@@ -10,7 +10,8 @@ from __future__ import annotations
 from enum import Enum, auto
 
 from cudalint.analysis.threads.collisions import updates_in_place, values_differ
-from cudalint.analysis.threads.two_threads import Twin, is_traceable
+from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uniformity import is_traceable
 from cudalint.ir.program import Function
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access

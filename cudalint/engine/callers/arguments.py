@@ -69,6 +69,9 @@ def has_own_values(code: bytes, use: Use) -> bool:
     holder = use.holder
     if holder is None or holder.name == "main":
         return holder is not None
+    # Ex) `Backend cuda = {open, scale, close};` is no function, and makes no call.
+    if not holder.name and use.arguments is None:
+        return False
     variables = _variables_of(code, holder)
     # Ex) `time_it(scale, v, 1000)`, but not `m.def("scale", &scale)`
     rest = code[use.offset : code.find(b";", use.offset)].partition(b",")[2]

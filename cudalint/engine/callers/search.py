@@ -32,7 +32,7 @@ from cudalint.engine.callers.project_calls import (
     ProjectCalls,
 )
 from cudalint.engine.workers.messages import Job, Outcome, Task
-from cudalint.findings import Severity
+from cudalint.findings import Finding, Severity
 from cudalint.records import NamedTuple
 from cudalint.reports import Launcher
 from cudalint.sources.file_kinds import is_header
@@ -275,8 +275,15 @@ def _callee(launcher: Launcher) -> _Callee:
 def _may_be_excused(job: Job, outcome: Outcome, launcher: Launcher) -> bool:
     lines = {site[:2] for site in launcher.sites}
     is_obscure = any(not it.understood and it.location[:2] in lines for it in outcome.launches)
-    return (is_obscure and launcher.takes_numbers and launcher.body.path == job.source.path) or any(
-        launcher.body.holds(it.route[-1])
+    is_own = launcher.takes_numbers and launcher.body.path == job.source.path
+    return (is_obscure and is_own) or bool(excusable(job, outcome, launcher))
+
+
+def excusable(job: Job, outcome: Outcome, launcher: Launcher) -> list[Finding]:
+    """Return the warnings that a launcher's callers could take away."""
+    return [
+        it
         for it in outcome.findings
         if it.route and it.severity is Severity.WARNING and (job.warn_limits or not it.is_limit)
-    )
+        if launcher.body.holds(it.route[-1])
+    ]

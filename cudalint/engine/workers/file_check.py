@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
@@ -19,6 +19,7 @@ from cudalint.findings import Finding, Location, Severity
 from cudalint.frontend.parser import parsed
 from cudalint.gpu.catalogue import Architecture, Gpu
 from cudalint.ir.program import Function, Linked, Program
+from cudalint.ir.spans import Span
 from cudalint.rule import Rule
 
 
@@ -43,15 +44,17 @@ def analyse(job: Job) -> Outcome:
         notes = [each for each in kept if not _needs_each_parse(job, each)]
         return replace(outcome, findings=tuple(notes if has_bounds else kept))
     else:
-        job = replace(job, rules=_still_open(job, outcome))
+        loud = (it for it in outcome.findings if _needs_each_parse(job, it))
+        sites = tuple(dict.fromkeys(site for it in loud for site in it.launches))
+        job = replace(job, rules=_still_open(job, outcome), sites=sites)
     for gpus in others:
         names = {gpu.name for gpu in gpus}
         with _parsed_for(job, gpus[0].compiled_for) as program:
             own = _outcome(replace(job, wants_report=False), program, gpus)
-        kept = [each for each in outcome.findings if names.isdisjoint(each.gpus)]
+        kept = [it for it in outcome.findings if names.isdisjoint(it.gpus) or not _covers(job, it)]
         outcome = replace(
             outcome,
-            findings=(*kept, *own.findings),
+            findings=(*kept, *(it for it in own.findings if _covers(job, it))),
             files_read=tuple(dict.fromkeys(outcome.files_read + own.files_read)),
             files_missing=tuple(dict.fromkeys(outcome.files_missing + own.files_missing)),
         )
@@ -87,6 +90,14 @@ def _still_open(job: Job, outcome: Outcome) -> tuple[str, ...]:
     return tuple(it for it in job.rules if it in found or not load_rule(it).reads_kernels)
 
 
+def _covers(job: Job, finding: Finding) -> bool:
+    return job.sites is None or all(it in job.sites for it in finding.launches)
+
+
+def _site_filter(job: Job) -> Callable[[Span], bool]:
+    return lambda site: job.sites is None or locate(site) in job.sites
+
+
 def _is_loud(job: Job, outcome: Outcome, gpus: Iterable[Gpu]) -> bool:
     names = {gpu.name for gpu in gpus}
     return any(_needs_each_parse(job, each) and names & {*each.gpus} for each in outcome.findings)
@@ -100,7 +111,7 @@ def _needs_each_parse(job: Job, finding: Finding) -> bool:
 def _outcome(job: Job, program: Program, gpus: tuple[Gpu, ...]) -> Outcome:
     if program.linked:
         return _outcome_of_callers(job, program, program.linked, gpus)
-    file = FileAnalysis(program, job.source.path)
+    file = FileAnalysis(program, job.source.path, _site_filter(job))
     return replace(_checked(job, file, gpus), launchers=tuple(launchers(file)))
 
 
@@ -110,7 +121,7 @@ def _outcome_of_callers(
     """Keep the faults that begin in a caller and involve this file. The rest are found without."""
     from cudalint.analysis.program.called import CalledFile
 
-    file = CalledFile(program, job.source.path, linked)
+    file = CalledFile(program, job.source.path, linked, _site_filter(job))
     outcome = _checked(job, file, gpus)
     roots, decided = _bodies(file.roots), _bodies(file.decided)
     own = _bodies([*program.functions, *(it.function for it in file.kernels)])

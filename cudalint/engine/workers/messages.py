@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """With `callers`, only the launches that they lead to are checked."""
+    """With `callers`, only the launches that they lead to are checked. Likewise with `sites`."""
 
     source: Source
     gpus: tuple[Gpu, ...]
@@ -30,6 +30,7 @@ class Job:
     ptxas: PtxasLog | None = None
     wants_report: bool = False
     callers: Callers | None = None
+    sites: tuple[Location, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)

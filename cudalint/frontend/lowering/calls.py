@@ -70,9 +70,17 @@ def lower(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     values = given(scope, target, arguments, span)
     if function.function.name in _PASSED_THROUGH or _is_cast(function.function, values):
         return values[0]
-    is_foldable = not values and isinstance(type, IntType)  # as in `numeric_limits<int>::max()`
+    is_foldable = isinstance(type, IntType) and _has_no_steps_to_show(scope, values)
     folded = initializers.constant(scope.unit, cursor, type) if is_foldable else None
     return folded or Call(type, span, function, values)
+
+
+def _has_no_steps_to_show(scope: Scope, arguments: list[Expr]) -> bool:
+    """Ex) `numeric_limits<int>::max()`, and in a kernel `tile_rows(kind, 64)`.
+
+    On the host, the evaluator must see how `div_up(1000, 256)` rounds.
+    """
+    return not arguments or (all(isinstance(it, Const) for it in arguments) and scope.is_on_device)
 
 
 def _is_cast(function: Function, values: list[Expr]) -> bool:

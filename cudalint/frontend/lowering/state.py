@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
+from cudalint.frontend.clang import kinds
 from cudalint.frontend.clang.libclang import Cursor
 from cudalint.frontend.clang.printed import PrintedBody
 from cudalint.frontend.clang.translation import Translation
@@ -66,6 +67,12 @@ class Scope:
     def outermost_span(self) -> Span:
         """The span of the function, or for a lambda, of the function around it."""
         return self.unit.span(outermost_function(self.owner) or self.owner)
+
+    @cached_property
+    def is_on_device(self) -> bool:
+        """Say whether only a GPU runs the function."""
+        present = {it.kind for it in (outermost_function(self.owner) or self.owner).attributes()}
+        return kinds.HOST not in present and not present.isdisjoint((kinds.DEVICE, kinds.GLOBAL))
 
     def is_too_deep(self) -> bool:
         return self.depth >= _MAX_DEPTH

@@ -89,9 +89,9 @@ template <unsigned Size> struct __tile : coalesced_group {
   __CUDALINT_TILE_SHUFFLE(shfl_up, up)
   __CUDALINT_TILE_SHUFFLE(shfl_down, down)
   __CUDALINT_TILE_SHUFFLE(shfl_xor, across)
-  int any(int vote) const { return __CUDALINT_POLL(int, ~0u, Size); }
-  int all(int vote) const { return __CUDALINT_POLL(int, ~0u, Size); }
-  unsigned ballot(int vote) const { return __CUDALINT_POLL(unsigned, ~0u, Size); }
+  int any(int vote) const { return __CUDALINT_POLL(int, ~0u, Size, vote); }
+  int all(int vote) const { return __CUDALINT_POLL(int, ~0u, Size, vote); }
+  unsigned ballot(int vote) const { return __CUDALINT_POLL(unsigned, ~0u, Size, vote); }
 };
 
 // Tiles are counted within the group that was partitioned, which may be a tile itself.

@@ -17,17 +17,17 @@ __CUDALINT_SHUFFLE(__shfl_up, up)
 __CUDALINT_SHUFFLE(__shfl_down, down)
 __CUDALINT_SHUFFLE(__shfl_xor, across)
 
-#define __CUDALINT_POLL(Result, mask, span) \
-  __cudalint::collective_warp<Result>(__cudalint::vote, mask, span, 0, 0, 32)
+#define __CUDALINT_POLL(Result, mask, span, value) \
+  __cudalint::collective_warp<Result>(__cudalint::vote, mask, span, value, 0, 32)
 #define __CUDALINT_OLD_VOTE(Result, name) \
-  template <class T> Result name(T) { return __CUDALINT_POLL(Result, 0, 0); }
+  template <class T> Result name(T vote) { return __CUDALINT_POLL(Result, 0, 0, vote); }
 __CUDALINT_OLD_VOTE(int, __all)
 __CUDALINT_OLD_VOTE(int, __any)
 __CUDALINT_OLD_VOTE(unsigned, __ballot)
 
-#define __CUDALINT_VOTE(Result, name)                            \
-  template <class... Rest> Result name(unsigned mask, Rest...) { \
-    return __CUDALINT_POLL(Result, mask, 32);                    \
+#define __CUDALINT_VOTE(Result, name)                                             \
+  template <class T, class... Rest> Result name(unsigned mask, T vote, Rest...) { \
+    return __CUDALINT_POLL(Result, mask, 32, vote);                               \
   }
 __CUDALINT_VOTE(int, __all_sync)
 __CUDALINT_VOTE(int, __any_sync)
@@ -38,9 +38,9 @@ __CUDALINT_VOTE(unsigned, __reduce_and_sync)
 __CUDALINT_VOTE(unsigned, __reduce_or_sync)
 __CUDALINT_VOTE(unsigned, __reduce_xor_sync)
 
-#define __CUDALINT_REDUCTION(name)                       \
-  template <class T> auto name(unsigned mask, T value) { \
-    return __CUDALINT_POLL(decltype(+value), mask, 32);  \
+#define __CUDALINT_REDUCTION(name)                         \
+  template <class T> auto name(unsigned mask, T value) {   \
+    return __CUDALINT_POLL(decltype(+value), mask, 32, 0); \
   }
 __CUDALINT_REDUCTION(__reduce_add_sync)
 __CUDALINT_REDUCTION(__reduce_min_sync)

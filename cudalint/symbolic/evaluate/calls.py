@@ -119,6 +119,8 @@ def invoke(
             costs[function] = costs.get(function, 0) + m.steps - steps
         is_idle = m.on_device or m.events_seen == events
         if is_idle and m.steps - steps > _TEDIOUS_STEPS[m.on_device]:
+            if m.on_device and m.is_rehearsing and function not in m.not_entered:
+                m.only_rehearsed[function] = m.steps - steps
             m.not_entered.add(function)
         return result
     if this is not None and not function.is_lambda:
@@ -184,10 +186,18 @@ def _may_enter(m: Machine, call: ex.Expr, function: Function, args: list[Value])
         return False
     if not m.on_device and _differs_on_host(m, function):
         return False
-    if function in m.not_entered or len(m.frames) > MAX_CALL_DEPTH:
+    is_tedious = function in m.not_entered and not _is_due(m, function)
+    if is_tedious or len(m.frames) > MAX_CALL_DEPTH:
         m.trace.skipped = m.trace.skipped or function.name
         return False
     return True
+
+
+def _is_due(m: Machine, function: Function) -> bool:
+    """A rehearsal records nothing, so one more call counts, if it leaves steps for the rest."""
+    if m.is_rehearsing or function not in m.only_rehearsed:
+        return False
+    return m.steps + 2 * m.only_rehearsed.pop(function) < m.max_steps
 
 
 def _differs_on_host(m: Machine, function: Function) -> bool:

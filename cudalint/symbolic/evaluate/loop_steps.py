@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 
-from cudalint.ir.types import IntType
+from cudalint.ir.types import BOOL, IntType
 from cudalint.symbolic.evaluate.loop_effects import Cell, increment, is_invariant
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.terms import build
@@ -26,7 +26,7 @@ class Motion:
         # Ex) `last`, in `for (i = 0, last = n - 1; i < n; last = i++)`, as a round leaves it
         self.trailing: dict[Cell, Term] = {}
         self.wrapping: set[Cell] = set()
-        self.read_back: set[Cell] = set()
+        self.of_data: set[Cell] = set()
         self.geometric_rounds = 0
         self.has_short_round = False
 
@@ -63,6 +63,9 @@ class Motion:
             self._learn_data(
                 {it: own for it, own in changes.items() if it not in self.steps}, changes
             )
+        else:
+            flags = (cell for cell, change in changes.items() if _is_flag_of_data(*change))
+            self.of_data.update(it for it in flags if _is_constant_or_data(firsts[it]))
 
     def _learn_data(self, irregular: Changes, changes: Changes) -> None:
         """A variable is data if data has a say in it, and nothing does that is not known.
@@ -84,12 +87,22 @@ class Motion:
             drawn = [it for it in found if it.serial > self._serial and it in self._m.answers]
             is_data = drawn or any(it.traits & DATA for it in found)
             if is_data and not any(it.traits & OPAQUE for it in found):
-                self.read_back.add(cell)
+                self.of_data.add(cell)
 
     def _is_fixed(self, step: Term) -> bool:
         """Ex) not the step of `total += lengths[i]`."""
         own = [it for it in leaves(step) if it.serial > self._serial]
         return is_invariant(step, self._serial) and self._m.elements.keys().isdisjoint(own)
+
+
+def _is_flag_of_data(old: Term, new: Term) -> bool:
+    """Ex) `is_masked = is_masked && isinf(mask[k])`"""
+    others = [it for it in leaves(new) if it is not old]
+    return old.type == BOOL and bool(others) and all(it.traits & DATA for it in others)
+
+
+def _is_constant_or_data(first: Term | None) -> bool:
+    return first is not None and all(it.traits & DATA for it in leaves(first))
 
 
 def _may_wrap(variable: Term, test: Term) -> bool:

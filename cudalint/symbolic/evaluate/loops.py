@@ -255,7 +255,7 @@ class _LoopRun:
         if isinstance(old, Term) and not isinstance(cell.region.type, PointerType):
             # Floating-point results are data: no size comes of them.
             is_data = self.m.on_device and isinstance(old.type, FloatType)
-            is_data |= cell in self.motion.read_back
+            is_data |= cell in self.motion.of_data
             return leaf(DATA if is_data else OPAQUE, old.type, why, (self.counter,))
         return unknown(cell.region.type if cell.offset is None else PointerType(UNKNOWN), why)
 

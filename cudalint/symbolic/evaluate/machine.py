@@ -125,6 +125,7 @@ class Machine:
         self.blind_releases = 0  # of pointers that could be any allocation
         self.uses_heap = False  # on the device
         self.not_entered: set[Function] = set()
+        self.only_rehearsed: dict[Function, int] = {}  # some of those, with the steps of a call
 
     def value(self, expr: Expr) -> Value:
         self.steps += 1

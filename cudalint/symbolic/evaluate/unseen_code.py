@@ -47,6 +47,7 @@ from cudalint.symbolic.terms.term import (
     DATA,
     INPUT,
     OPAQUE,
+    UNKNOWABLE,
     ZERO,
     Term,
     leaves_with,
@@ -111,7 +112,7 @@ def call_unseen(
     if type is VOID:
         return NULL
     if m.on_device:
-        is_data = is_library and not isinstance(type, IntType | PointerType | ReferenceType)
+        is_data = is_library and _gives_data(type, sources)
         if is_data and isinstance(type, RecordType):
             sources = _with_records(sources, args)
         result = fresh(DATA if is_data else OPAQUE, name, type, sources)
@@ -128,6 +129,14 @@ def call_unseen(
                 it.region for arg in args for it in pointers_in(arg.value)
             ]
     return m.results[key]
+
+
+def _gives_data(result: Type, numbers: tuple[Term, ...]) -> bool:
+    """A whole number may be an index or a size, unless it comes of a loaded real, as of `isinf`."""
+    if not isinstance(result, IntType):
+        return not isinstance(result, PointerType | ReferenceType)
+    are_reals = all(isinstance(it.type, FloatType) for it in numbers)
+    return bool(numbers) and are_reals and all(it.traits & UNKNOWABLE == DATA for it in numbers)
 
 
 def _may_allocate(name: str, type: Type) -> bool:

@@ -78,6 +78,18 @@ class Problem:
                 reached |= apart.pop(condition)
         return tuple(it for it in self.query.given if it not in apart), tuple(apart)
 
+    def unrelated_groups(self) -> list[Path]:
+        """Split the unrelated conditions into groups that share no variable."""
+        groups: list[tuple[set[Term], set[Term]]] = []
+        for condition in self.unrelated:
+            variables, members = self._variables([condition]), {condition}
+            for group in [it for it in groups if not variables.isdisjoint(it[0])]:
+                groups.remove(group)
+                variables |= group[0]
+                members |= group[1]
+            groups.append((variables, members))
+        return [tuple(it for it in self.unrelated if it in members) for _, members in groups]
+
     def _range(self, size: Term) -> Range:
         most = limits(size.type)[1] if isinstance(size.type, IntType) else 0
         low, high = self.query.ranges.get(size, (0, LARGEST_SIZE))

@@ -8,6 +8,7 @@ the witness is the same whichever model z3 came up with.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import z3
@@ -29,9 +30,10 @@ class Session:
     """What z3 decides within a limit depends on what it saw before, so each question has one."""
 
     def __init__(self, steps_per_check: int) -> None:
-        self.context = z3.Context()
+        self.context = context = z3.Context()
         self.steps_per_check = steps_per_check
         self._steps_taken = 0
+        self.variable = cache(lambda number: z3.Int(f"v{number}", context))
 
     def charge(self, solver: Any) -> None:
         statistics = solver.statistics()
@@ -108,7 +110,7 @@ class Formula:
         return verdict is None
 
     def _variable(self, leaf: Term) -> Any:
-        return z3.Int(f"v{self._numbers[leaf]}", self._session.context)
+        return self._session.variable(self._numbers[leaf])
 
 
 def _all_of(constraints: Iterable[Constraint]) -> str:

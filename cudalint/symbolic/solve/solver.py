@@ -45,6 +45,7 @@ from cudalint.symbolic.terms.term import (
     FALSE,
     PER_THREAD,
     ROUND,
+    TARGET,
     UNKNOWABLE,
     Term,
     leaves,
@@ -71,10 +72,14 @@ class Allowance(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """Whether each problem has a proof, and the sizes that lead along each path on the host."""
+    """Whether each problem has a proof, and the sizes that lead along each path on the host.
+
+    `checks` has the sizes that pass a group of the host's checks, and holds on any GPU.
+    """
 
     proofs: dict[Hashable, bool]
     examples: dict[Hashable, Answer]
+    checks: dict[Path, Answer]
 
 
 class Solver:
@@ -95,7 +100,7 @@ class Solver:
         self._allowance = allowance
         self._translator = Translator(base)
         self._answers: dict[Hashable, Answer] = {}
-        self._proofs, self._examples = memory or Memory({}, {})
+        self._proofs, self._examples, self._checks = memory or Memory({}, {}, {})
         self._passing: dict[Term, int] = {}  # values that the code's own checks have let through
         self._beyond_intervals: set[Hashable] = set()
 
@@ -248,19 +253,29 @@ class Solver:
 
     def _completed(self, problem: Problem, witness: Witness) -> Answer:
         """The conditions that have nothing to do with the fault must be able to hold as well."""
-        if not problem.unrelated:
-            return witness
-        query = problem.query
-        unknown = tuple(each for each in problem.unrelated if each.traits & UNKNOWABLE)
-        sizes = tuple(leaves_with(CHOSEN, problem.unrelated))
-        own = set(subterms(problem.unrelated, into_leaves=True))
-        fixed = {it: value for it, value in query.fixed.items() if it in own}
-        ends = query.ends if own.intersection(query.ends) else {}
+        values: dict[Term, int] = {}
         with EFFORT.extra(self._allowance.shrinking):
-            rest = self.find(Query(unknown, problem.unrelated, ends, sizes, fixed=fixed))
-        if not isinstance(rest, Witness):
-            return rest
-        return Witness(witness.scenario.choosing(rest.scenario.chosen))
+            for conditions in problem.unrelated_groups():
+                rest = self._meet(conditions, problem.query)
+                if not isinstance(rest, Witness):
+                    return rest
+                values |= rest.scenario.chosen
+        return Witness(witness.scenario.choosing(values)) if values else witness
+
+    def _meet(self, conditions: Path, whole: Query) -> Answer:
+        """Most launches of a file lie behind the same checks, and on every GPU alike."""
+        unknown = tuple(each for each in conditions if each.traits & UNKNOWABLE)
+        sizes = tuple(leaves_with(CHOSEN, conditions))
+        own = set(subterms(conditions, into_leaves=True))
+        fixed = {it: value for it, value in whole.fixed.items() if it in own}
+        ends = whole.ends if own.intersection(whole.ends) else {}
+        query = Query(unknown, conditions, ends, sizes, fixed=fixed)
+        if fixed or ends or any(it.traits & TARGET for it in conditions):
+            return self.find(query)
+        answer = self._checks.get(conditions) or self.find(query)
+        if answer is not OUT_OF_BUDGET:
+            self._checks[conditions] = answer
+        return answer
 
 
 def _is_up_to_an_unknown(problem: Problem) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from cudalint.ir.types import IntType
@@ -19,6 +19,14 @@ Box = Mapping[Term, tuple[int, int]]
 
 _MAYBE = (0, 1)
 _MAX_CANCELLING_DEPTH = 16
+# From the bounds of the operands, where that takes no thought about signs.
+_PLAIN: dict[str, Callable[[Any, Any, Any, Any], Interval]] = {
+    "+": lambda low, high, other_low, other_high: (low + other_low, high + other_high),
+    "*": lambda low, high, other_low, other_high: (
+        (low * other_low, high * other_high) if low >= 0 <= other_low else (None, None)
+    ),
+    "cast": lambda low, high, *_: (low, high),
+}
 
 
 class Bounds:
@@ -93,6 +101,12 @@ class Bounds:
         if op == "select":
             return self._select(term)
         args = list(map(self.of, term.args))
+        if op in _PLAIN and isinstance(type, IntType) and type.bits > 1:
+            # Most terms are sums and products that fit their type, and this is an inner loop.
+            low, high = _PLAIN[op](*args[0], *args[-1])
+            least, most = limits(type)
+            if isinstance(low, int) and least <= low and high <= most:
+                return low, high
         if op == "and":
             return min(args)[0], min(high for _, high in args)
         if op == "or":
