@@ -45,8 +45,14 @@ If any order of the two accesses gives an acceptable result.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
-from cudalint.analysis.faults.conflict import Conflict, cured_together, in_shared_memory
+from cudalint.analysis.faults.conflict import (
+    Conflict,
+    cured_together,
+    further_in_shared_memory,
+    in_shared_memory,
+)
 from cudalint.analysis.threads.updates import update_by
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context
@@ -57,7 +63,11 @@ from cudalint.symbolic.evaluate.async_copies import Copy
 
 
 def check(context: Context) -> Iterator[Finding]:
-    for launch, conflict in conflicts(context, in_shared_memory, in_shared_memory=True):
+    first = conflicts(context, in_shared_memory, in_shared_memory=True)
+    further = (
+        (view.launch, it) for view in context.views() for it in further_in_shared_memory(view)
+    )
+    for launch, conflict in chain(first, further):
         others = (each.at.span for each in cured_together(launch, conflict))
         yield race(context, launch, conflict, _words(conflict), others)
 

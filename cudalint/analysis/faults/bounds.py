@@ -35,6 +35,7 @@ from cudalint.symbolic.terms.term import (
     COUNTER,
     DATA,
     FALSE,
+    INPUT,
     OPAQUE,
     PER_THREAD,
     THREAD,
@@ -48,6 +49,8 @@ from cudalint.symbolic.terms.term import (
     leaves_with,
     subterms,
 )
+
+_FEW = constant(4)
 
 
 class Overrun(NamedTuple):
@@ -179,6 +182,10 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
         build.without_casts(it) in subterms([extent.size]) for it in launch.grid if inputs_of([it])
     )
     signs = Sign.MEANT if is_of_grid or extent.size.value == 0 else Sign.NONE
+    # Ex) `sums[blockIdx.x * width + t]`, with 16 allocated for each block, takes `width` for few.
+    sizing = inputs_of([*launch.grid, *launch.block])
+    others = leaves_with(INPUT, need) if is_of_grid else []
+    assumed = tuple(build.compare("<=", it, _FEW) for it in others if it not in sizing)
     if offset.traits & BLOCK and implied_extents.ignored_count(launch, extent.size):
         signs |= Sign.ANY_LAUNCH
     # Ex) `ceilf(n / 64.f) * ceilf(n / 64.f)` elements are exact for any ordinary `n`.
@@ -202,6 +209,7 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
             [extent.size],
             signs,
             enablers,
+            assumed,
             elements=elements,
             bounded=_bounded(need, access, extent),
         )

@@ -64,6 +64,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _EFFORT_PER_PAIR = 10
+_MOST_RACES = 3  # in the shared memory of one launch
 _FEW = constant(4)
 _ROUND_SIZE = constant(16)
 _DATA_END = constant(2**20)
@@ -86,8 +87,24 @@ class Conflict(NamedTuple):
 @question("conflict")
 def in_shared_memory(view: View) -> Conflict | None:
     """One missing barrier usually exposes several arrays at once, so one conflict says it all."""
-    launch = view.launch
-    accesses = contested(launch, [each for each in launch.accesses if each.region.is_shared])
+    return _among(view, [each for each in view.launch.accesses if each.region.is_shared])
+
+
+@question("conflict")
+def further_in_shared_memory(view: View) -> list[Conflict]:
+    """A race on another array, in another phase, needs a barrier of its own."""
+    accesses = [each for each in view.launch.accesses if each.region.is_shared]
+    found = [in_shared_memory(view)]
+    while (last := found[-1]) and last.verdict.is_loud and len(found) < _MOST_RACES:
+        spans = {it.at.span for it in cured_together(view.launch, last)}
+        others = (it for it in accesses if it.region is not last.first.region)
+        accesses = [it for it in others if it.at.span not in spans]
+        found.append(_among(view, accesses))
+    return [it for it in found[1:] if it and it.verdict.is_loud]
+
+
+def _among(view: View, shared: list[Access]) -> Conflict | None:
+    accesses = contested(view.launch, shared)
     accesses = accesses and _ordered_as_written(view, accesses)
     if not accesses:
         return None
@@ -260,13 +277,10 @@ class _Asker:
         first, second, twin = pair[:3]
         if collisions.scatters_over_a_clear(first, second):
             return ()
-        any_slot = [collisions.is_any_slot(each) for each in (first, second)]
-        if (
-            first.region.is_shared
-            and any(any_slot)
-            and not (first.offset.traits & second.offset.traits & DATA)
-        ):
-            return ()
+        if first.region.is_shared and not first.offset.traits & second.offset.traits & DATA:
+            for slot, other in ((first, second.offset), (second, twin(first.offset))):
+                if collisions.is_any_slot(slot):
+                    return collisions.within_reach(slot, other, self._view.base)
         own = inputs_of([first.offset, second.offset])
         own -= {bare_input(size) for size in self._view.launch.block}
         # An input in an address is the caller's to choose, unless it also bounds an index there.

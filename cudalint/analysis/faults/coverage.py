@@ -9,6 +9,7 @@ have, which no access of the kernel, no other launch and no copy touches.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from cudalint.analysis import extents, implied_extents
@@ -45,6 +46,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _VECTOR_BYTES = (4, 8, 16)
+_SHARES = (2, 4, 8, 16)  # elements that a thread takes in a row
 
 
 class Gap(NamedTuple):
@@ -184,9 +186,21 @@ def _suspicion(view: View, elements: MissingElements) -> Suspicion:
         need,
         room,
         signs | (Sign.ANY_LAUNCH if at_caps else Sign.NONE),
+        assumed=_in_whole_shares(launch, extent),
         elements=extent.size,
         bounded=tail and (extent.size, tail),
     )
+
+
+def _in_whole_shares(launch: Launch, extent: Extent) -> Path:
+    """Ex) `if (t * 8 < n)`, before eight elements that have no test, takes `n % 8` for 0."""
+    guard, units = extent.guard, [it.integer for it in steps(extent.index)[0].values()]
+    share = math.gcd(*(it or 0 for it in units))
+    if guard is None or share not in _SHARES or not inputs_of([extent.size]):
+        return ()
+    if any(it is not guard and it.bound is guard.bound for it, _ in guarded_indices(launch)):
+        return ()
+    return (build.compare("==", build.binary("%", LONG, extent.size, constant(share)), ZERO),)
 
 
 def _room(launch: Launch, extent: Extent) -> list[Term]:

@@ -9,13 +9,15 @@ from collections.abc import Callable, Collection
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
-from cudalint.ir.types import IntType
+from cudalint.ir.types import ArrayType, IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access
-from cudalint.symbolic.evaluate.values import Fresh, Value
+from cudalint.symbolic.evaluate.values import Fresh, Space, Value
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import Path
-from cudalint.symbolic.terms.linear import Factors, product_of, products, steps
+from cudalint.symbolic.terms.conditions import Path, conjuncts
+from cudalint.symbolic.terms.intervals import Bounds
+from cudalint.symbolic.terms.linear import Factors, product_of, products
+from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
     DATA,
@@ -129,6 +131,25 @@ def is_any_slot(access: Access) -> bool:
     return access.offset.traits & UNKNOWABLE == DATA and not access.offset.traits & PER_THREAD
 
 
+def within_reach(slot: Access, other: Term, base: Scenario) -> Path:
+    """Return the conditions that an offset is one that data may choose for an access.
+
+    Ex) not that of `ids[t]`, for `bins[key & 255]`, where `ids` follows `bins` in one buffer.
+    """
+    is_one_array = slot.region.space is Space.SHARED and isinstance(slot.region.type, ArrayType)
+    if not is_one_array and _start(slot.offset) != _start(other):
+        return (FALSE,)
+    low, high = Bounds(base, {}).of(slot.offset)
+    inside = build.compare("<=", constant(low), other), build.compare("<=", other, constant(high))
+    return conjuncts(build.all_of(inside))
+
+
+def _start(offset: Term) -> dict[Factors, int]:
+    """Return the part of an offset that neither a position nor data has a say in."""
+    parts = products(offset).items()
+    return {it: n for it, n in parts if not any(f.traits & (PER_THREAD | UNKNOWABLE) for f in it)}
+
+
 def has_known_place(access: Access) -> bool:
     return not access.offset.traits & UNKNOWABLE and not _is_placed_by_floats(access)
 
@@ -149,7 +170,7 @@ def scatters_over_a_clear(first: Access, second: Access) -> bool:
         and has_known_place(first)
         and _is_placed_by_floats(second)
         and not second.offset.traits & OPAQUE
-        and steps(first.offset)[1].value == steps(second.offset)[1].value is not None
+        and _start(first.offset) == _start(second.offset)
     )
 
 

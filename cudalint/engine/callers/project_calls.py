@@ -120,7 +120,7 @@ class ProjectCalls:
         is_loaded = is_extern_c and any(map(is_python, paths))
         # A library's function that only its tests and examples call is there for other callers.
         others = [path for path in uses if path != home]
-        is_showcased = bool(others) and all(_is_showcase(path, home) for path in others)
+        is_showcased = bool(others) and all(is_showcase(path, home) for path in others)
         return Found(
             uses, len(paths) <= MAX_MENTIONING_FILES and not is_loaded and not is_showcased
         )
@@ -188,6 +188,6 @@ def nearness(one: str, other: str) -> int:
     return sum(takewhile(bool, same))
 
 
-def _is_showcase(path: str, home: str) -> bool:
+def is_showcase(path: str, home: str) -> bool:
     """Ex) tests/scale.cpp or src/scale_test.cpp, for src/scale.cu"""
     return any(map(_SHOWCASE.search, path.split(os.sep)[nearness(path, home) :]))

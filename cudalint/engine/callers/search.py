@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -30,6 +31,7 @@ from cudalint.engine.callers.project_calls import (
     MAX_CALLER_FILES,
     Found,
     ProjectCalls,
+    is_showcase,
 )
 from cudalint.engine.workers.messages import Job, Outcome, Task
 from cudalint.findings import Finding, Severity
@@ -85,11 +87,15 @@ class _Search:
         paths: list[str] = []
         for callee in doubtful:
             paths = self._to_decide(callee, paths, own, MAX_CALL_DEPTH)
-        for launcher in outcome.launchers:
-            # The files that call a header's launcher include it, and are analysed themselves.
-            if launcher.body.path == own:
-                depth = MAX_CALL_DEPTH if launcher.takes_numbers else 1
-                paths += self._to_values(_callee(launcher), depth)
+        # The files that call a header's launcher include it, and are analysed themselves.
+        served = Counter(
+            path
+            for it in outcome.launchers
+            if it.body.path == own
+            for path in self._to_values(_callee(it), MAX_CALL_DEPTH if it.takes_numbers else 1)
+        )
+        # The budget goes to the project's own callers, and first to those of most launchers.
+        paths += sorted(served, key=lambda it: (is_showcase(it, own), -served[it]))
         paths = self._within_budget(
             it for it in paths if it != own and not self._means_a_rival(it, outcome.launchers)
         )
