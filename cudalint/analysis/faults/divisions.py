@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cudalint.analysis.grading import Outcome, Sign, Suspicion, Verdict, grade
-from cudalint.analysis.program.launch import events_of, inputs_of, tensor_behind
+from cudalint.analysis.program.launch import bare_input, events_of, inputs_of, tensor_behind
 from cudalint.analysis.program.target import Target
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
@@ -69,10 +69,24 @@ def _ask(target: Target, trace: Trace, division: Division) -> ByZero | None:
         # Ex) `x.numel() / x.size(-2)`, in an operator that returns early for another empty tensor.
         is_alike = _is_of_a_shape(divisor) and any(map(_is_of_a_shape, tests))
         if is_alike and not is_rounded and inquiry.example(query):
-            return ByZero(division, Outcome.ASSUMES)
+            is_expected = _may_be_empty_elsewhere(target, divisor)
+            return ByZero(division, Outcome.CONTRADICTS_ITSELF if is_expected else Outcome.ASSUMES)
         signs = Sign.NONE if is_rounded or not inputs_of([divisor]) else Sign.NO_DATA
         verdict = grade(inquiry, Suspicion(query, [divisor], signs=signs))
     return verdict and ByZero(division, verdict)
+
+
+def _may_be_empty_elsewhere(target: Target, divisor: Term) -> bool:
+    """Ex) the forward pass returns early if `x.size(-2) == 0`, and the backward divides by it."""
+    names = {it.source or it.name for it in inputs_of([divisor])}
+    tested = (
+        size
+        for launch in target.file.launches
+        for test in launch.event.at.path
+        if _is_test_for_empty(test) and test not in launch.host.required
+        for size in map(bare_input, test.args)
+    )
+    return any(size and (size.source or size.name) in names for size in tested)
 
 
 def _is_of_a_shape(term: Term) -> bool:

@@ -49,9 +49,14 @@ class Probes:
         yield from self.near_usual()
         sizes = [size for size in self.usual if size.type.size_bytes > 1]
         if len(sizes) > 1:
+            raised, shares = None, {}
             for rung in self._ladder(sizes):
                 shares = {it: rung * _SHARES[at % len(_SHARES)] // 8 for at, it in enumerate(sizes)}
-                yield self.near(shares, held=sizes)
+                raised = self.near(shares, held=sizes)
+                yield raised
+            # Ex) `blockIdx.y * stride`: one size stops at the most blocks, and the other goes on.
+            if raised is None:
+                yield self.near(shares)
         small = {size: _SMALL[at % len(_SMALL)] for at, size in enumerate(sizes)}
         for size in sizes[:_MAX_MOVED]:
             for rung in self._ladder([size]):
