@@ -17,6 +17,7 @@ class Sync(NamedTuple):
 class Shuffle(NamedTuple):
     value: object
     source: int  # a lane
+    mask: int = 0xFFFFFFFF
 
 
 class Fault(Exception):
@@ -43,13 +44,25 @@ def run_block(threads):
 def _released(waiting):
     for warp in sorted({rank // 32 for rank in waiting}):
         lanes = {rank % 32: it for rank, it in waiting.items() if rank // 32 == warp}
-        if all(isinstance(it, Shuffle) for it in lanes.values()):
-            return {
-                warp * 32 + lane: lanes[it.source].value if it.source in lanes else STRAY
-                for lane, it in lanes.items()
-            }
+        if answers := _shuffled(lanes):
+            return {warp * 32 + lane: value for lane, value in answers.items()}
     if not all(isinstance(it, Sync) for it in waiting.values()):
         raise Fault("hangs")
     if len(set(waiting.values())) > 1:
         raise Fault("meets at two barriers")
     return dict.fromkeys(waiting)
+
+
+def _shuffled(lanes):
+    """The results of a shuffle at which all the lanes of its mask that are left have arrived."""
+    masks = {lane: it.mask for lane, it in lanes.items() if isinstance(it, Shuffle)}
+    if not all(mask >> lane & 1 for lane, mask in masks.items()):
+        raise Fault("is not in its own mask")
+    for mask in sorted(set(masks.values())):
+        named = {lane: it for lane, it in lanes.items() if mask >> lane & 1}
+        if all(masks.get(lane) == mask for lane in named):
+            return {
+                lane: named[it.source].value if it.source in named else STRAY
+                for lane, it in named.items()
+            }
+    return {}

@@ -10,15 +10,8 @@ import pytest
 from lockstep import SPOILT, STRAY, Fault, Shuffle, Sync, run_block
 from seeds import chances
 
-import cudalint
-
 SIZES = (33, 64, 65, 77, 96, 100, 127, 128, 130, 200)
-
-
-@pytest.fixture(scope="module")
-def workers():
-    with cudalint.Workers() as pool:
-        yield pool
+OPTIONS = ("--format=json", "--no-cache", "--warn-limits", "--gpu=h100-sxm")
 
 
 class Program(NamedTuple):
@@ -29,6 +22,10 @@ class Program(NamedTuple):
     n: int | None
     thread: Callable
     covers_n: bool = True
+
+    @property
+    def sizes(self):
+        return [self.n] if self.n else SIZES
 
     def text(self):
         n = self.n or "n"
@@ -107,6 +104,73 @@ def shuffles(chance):
 
     n = chance.choice(SIZES) if chance.random() < 0.6 or threads % 32 else None
     return Program(body, threads, n, thread)
+
+
+def partial_masks(chance):
+    """Some lanes take a minimum among themselves, under a mask that may name others."""
+    threads = chance.choice([32, 64, 96])
+    groups = {
+        "lane < 16": 0xFFFF,
+        "lane < 8": 0xFF,
+        "lane >= 16": 0xFFFF0000,
+        "lane % 2 == 0": 0x55555555,
+        "t < 16": 0xFFFF,
+        "t < 32": 0xFFFFFFFF,
+    }
+    guard = chance.choice(list(groups))
+    mask = chance.choice([groups[guard], chance.choice([0xFFFFFFFF, *groups.values()])])
+    distance = chance.choice([1, 2, 2, 4, 8, 16])
+    returns, ends_in_barrier = chance.random() < 0.3, chance.random() < 0.5
+    body = f"""  {f"if (!({guard})) return;" if returns else f"if ({guard})"} {{
+    int x = v[i];
+    out[i] = min(x, __shfl_xor_sync({mask:#x}u, x, {distance}));
+  }}
+  {"__syncthreads();" * ends_in_barrier}"""
+    passes = expression(guard)
+
+    def thread(t, block, n, shared):
+        if passes(t=t, lane=t % 32):
+            if (yield Shuffle(1, t % 32 ^ distance, mask)) is STRAY:
+                raise Fault("stores a spoilt value")
+        elif returns:
+            return
+        if ends_in_barrier:
+            yield Sync("last")
+
+    return Program(body, threads, 1, thread, covers_n=False)
+
+
+def skipped_barriers(chance):
+    """Some threads leave, or go round the barrier, and may have filled their slots before."""
+    threads = chance.choice([64, 128])
+    guard = chance.choice(
+        ["i < n"] * 4 + ["i - t < n", "i / 32 < n / 32", "t < 32", "lane < 16", "t % 2 == 0"]
+    )
+    slot = chance.choice(["t", "0", f"{threads - 1} - t", "t / 2", f"(t + 1) % {threads}"])
+    reads = chance.choice(["true", "true", "t == 0", f"i - t + {slot} < n"])
+    returns, all_fill, ends_in_barrier = (chance.random() < it for it in (0.5, 0.3, 0.4))
+    body = f"""  {"slots[t] = v[t];" * all_fill}
+  {f"if (!({guard})) return;" if returns else f"if ({guard})"} {{
+    {"slots[t] = v[i];" * (not all_fill)}
+    __syncthreads();
+    if ({reads}) out[i] = slots[{slot}];
+  }}
+  {"__syncthreads();" * ends_in_barrier}"""
+    passes, at, does_read = map(expression, (guard, slot, reads))
+
+    def thread(t, block, n, shared):
+        names = {"t": t, "lane": t % 32, "i": block * threads + t, "n": n}
+        shared[t] = all_fill or passes(**names)
+        if passes(**names):
+            yield Sync("filled")
+            if does_read(**names) and not shared[at(t=t)]:
+                raise Fault("reads a slot that was skipped")
+        elif returns:
+            return
+        if ends_in_barrier:
+            yield Sync("last")
+
+    return Program(body, threads, chance.choice(SIZES) if chance.random() < 0.5 else None, thread)
 
 
 def uneven_loops(chance):
@@ -199,27 +263,30 @@ def library_sums(chance):
     ("rule", "make", "count"),
     [
         ("warp-mask", shuffles, 60),
+        ("warp-mask", partial_masks, 40),
+        ("divergent-barrier", skipped_barriers, 40),
         ("divergent-barrier", uneven_loops, 40),
         ("collective-shape", halvings, 30),
         ("collective-shape", library_sums, 16),
     ],
 )
-def test_findings_are_real_and_silences_are_right(rule, make, count, write, workers):
-    programs = [make(chance) for chance in chances(make.__name__, count)]
-    found, untold = 0, 0
-    for program in programs:
-        path = write("generated.cu", program.text())
-        options = {"gpu": ["h100-sxm"], "select": [rule], "warn_limits": True}
-        result = cudalint.check(path, isolated=True, workers=workers, **options)
-        assert not result.failed
-        sizes = [program.n] if program.n else SIZES
-        for finding in result.findings:
-            shown = [finding.witness["n"]] if "n" in finding.witness else sizes
-            assert any(map(program.fails, shown)), f"false: {finding.message}\n{program.text()}"
-        is_open = any("convergence" in it.questions for it in result.coverage.unchecked)
-        if not result.findings and not is_open:
-            assert not any(map(program.fails, sizes)), f"missed:\n{program.text()}"
-        found += bool(result.findings)
-        untold += is_open and not result.findings
-    assert len(programs) / 6 < found < len(programs) * 5 / 6
-    assert untold < len(programs) / 6
+def test_findings_are_real_and_silences_are_right(rule, make, count, cudalint, write):
+    programs = {f"{n}.cu": make(it) for n, it in enumerate(chances(make.__name__, count))}
+    for name, program in programs.items():
+        write(name, program.text())
+    document = cudalint(*OPTIONS, f"--select={rule}").json
+    assert document["failed"] == []
+    found = {it["path"] for it in document["findings"]}
+    listed = {it["path"] for it in document["unchecked"] if "convergence" in it["questions"]}
+    disagreements = []
+    for finding in document["findings"]:
+        program, witness = programs[finding["path"]], finding["witness"]
+        if not any(map(program.fails, [witness["n"]] if "n" in witness else program.sizes)):
+            disagreements.append(f"false: {finding['message']}\n{program.text()}")
+    for name, program in programs.items():
+        if name not in found | listed and any(map(program.fails, program.sizes)):
+            disagreements.append(f"missed:\n{program.text()}")
+    if disagreements:
+        pytest.fail("\n".join(disagreements), pytrace=False)
+    assert len(programs) / 6 < len(found) < len(programs) * 5 / 6
+    assert len(listed - found) < len(programs) / 6

@@ -3,6 +3,8 @@
 A shape takes a `Chooser` and returns a `Program`.
 """
 
-from generated import coverage, launches, memory, races, wraps
+from generated import coverage, launches, memory, races, surplus, wraps
 
-SHAPES = (*coverage.SHAPES, *launches.SHAPES, *memory.SHAPES, *races.SHAPES, *wraps.SHAPES)
+SHAPES = tuple(
+    shape for it in (coverage, launches, memory, races, surplus, wraps) for shape in it.SHAPES
+)

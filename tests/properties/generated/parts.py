@@ -50,6 +50,10 @@ class Chooser:
             offsets = (0, 0, 1, -1, self._chance.randrange(unit))
             values = (unit * self._chance.randint(1, 6) + self.any(offsets) for _ in names)
             return Sizes(dict(zip(names, values, strict=True)), [{}])
+        return self.inputs(names, unit)
+
+    def inputs(self, names, unit):
+        """Trials of whole and of ragged multiples of `unit`."""
         trials = [
             {name: unit * blocks[axis] + offsets[axis] for axis, name in enumerate(names)}
             for blocks in _BLOCKS

@@ -20,6 +20,7 @@ class Program:
     first: str | None = "0"  # each element from here on is to be written; None if not all are
     axes: tuple = ()  # the sizes of a plane or volume, fastest first
     states_extent: bool = True  # by a guard or a loop's bound
+    grid_states_extent: bool = False  # it is rounded up from the sizes, so no allocation is needed
     has_passes: bool = False  # each launch is to write every element
     is_huge: bool = False  # it is about sizes near 2³¹
     is_about_memory: bool = False  # its values and its alignment, and nothing else

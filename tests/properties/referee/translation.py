@@ -11,6 +11,9 @@ _INTEGER = r"(?:const )?(int|unsigned|long|size_t)"
 _SPELLINGS = {
     "&&": "and",
     r"\|\|": "or",
+    "!(?!=)": "not ",
+    r"\btrue\b": "True",
+    r"\bfalse\b": "False",
     " / ": " // ",
     r"sizeof\(float\)": "size_t(4)",
     r"sizeof\(char\)": "size_t(1)",
@@ -26,6 +29,7 @@ _STATEMENTS = {
     _LOOP % "<=": r"for \2 in range(\3, \4 + 1, \5):",
     r"for \(int (\w+) = (.*); \1 > 0; \1 >>= 1\) {": r"for \1 in halving(\2):",
     r"(if|while) \((.*)\) {": r"\1 \2:",
+    "else {": "else:",
     r"return (.*) \? (.*) : (.*);": r"return \2 if \1 else \3",
     r"cudaMalloc\(&(\w+), (.*)\);": r"\1 = run.allocate('\1', (\2) // \1_bytes)",
     r"float \*(\w+);": r"\1_bytes = 4",
@@ -37,7 +41,7 @@ _STATEMENTS = {
     r"__syncthreads\(\);": "yield",
     r"atomicAdd\(&(\w+)\[(.*)\], (.*)\);": r"\1.add_atomically(\2, \3)",
     r"(\w+)<<<(.*)>>>\((.*)\);": r"run.launch(\1, \2, \3)",
-    rf"(?:{_INTEGER}|float|dim3) (\w+ = .*);": r"\2",
+    rf"(?:{_INTEGER}|bool|float|dim3) (\w+ = .*);": r"\2",
     r"(.*);": r"\1",
 }
 

@@ -57,7 +57,7 @@ class Truth:
 
     @property
     def shared_race(self):
-        return any(self.tile.conflicts())
+        return any(any(it.conflicts()) for it in self.run.buffers.values() if it.is_shared)
 
     @property
     def global_race(self):
@@ -110,7 +110,7 @@ class Truth:
             return [name for name, is_present in faults.items() if is_present]
         faults = {
             "gap": self.program.states_extent and self.gaps,
-            "overrun": self.out.size and self.overruns,
+            "overrun": (self.out.size or self.program.grid_states_extent) and self.overruns,
             "overrun of the tile": self.past_tile,
             "shared race": self.shared_race,
             "global race": self.global_race,
