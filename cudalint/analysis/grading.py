@@ -103,6 +103,7 @@ class Sign(Flag):
     ASSUMED = auto()  # it takes for granted that there are no such inputs
     BY_CHANCE = auto()  # it takes certain data, or a certain timing
     IN_ONE_WARP = auto()  # it takes lanes of a warp that are out of step
+    IN_REGISTERS = auto()  # it takes a build that leaves a small array in memory, as -G does
     NO_DATA = auto()  # it takes a size of zero
     WRAPS = auto()
     IN_FLOATS = auto()  # the launch is sized in floats, which count exactly up to 2^24
@@ -192,7 +193,7 @@ def _is_impossible(inquiry: Inquiry, query: Query, methods: Method) -> bool:
 
 
 def _loudest(suspicion: Suspicion) -> Level:
-    if Sign.IN_ONE_WARP in suspicion.signs:
+    if suspicion.signs & (Sign.IN_ONE_WARP | Sign.IN_REGISTERS):
         return Level.STRICT
     return Level.WARNING if Sign.BY_CHANCE in suspicion.signs else Level.ERROR
 

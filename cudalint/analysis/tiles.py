@@ -5,9 +5,9 @@ from __future__ import annotations
 from cudalint.analysis.extents import Extent, guarded_indices
 from cudalint.analysis.program.launch import Launch
 from cudalint.symbolic.evaluate.events import Access
-from cudalint.symbolic.terms.build import multiply
+from cudalint.symbolic.terms.build import multiply, without_casts
 from cudalint.symbolic.terms.linear import products, steps
-from cudalint.symbolic.terms.term import BLOCK, THREAD, leaves_with, subterms
+from cudalint.symbolic.terms.term import BLOCK, PER_THREAD, THREAD, leaves_with, subterms
 
 
 def works_on_whole_tiles(launch: Launch, access: Access, extent: Extent) -> bool:
@@ -45,6 +45,14 @@ def is_padded_on_the_host(launch: Launch, extent: Extent) -> bool:
     grids = [launch.ends[index] for index in leaves_with(BLOCK, [extent.index])]
     padded = [products(multiply(blocks, extent.division.unit)) for blocks in grids]
     return any(term.op == "*" and products(term) in padded for term in launch.host.origins)
+
+
+def has_padded_rows(launch: Launch, access: Access, extent: Extent) -> bool:
+    """Ex) `sums[(row * tiles + tile) * 32 + lane]`, under `tiles` blocks: a row has whole tiles."""
+    grids = [without_casts(launch.ends[it]) for it in leaves_with(BLOCK, [extent.index])]
+    moving = {position for position, end in launch.ends.items() if end.value != 1}
+    rows = (it for it in products(access.offset) if moving & {*leaves_with(PER_THREAD, it)})
+    return not extent.guard and any(grid in factors for factors in rows for grid in grids)
 
 
 def has_a_halo(access: Access, extent: Extent) -> bool:

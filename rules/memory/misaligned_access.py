@@ -9,6 +9,7 @@ shared memory that is carved up with the narrow type first.
 
 A size that the caller passes is taken to be a multiple of the vector. A fault that needs another
 size is a limit, which `--warn-limits` shows. Code that tests the address itself is trusted.
+A local array with only constant indices becomes registers, so only `--strict` reports it.
 
 ## Example
 

@@ -270,6 +270,31 @@ def test_callers_that_cannot_change_the_result_are_not_parsed(check, project):
     assert tasks_run(check, ".") == 2
 
 
+def test_a_table_of_functions_is_no_caller(check, project):
+    table = "struct Backend { void (*run)(float *, int); int width; } cuda = {scale, 1000};\n"
+    project(beside(SCALE_H + table, launcher=FILL))
+    assert tasks_run(check, ".") == 1
+
+
+def test_callers_that_leave_a_warning_in_a_header_are_followed_once(check, project):
+    header = KERNEL + "template <int N> void scale(float *v, int n) { kernel<<<n / N, N>>>(v, n); }"
+    declared = "template <int N> void scale(float *v, int n);\n"
+    files = {
+        f"scale_{it}.cu": f'#include "scale.cuh"\ntemplate void scale<{it}>(float *, int);\n'
+        for it in (64, 128, 256)
+    }
+    caller = user("scale<64>(v, n); scale<128>(v, n); scale<256>(v, n);", declared)
+    project({"scale.cuh": "static " + header, "use.cpp": caller, **files})
+    assert verdicts(check(*files)) == [("warning", TRUNCATED)]
+    assert tasks_run(check, *files) == len(files) + 1
+
+
+def test_the_projects_own_caller_comes_before_many_tests(check, project):
+    tests = {f"a_test_{at}.cpp": user("scale(v, 1024);", name=f"t{at}") for at in range(10)}
+    project({"scale.cu": FIXED, "use.cpp": user("scale(v, 2000);"), **tests})
+    assert verdicts(check("scale.cu")) == [("error", "uncovered-elements")]
+
+
 def test_a_caller_that_takes_too_long_leaves_the_inputs_free(check, project):
     project(beside(GOOD + ENDLESS.replace("__global__", "")) | {"cudalint.toml": "time-limit = 2"})
     result = check("scale.cu")

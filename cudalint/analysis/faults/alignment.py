@@ -28,10 +28,12 @@ from cudalint.symbolic.terms.conditions import given_suitable_data
 from cudalint.symbolic.terms.residues import Residues
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
+    BLOCK,
     CHOSEN,
     DATA,
     INPUT,
     PER_THREAD,
+    THREAD,
     UNKNOWABLE,
     ZERO,
     Term,
@@ -66,10 +68,19 @@ def misalignments(view: View) -> list[Misalignment]:
         asked.add(key)
         remainder = build.binary("%", LONG, residue, constant(need))
         suspicion = _suspicion(view, access, remainder)
+        if suspicion and _may_be_in_registers(launch, access.region):
+            suspicion = suspicion._replace(signs=suspicion.signs | Sign.IN_REGISTERS)
         if suspicion and (verdict := grade(view, suspicion, earlier and earlier.verdict)):
             bytes_off = (verdict.scenario.integer(remainder) or 0) % need
             found[access.region] = Misalignment(access, bytes_off, verdict)
     return list(found.values())
+
+
+def _may_be_in_registers(launch: Launch, region: Region) -> bool:
+    """Ex) `*(uint2 *)&halves[4 * k + 2]` has no address once the loop over `k` is unrolled."""
+    own = (it for it in launch.accesses if it.region is region and not it.escapes)
+    run_time = THREAD | BLOCK | INPUT | UNKNOWABLE
+    return region.space is Space.LOCAL and not any(it.offset.traits & run_time for it in own)
 
 
 def _is_laid_out_for_real(launch: Launch, access: Access) -> bool:

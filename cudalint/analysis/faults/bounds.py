@@ -17,7 +17,12 @@ from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads.guards import division_in
-from cudalint.analysis.tiles import has_a_halo, is_padded_on_the_host, works_on_whole_tiles
+from cudalint.analysis.tiles import (
+    has_a_halo,
+    has_padded_rows,
+    is_padded_on_the_host,
+    works_on_whole_tiles,
+)
 from cudalint.ir.types import FLOAT, LONG
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.collective_events import StorageAccess
@@ -322,7 +327,8 @@ def _objection(view: View, access: Access, extent: Extent, scenario: Scenario) -
                 return f"`{name}` may be padded where it is allocated"
         elif address + access.size_bytes <= size_bytes and extent.source is Source.GRID:
             return f"`{name}` is padded where it is allocated"
-    if access.region.size is None and is_padded_on_the_host(view.launch, extent):
+    is_padded = is_padded_on_the_host(view.launch, extent)
+    if access.region.size is None and (is_padded or has_padded_rows(view.launch, access, extent)):
         return f"`{name}` may be padded where it is allocated"
     if has_a_halo(access, extent):
         return f"surplus threads may stay inside the border of `{name}`"

@@ -26,6 +26,7 @@ from cudalint.analysis.threads.presumptions import Presumptions
 from cudalint.analysis.threads.reordering import may_be_reordered
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_uniform
+from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import LONG
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, Barrier, Event, Scope
@@ -68,6 +69,7 @@ _MOST_RACES = 3  # in the shared memory of one launch
 _FEW = constant(4)
 _ROUND_SIZE = constant(16)
 _DATA_END = constant(2**20)
+_FEW_COUNTS_END = constant(2 * WARP_THREADS)
 
 
 class Conflict(NamedTuple):
@@ -263,7 +265,7 @@ class _Asker:
         data = tests.free_counts((*given, *meeting) if pair.picked else given, freedom)
         query = query._replace(
             given=(*query.given, *(twin.loads_alike(it) for it in data if twin(it) in data)),
-            ends={**dict.fromkeys(data, _DATA_END), **query.ends},
+            ends={**dict.fromkeys(data, _end_of_counts(first, second)), **query.ends},
             methods=Method.PROBES | Method.Z3,
         )
         is_in_step = pair.is_in_one_warp and not may_be_reordered(view.launch, first, second)
@@ -300,6 +302,13 @@ class _Asker:
             return build.negate(pair.twin.is_in_another_warp())
         is_at_once = pair.first is pair.second and not pair.is_next_round
         return TRUE if is_at_once or pair.is_in_flight else pair.twin.is_in_another_warp()
+
+
+def _end_of_counts(first: Access, second: Access) -> Term:
+    """Ex) `keys[k]` for `k < count` is not meant to get to a slot that is kept apart at the end."""
+    offsets = [it.offset for it in (first, second)]
+    is_kept_apart = first.region.is_shared and sum(it.value is not None for it in offsets) == 1
+    return _FEW_COUNTS_END if is_kept_apart else _DATA_END
 
 
 def _measured_in(bounds: Iterable[Term]) -> set[Term]:

@@ -146,6 +146,8 @@ def _lapses(target: Target, care: Callable[[Launch, HostCall], HostCall | None])
                 careless.setdefault(operator, (launch, data))
     # Ex) a kernel that is given strides is meant for views, and says nothing of the others.
     examples = [it for it in careful.values() if not _TAKES_VIEWS.fullmatch(it.name)]
+    # Ex) nor does one that sets each device in turn.
+    examples = [it for it in examples if not it.at.loops]
     example = (
         examples[0] if examples and len(examples) >= len(careless.keys() - careful.keys()) else None
     )

@@ -28,7 +28,7 @@ from cudalint.analysis.threads.uniformity import is_uniform
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.async_copies import Copy
 from cudalint.symbolic.evaluate.collective_events import Lanes, WarpCall
-from cudalint.symbolic.evaluate.events import Access, Barrier, Scope
+from cudalint.symbolic.evaluate.events import Access, Barrier, LoopExit, Scope, Summary
 from cudalint.symbolic.solve.query import (
     Impossible,
     Method,
@@ -48,6 +48,7 @@ from cudalint.symbolic.terms.term import (
     UNKNOWABLE,
     Term,
     leaf,
+    leaves,
     leaves_with,
 )
 
@@ -121,9 +122,17 @@ class Pairs:
                     first, second, twin, unordered, loop is not None, in_one_warp, picked=picked
                 )
 
-    def _by_data(self, test: Term) -> Term | None:
+    def _by_data(self, test: Term, loop: Summary) -> Term | None:
+        if not self._deciding_on_exits(loop).isdisjoint(leaves(test)):
+            return None
         test = self._with_votes_as_data(test) if test.traits & OPAQUE else test
         return test if goes_either_way(test) and is_uniform(self._view.launch, test) else None
+
+    def _deciding_on_exits(self, loop: Summary) -> set[Term]:
+        """Ex) `if (done) break;` skips the round's last barrier, but the next round too."""
+        exits = events_of(self._view.launch.trace, LoopExit)
+        tests = [test for it in exits if loop in it.at.loops[-it.count :] for test in it.at.path]
+        return set(leaves_with(UNKNOWABLE, tests))
 
     @cached_property
     def _with_votes_as_data(self) -> Callable[[Term], Term]:

@@ -31,7 +31,8 @@ from cudalint.symbolic.terms.term import (
 )
 
 Rename = Callable[[Term], Term]
-Choosing = Callable[[Term], Term | None]  # a test, if data decides it for the whole block
+# A test, if data decides it for the whole block, and the loop goes on either way.
+Choosing = Callable[[Term, Summary], Term | None]
 
 
 class Earlier(NamedTuple):
@@ -96,9 +97,10 @@ class Phases:
         own = first.at.path if loop else first.at.path + second.at.path
         known = {each.counter for each in first.at.loops + second.at.loops}
         conditions = [of_first(_is_skipped(each, own, known)) for each in earlier.since]
-        for at, barrier in enumerate(earlier.since if loop else ()):
-            jumps = of_first(_is_jumped_over(barrier, first, by_data))
-            conditions[at] = build.any_of([conditions[at], jumps])
+        if loop is not None:
+            for at, barrier in enumerate(earlier.since):
+                jumps = of_first(_is_jumped_over(barrier, first, loop, by_data))
+                conditions[at] = build.any_of([conditions[at], jumps])
         conditions += [_is_skipped(each, second.at.path, known) for each in earlier.before]
         # Out of a loop with barriers, only its last round can lead; into one, only its first.
         # Ex) `rows[0][63 - t]` is safe after `for (k ...) { __syncthreads(); rows[k][t] = ...; }`.
@@ -128,11 +130,11 @@ def _is_passed_on_the_way(barrier: Barrier, access: Access) -> bool:
     return all(test in access.at.path for test in barrier.at.path)
 
 
-def _is_jumped_over(barrier: Barrier, access: Access, by_data: Choosing) -> Term:
+def _is_jumped_over(barrier: Barrier, access: Access, loop: Summary, by_data: Choosing) -> Term:
     """Ex) `if (kind[k] == 0) continue;` before the barrier that ends a round."""
     if barrier.at.loops != access.at.loops[: len(barrier.at.loops)]:
         return FALSE
-    tests = [by_data(it) for it in barrier.at.path if it not in access.at.path]
+    tests = [by_data(it, loop) for it in barrier.at.path if it not in access.at.path]
     return build.negate(build.all_of(filter(None, tests)))
 
 

@@ -54,6 +54,7 @@ class Presumptions:
         first, second = pair.first, pair.second
         in_addresses = {*leaves(first.offset), *leaves(second.offset)}
         sizes = leaves_with(INPUT | BLOCK | UNKNOWABLE, [*in_addresses, *self._launch.block])
+        sizes += leaves_with(INPUT | UNKNOWABLE, self._telling_apart(pair))
         loops = [it for it in (*first.at.loops, *second.at.loops) if it.counter in in_addresses]
         bounding = {test for loop in loops for test in conjuncts(loop.test)}
         eased = {
@@ -63,6 +64,12 @@ class Presumptions:
             if set(leaves(test)).isdisjoint(sizes)
         }
         return eased if eased and _go_together(pair, eased) else {}
+
+    def _telling_apart(self, pair: Pair) -> list[Term]:
+        """Ex) `if (n > 64) __syncthreads();` may be skipped just when there is only one round."""
+        own = set(pair.first.at.path).symmetric_difference(pair.second.at.path)
+        choices = [it for it in own if self._weakest(it) is it and not it.traits & THREAD]
+        return [it for it in (*pair.unordered, *choices) if not it.traits & DATA]
 
     def _weakest_form(self, test: Term) -> Term:
         if not test.traits & OPAQUE and test.depth <= _MAX_PLAIN_DEPTH:

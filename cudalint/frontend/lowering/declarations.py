@@ -189,7 +189,7 @@ class Declarations:
             is_method=has_this(cursor),
             is_const=bool(queries.is_const_method(cursor)),
             is_uninstantiated=is_template_text(cursor),
-            never_returns=name in _NEVER_RETURN or _never_returns(cursor, present),
+            never_returns=_is_an_end(name, bool(defined)) or _never_returns(cursor, present),
         )
         if defined and not (is_stub or function.is_kernel or function.is_device):
             is_named = cursor.kind not in (kinds.CONSTRUCTOR, kinds.DESTRUCTOR)
@@ -294,6 +294,12 @@ def _tidied(signature: str) -> str:
     signature = re.sub(r"\(lambda at .*?:\d+:\d+\)", "lambda", signature)
     signature = re.sub(r"(?:(?<=<)|(?<=, ))<(.*)>(?=>$)", r"\1", signature).replace(", >", ">")
     return re.sub(r"\b(\d+)U?L{0,2}\b", r"\1", signature)
+
+
+def _is_an_end(name: str, is_defined: bool) -> bool:
+    """Ex) `report_assert_failure(...)`, whose body lies in another file"""
+    is_a_failure = re.search(r"(?i)assert(?:ion)?_?fail|(?<!non)(?<!non_)fatal_?error", name)
+    return name in _NEVER_RETURN or (not is_defined and bool(is_a_failure))
 
 
 def _never_returns(function: Cursor, attributes: set[int]) -> bool:

@@ -128,7 +128,17 @@ def deref(m: Machine, expr: ex.Deref) -> Value:
 
 def address_of(m: Machine, expr: ex.AddressOf) -> Value:
     is_function = isinstance(expr.operand, ex.FunctionRef)
-    return m.value(expr.operand) if is_function else m.place(expr.operand)
+    return m.value(expr.operand) if is_function else object_place(m, expr.operand)
+
+
+def object_place(m: Machine, expr: ex.Expr) -> Value:
+    """Ex) `&image.pixels[0]`, which was not made out, is no temporary in the host's memory."""
+    place = m.place(expr)
+    while isinstance(expr, ex.Member):
+        expr = expr.base
+    if isinstance(expr, ex.Unknown) and isinstance(place, Pointer) and not m.on_device:
+        place.region.space = Space.UNKNOWN if place.region.is_made_here else place.region.space
+    return place
 
 
 def pointer_value(m: Machine, expr: ex.Expr) -> Value:

@@ -11,7 +11,7 @@ from cudalint.ir.program import Storage
 from cudalint.ir.types import LONG, ArrayType, IntType, PointerType, ReferenceType
 from cudalint.symbolic.evaluate.calls import construct_at
 from cudalint.symbolic.evaluate.events import LoopExit
-from cudalint.symbolic.evaluate.expressions import pointer_value, test
+from cudalint.symbolic.evaluate.expressions import object_place, pointer_value, test
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, State
 from cudalint.symbolic.evaluate.memory import store
 from cudalint.symbolic.evaluate.values import Contents, Value, as_number, number_type, unknown
@@ -48,7 +48,7 @@ def declare(m: Machine, statement: st.Declare) -> None:
     elif init is None:
         bind(m, variable, None, _length_bytes(m, statement))
     elif isinstance(type, ReferenceType):
-        bind(m, variable, m.place(init))
+        bind(m, variable, object_place(m, init))
     elif isinstance(init, ex.Construct):
         construct_at(m, bind(m, variable, None), init)
     else:

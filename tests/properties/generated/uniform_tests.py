@@ -91,7 +91,7 @@ def leaving_early(choose):
     """The data end the loop, at the start or at the end of a round."""
     body = [FILL, _barrier(choose), _read(choose), _barrier(choose)]
     leave = _when("modes[at] == 0", choose.any(("break;", "return;")))
-    body.insert(choose.any((0, 4)), leave)
+    body.insert(choose.any((0, 3, 4)), leave)
     return _program(_loop(choose, *body))
 
 
