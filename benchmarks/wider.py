@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
+import re
 import shutil
 import sys
 from collections import Counter
@@ -50,7 +52,9 @@ def lot(*words: object) -> int:
     return int.from_bytes(sha256(" ".join(map(str, words)).encode()).digest(), "big")
 
 
-def sample(project: dict[str, str], root: Path, is_unread: bool, seed: int) -> list[str]:
+def sample(
+    project: dict[str, str], root: Path, is_unread: bool, seed: int, factor: float = _SAMPLE_FACTOR
+) -> list[str]:
     repo = project["repo"]
     judged = {path for own, path, _, _ in read_verdicts("verdicts.tsv") if own == repo}
     files = [it.relative_to(root).as_posix() for it in (root / project["folder"]).rglob("*.cu")]
@@ -59,9 +63,21 @@ def sample(project: dict[str, str], root: Path, is_unread: bool, seed: int) -> l
     read = {it for it in files if it in judged or (Path(it).parent in folders and _is_main(it))}
     half = [it for it in files if it not in read and lot(SPLIT_SEED, repo, it) % 2 == is_unread]
     drawn = sorted(half, key=lambda path: lot("sample", seed, repo, path))
-    return sorted(
-        {*drawn[: round(_SAMPLE_FACTOR * len(half) ** 0.5)], *(() if is_unread else read)}
-    )
+    count = round(min(factor * max(len(half), 1) ** 0.5, len(half)))
+    return sorted({*drawn[:count], *(() if is_unread else read)})
+
+
+def never_drawn(project: dict[str, str], root: Path, is_unread: bool, seed: int) -> list[str]:
+    """Return all files of a half that no seed below this one draws, nor a port of them."""
+    earlier = [path for it in range(1, seed) for path in sample(project, root, is_unread, it)]
+    seen = {_program(path) for path in (*earlier, *sample(project, root, False, 1))}
+    half = sample(project, root, is_unread, seed, factor=math.inf)
+    return sorted({_program(it): it for it in half if _program(it) not in seen}.values())
+
+
+def _program(path: str) -> str:
+    """Ex) `sort-cuda/main.cu` and `sort-hip/main.cu` are one program."""
+    return re.sub(r"-(?:cuda|hip)/", "/", path)
 
 
 def _is_main(path: str) -> bool:
@@ -117,6 +133,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--unread", action="store_true", help="lint the held-out half")
     parser.add_argument("--seed", type=int, default=1, help="of the sample within the half")
+    parser.add_argument("--new", action="store_true", help="all that no lower seed draws instead")
     parser.add_argument("--only", default="", help="a part of a repository's name")
     parser.add_argument("--save", type=Path, help="write cudalint's JSON here, by repository")
     arguments, options = parser.parse_known_args()
@@ -126,7 +143,8 @@ def main() -> int:
         repo = project["repo"]
         if arguments.only in repo:
             root = checkout(project)
-            if files := sample(project, root, arguments.unread, arguments.seed):
+            draw = never_drawn if arguments.new else sample
+            if files := draw(project, root, arguments.unread, arguments.seed):
                 tally, results[repo] = measure(repo, root, files, verdicts, options)
                 total += tally
     print_total(total)
