@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from cudalint.frontend.clang import kinds, queries
@@ -20,10 +21,13 @@ from cudalint.frontend.lowering.types import without_reference
 from cudalint.frontend.recovery import lost_code
 from cudalint.ir.expressions import (
     Binary,
+    Call,
     Cast,
     Const,
     Construct,
+    Deref,
     Expr,
+    FunctionRef,
     Index,
     Member,
     Throw,
@@ -307,10 +311,19 @@ def _asm(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:
     operands = [
         (c, expressions.lower(scope, c)) for c in cursor.operands() if c.kind != kinds.STRING
     ]
-    outputs = [e for c, e in operands if c.kind in _ASM_OUTPUTS and not isinstance(e, Const)]
-    inputs = [e for _, e in operands if e not in outputs]
+    outputs = [e for _, e in takewhile(lambda it: _is_a_place(*it), operands)]
+    inputs = [e for _, e in operands[len(outputs) :]]
     scope.take_errors(span)
     return [Asm(span, scope.printed.asm_text(cursor) or span.text, outputs, inputs)]
+
+
+def _is_a_place(cursor: Cursor, operand: Expr) -> bool:
+    """Ex) `*p` and `parts.at(0)`, but not `&v[i]`, `(a + b)` or `address_of(tile)`"""
+    if isinstance(operand, Call) and isinstance(operand.callee, FunctionRef):
+        gives_a_reference = isinstance(operand.callee.function.result, ReferenceType)
+        return cursor.kind in _ASM_OUTPUTS and gives_a_reference
+    is_named = isinstance(operand, Var | Member | Index | Deref | Call | Unknown)
+    return cursor.kind in _ASM_OUTPUTS and is_named
 
 
 _LOWERERS: dict[int, Callable[[Scope, Cursor, Span], list[Node]]] = {

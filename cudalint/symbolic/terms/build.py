@@ -27,6 +27,7 @@ from cudalint.symbolic.terms.term import (
 MAX_DEPTH = 160
 
 COMPARISONS = ("<", "<=", "==", "!=")
+_MOST_NESTED_FLAGS = 4
 
 
 def apply(op: str, type: NumberType, *args: Term) -> Term:
@@ -135,7 +136,16 @@ def compare(op: str, left: Term, right: Term) -> Term:
 
 
 def _is_choice_of_constants(term: Term) -> bool:
-    return term.op == "select" and term.args[1].value is not None and term.depth < 24
+    if term.op != "select" or term.depth >= 24:
+        return False
+    return term.args[1].value is not None or _is_flag(term, _MOST_NESTED_FLAGS)
+
+
+def _is_flag(term: Term, depth: int) -> bool:
+    """Ex) `go = 0; if (a) { if (b) go = x < y; }`"""
+    if term.op == "select":
+        return depth > 0 and all(_is_flag(it, depth - 1) for it in term.args[1:])
+    return term.value is not None or (term.op == "cast" and term.args[0].type == BOOL)
 
 
 def truth(term: Term) -> Term:
