@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import hardware
+import libraries
 from plan import FOLDER, Check, Plan
 
 _SHOWN_CHARACTERS = 1500
@@ -48,6 +49,10 @@ def run(plan: Plan, only: str) -> bool:
     if shutil.which("compute-sanitizer") is None:
         print(f"left out without compute-sanitizer: {sum(bool(it.tool) for it in checks)} checks")
         checks = [check for check in checks if not check.tool]
+    for library, count in Counter(it.library for it in checks if it.library).items():
+        if not libraries.is_installed(library):
+            print(f"left out without {library}: {count} checks")
+            checks = [check for check in checks if check.library != library]
     total, agreed = Counter(check.group for check in checks), Counter()
     with tempfile.TemporaryDirectory() as folder:
         programs = hardware.Programs(checks, plan.architecture, Path(folder))

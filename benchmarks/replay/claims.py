@@ -10,6 +10,7 @@ import re
 from typing import NamedTuple
 
 from host_claims import HOST_CLAIMS
+from library_claims import LIBRARY_CLAIMS
 from memory_claims import MEMORY_CLAIMS
 
 SUCCESS, ERROR, SOME = "cudaSuccess", r"cudaError\w+", r"[1-9]\d*"
@@ -17,6 +18,8 @@ _PLACEHOLDER = re.compile(r"<(\w+)>")
 _WRITE = r"[^\n]*Write Thread \(<writer>,0,0\) at [^\n]*:<write>\n"
 _READ = r"[^\n]*Read Thread \(<reader>,0,0\) at [^\n]*:<read>\n"
 _HAZARD = rf".*\n({_WRITE}{_READ}|{_READ}{_WRITE}).*"
+_OTHER_WRITE = r"[^\n]*Write Thread \(<other>,0,0\) at [^\n]*:<other_write>\n"
+_WRITE_HAZARD = rf".*\n({_WRITE}{_OTHER_WRITE}|{_OTHER_WRITE}{_WRITE}).*"
 _IN_THREAD = r"by thread \(<thread>,0,0\) in block \(<block>,0,0\)"
 
 
@@ -30,7 +33,7 @@ class Claim(NamedTuple):
 
 
 CLAIMS = [
-    *(Claim(phrase, facts) for phrase, facts in HOST_CLAIMS.items()),
+    *(Claim(phrase, facts) for phrase, facts in (HOST_CLAIMS | LIBRARY_CLAIMS).items()),
     Claim(
         "rejected, and only cudaGetLastError says so",
         {"sync": SUCCESS, "last_error": ERROR, "right": "0"},
@@ -101,6 +104,12 @@ CLAIMS = [
     Claim(
         "thread <writer> writes `.*` at line <write> while thread <reader> reads it at line <read>",
         {"sanitizer": _HAZARD},
+        "racecheck",
+    ),
+    Claim(
+        "thread <writer> writes `.*` at line <write> "
+        "while thread <other> writes it at line <other_write>",
+        {"sanitizer": _WRITE_HAZARD},
         "racecheck",
     ),
     *(Claim(*it) for it in MEMORY_CLAIMS),

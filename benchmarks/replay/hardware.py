@@ -9,10 +9,11 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
+from os import cpu_count, environ, pathsep
 from pathlib import Path
 
-from plan import FOLDER, Check
+from libraries import torch_flags
+from plan import FOLDER, Check, write_python_case
 
 _TIMEOUT_SECONDS = 60
 _SANITIZER_PREFIX = "========="
@@ -43,7 +44,12 @@ class Programs:
 
     def facts(self, check: Check) -> dict[str, str]:
         program = self._program(check)
-        command = (*_sanitizer(check.tool), program, *map(str, check.arguments))
+        command = (
+            *_sanitizer(check.tool),
+            *_interpreter(check),
+            program,
+            *map(str, check.arguments),
+        )
         if command not in self._runs:
             self._runs[command] = {**_observe(command), "ptxas": self._warnings[program]}
         return self._runs[command]
@@ -53,11 +59,23 @@ class Programs:
 
     def _build(self, check: Check) -> str:
         """Return the warnings of ptxas."""
+        if check.source.endswith(".py"):
+            write_python_case(FOLDER / check.source, check.is_faulty, Path(self._program(check)))
+            return ""
         flags = [f"-arch={self._architecture}", "-lineinfo", f"-DFAULT={check.is_faulty:d}"]
+        if check.library == "torch":
+            flags += torch_flags()
         done = _run(["nvcc", *flags, check.source, "-o", self._program(check)], timeout=None)
         if done.returncode != 0:
             sys.exit(f"{check.source} does not compile:\n{done.stdout}")
         return "\n".join(line for line in done.stdout.splitlines() if line.startswith("ptxas"))
+
+
+def _interpreter(check: Check) -> list[str]:
+    """A PyTorch operator is built as a library, which the script of the same name calls."""
+    if check.library == "torch":
+        return [sys.executable, f"callers/{Path(check.source).stem}.py"]
+    return [sys.executable] if check.source.endswith(".py") else []
 
 
 def _sanitizer(tool: str | None) -> list[str]:
@@ -84,9 +102,12 @@ def _observe(command: tuple[str, ...]) -> dict[str, str]:
 def _run(
     command: Iterable[str], timeout: int | None = _TIMEOUT_SECONDS
 ) -> subprocess.CompletedProcess[str]:
+    # The Python programs import results.py.
+    modules = pathsep.join(filter(None, [str(FOLDER), environ.get("PYTHONPATH")]))
     return subprocess.run(
         list(command),
         cwd=FOLDER,
+        env={**environ, "PYTHONPATH": modules},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -9,12 +9,19 @@ from pathlib import Path
 FOLDER = Path(__file__).resolve().parent
 
 
+def write_python_case(case: Path, is_faulty: bool, path: Path) -> None:
+    """Write a case with or without its fault, as Python has no `-DFAULT`."""
+    text = case.read_text(encoding="utf-8")
+    path.write_text(text.replace("FAULT = True", f"FAULT = {is_faulty}"), encoding="utf-8")
+
+
 @dataclass
 class Check:
     """One run of a program, and the facts that it must give.
 
     `matches` holds a regular expression for a whole fact, and `at_most` a bound for a number.
-    `tool` is the tool of compute-sanitizer to run under.
+    `tool` is the tool of compute-sanitizer to run under. `library` is "torch" or "cupy", for a
+    program that needs one.
     """
 
     group: str
@@ -25,6 +32,7 @@ class Check:
     tool: str | None = None
     matches: dict[str, str] = field(default_factory=dict)
     at_most: dict[str, int] = field(default_factory=dict)
+    library: str | None = None
 
 
 @dataclass

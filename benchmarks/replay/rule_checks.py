@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from claims import claim_of, trigger_of
 from linting import cudalint, has_nvcc
-from plan import FOLDER, Check
+from plan import FOLDER, Check, write_python_case
 
 _PASSES = {"exit": "0"}
 
@@ -23,7 +24,7 @@ def rule_checks(gpu: str) -> tuple[list[Check], list[str]]:
     """Return the checks, and a line for each case that gives none."""
     checks, problems = [], []
     for options, cases in _cases_by_options(gpu).items():
-        faulty, corrected = (_findings(gpu, cases, *options, f"-DFAULT={it}") for it in (1, 0))
+        faulty, corrected = (_findings(gpu, cases, it, *options) for it in (True, False))
         for case in cases:
             try:
                 finding = _only_finding(case, faulty[case.name], corrected[case.name])
@@ -35,7 +36,7 @@ def rule_checks(gpu: str) -> tuple[list[Check], list[str]]:
 
 def _cases_by_options(gpu: str) -> dict[tuple[str, ...], list[Path]]:
     groups = defaultdict(list)
-    for case in sorted((FOLDER / "cases").glob("*.cu")):
+    for case in sorted([*FOLDER.glob("cases/*.cu"), *FOLDER.glob("cases/*.py")]):
         options, gpus = _header(case, "options"), _header(case, "only for")
         if gpus and gpu not in gpus:
             print(f"left out on {gpu}: {case.stem}", file=sys.stderr)
@@ -47,16 +48,26 @@ def _cases_by_options(gpu: str) -> dict[tuple[str, ...], list[Path]]:
 
 
 def _header(case: Path, key: str) -> tuple[str, ...]:
-    found = re.search(rf"^// {key}: (.*)", case.read_text(encoding="utf-8"), re.MULTILINE)
+    found = re.search(rf"^(?://|#) {key}: (.*)", case.read_text(encoding="utf-8"), re.MULTILINE)
     return tuple(found[1].split()) if found else ()
 
 
-def _findings(gpu: str, cases: list[Path], *options: str) -> dict[str, list[dict]]:
+def _findings(gpu: str, cases: list[Path], is_faulty: bool, *options: str) -> dict[str, list[dict]]:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [str(_to_lint(case, is_faulty, Path(folder))) for case in cases]
+        findings = cudalint("check", gpu, *options, f"-DFAULT={is_faulty:d}", *paths)["findings"]
     by_file = defaultdict(list)
-    for finding in cudalint("check", gpu, *options, *map(str, cases))["findings"]:
+    for finding in findings:
         if finding["severity"] != "note":
             by_file[Path(finding["path"]).name].append(finding)
     return by_file
+
+
+def _to_lint(case: Path, is_faulty: bool, folder: Path) -> Path:
+    if case.suffix != ".py":
+        return case
+    write_python_case(case, is_faulty, folder / case.name)
+    return folder / case.name
 
 
 def _only_finding(case: Path, faulty: list[dict], corrected: list[dict]) -> dict:
@@ -75,11 +86,12 @@ def _checks(case: Path, finding: dict) -> Iterator[Check]:
     inputs = re.findall(r"(\w+) = atoi\(argv", case.read_text(encoding="utf-8"))
     if sorted(inputs) != sorted(witness):
         raise Disagreement(f"the inputs are {inputs}, and the witness is {witness}")
+    source, library = f"cases/{case.name}", next(iter(_header(case, "needs")), None)
 
     def check(group: str, is_faulty: bool, values: dict[str, int], facts: dict[str, str]) -> Check:
         name = " ".join([case.stem, *(f"{it}={values[it]}" for it in inputs)])
         arguments = [values[it] for it in inputs]
-        return Check(group, name, f"cases/{case.name}", is_faulty, arguments, claim.tool, facts)
+        return Check(group, name, source, is_faulty, arguments, claim.tool, facts, library=library)
 
     yield check("faulty program fails as said", True, witness, {"exit": "1", **claim.facts})
     yield check("corrected program passes", False, witness, {**_PASSES, "ptxas": ""})

@@ -11,7 +11,8 @@ __global__ void fill(int *out, int n) {
 
 int main(int, char **argv) {
   int n = atoi(argv[1]), blocks = atoi(argv[2]);
-  if (blocks > 2 * n / 32) return 2;
+  // Of many blocks past the end, the sanitizer would name only those that happen to come first.
+  if (blocks > n / 32 + 1) return 2;
   int *out = device_zeros<int>(n);
   fill<<<blocks, 32>>>(out, n);
   return finish(out, n);
