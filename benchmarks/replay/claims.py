@@ -55,6 +55,7 @@ CLAIMS = [
     ),
     Claim("all write the same elements", {"wrong": SOME, "its_value": "0", "sync": SUCCESS}),
     Claim("never gets to index <index>", {"first_wrong": "<index>", "its_value": "0"}),
+    Claim("stride loop adds to it, so from index <index> on", {"first_wrong": "<index>"}),
     Claim("index <index> is counted twice", {"first_wrong": "<index>", "its_value": "2"}),
     Claim("reaches <index>, which wraps to 0", {"first_wrong": "<index>", "sync": SUCCESS}),
     Claim("which wraps to -", {"sync": "cudaErrorIllegalAddress"}),

@@ -25,7 +25,7 @@ from cudalint.symbolic.evaluate.loop_effects import increment
 from cudalint.symbolic.evaluate.values import Pointer
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import given_suitable_data
-from cudalint.symbolic.terms.term import BLOCK, ONE, UNKNOWABLE, Term, leaves, subterms
+from cudalint.symbolic.terms.term import BLOCK, ONE, UNKNOWABLE, ZERO, Term, leaves, subterms
 
 
 class Drift(NamedTuple):
@@ -53,6 +53,7 @@ def drifts(view: View) -> list[Drift]:
 def _kept(launch: Launch, loop: Summary, guard: Guard) -> Iterator[tuple[str, Access]]:
     """Yield each variable that gathers the elements' offsets, with an access that it leads."""
     index = build.without_casts(guard.index)
+    index = index.args[0] if index.op == "fit" else index
     for variable in loop.carried:
         old, new = (it.offset if isinstance(it, Pointer) else it for it in variable[1:3])
         if not isinstance(old, Term) or not isinstance(new, Term):
@@ -69,7 +70,9 @@ def _kept(launch: Launch, loop: Summary, guard: Guard) -> Iterator[tuple[str, Ac
 def _ask(view: View, loop: Summary, guard: Guard, name: str, access: Access) -> Drift | None:
     second = build.substituter({loop.counter: ONE})
     path = given_suitable_data(map(second, access.at.path))
-    query = view.query((second(guard.condition),), path, [second(guard.index)])
+    # The thread that starts at element 0 has nothing to keep.
+    keeps = build.compare("!=", build.substituter({loop.counter: ZERO})(guard.index), ZERO)
+    query = view.query((second(guard.condition), keeps), path, [second(guard.index)])
     room = [guard.index, *view.launch.sizes_behind([guard.index])]
     verdict = grade(view, Suspicion(query, [guard.bound], room, Sign.MEANT))
     index = verdict and verdict.scenario.integer(second(guard.index))

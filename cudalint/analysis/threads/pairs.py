@@ -122,8 +122,8 @@ class Pairs:
                     first, second, twin, unordered, loop is not None, in_one_warp, picked=picked
                 )
 
-    def _by_data(self, test: Term, loop: Summary) -> Term | None:
-        if not self._deciding_on_exits(loop).isdisjoint(leaves(test)):
+    def _by_data(self, test: Term, loop: Summary | None) -> Term | None:
+        if loop and not self._deciding_on_exits(loop).isdisjoint(leaves(test)):
             return None
         test = self._with_votes_as_data(test) if test.traits & OPAQUE else test
         return test if goes_either_way(test) and is_uniform(self._view.launch, test) else None

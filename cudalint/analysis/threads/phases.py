@@ -20,7 +20,6 @@ from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
 from cudalint.symbolic.terms.term import (
     COUNTER,
-    FALSE,
     INPUT,
     ONE,
     OPAQUE,
@@ -32,7 +31,7 @@ from cudalint.symbolic.terms.term import (
 
 Rename = Callable[[Term], Term]
 # A test, if data decides it for the whole block, and the loop goes on either way.
-Choosing = Callable[[Term, Summary], Term | None]
+Choosing = Callable[[Term, Summary | None], Term | None]
 
 
 class Earlier(NamedTuple):
@@ -97,9 +96,10 @@ class Phases:
         own = first.at.path if loop else first.at.path + second.at.path
         known = {each.counter for each in first.at.loops + second.at.loops}
         conditions = [of_first(_is_skipped(each, own, known)) for each in earlier.since]
-        if loop is not None:
-            for at, barrier in enumerate(earlier.since):
-                jumps = of_first(_is_jumped_over(barrier, first, loop, by_data))
+        for at, barrier in enumerate(earlier.since):
+            if loop is not None or _comes_round(barrier, second):
+                tests = [by_data(it, loop) for it in _own_tests(barrier, first, own)]
+                jumps = of_first(build.negate(build.all_of(filter(None, tests))))
                 conditions[at] = build.any_of([conditions[at], jumps])
         conditions += [_is_skipped(each, second.at.path, known) for each in earlier.before]
         # Out of a loop with barriers, only its last round can lead; into one, only its first.
@@ -130,12 +130,16 @@ def _is_passed_on_the_way(barrier: Barrier, access: Access) -> bool:
     return all(test in access.at.path for test in barrier.at.path)
 
 
-def _is_jumped_over(barrier: Barrier, access: Access, loop: Summary, by_data: Choosing) -> Term:
+def _comes_round(barrier: Barrier, later: Access) -> bool:
+    """Say whether an access stands before a barrier that it follows, as in an unrolled loop."""
+    is_beside = barrier.at.callers == later.at.callers
+    return is_beside and later.at.span.start < barrier.at.span.start
+
+
+def _own_tests(barrier: Barrier, access: Access, path: Path) -> list[Term]:
     """Ex) `if (kind[k] == 0) continue;` before the barrier that ends a round."""
-    if barrier.at.loops != access.at.loops[: len(barrier.at.loops)]:
-        return FALSE
-    tests = [by_data(it, loop) for it in barrier.at.path if it not in access.at.path]
-    return build.negate(build.all_of(filter(None, tests)))
+    is_in_its_round = barrier.at.loops == access.at.loops[: len(barrier.at.loops)]
+    return [it for it in barrier.at.path if is_in_its_round and it not in path]
 
 
 def _is_skipped(barrier: Barrier, path: Path, counters: set[Term]) -> Term:
