@@ -86,6 +86,9 @@ def test_only_mentioned_libraries_are_read():
         (DEVICE, "int *q = new int[n]; delete[] q; free(malloc(n));", "allocate"),
         (DEVICE, "cooperative_groups::this_grid().sync();", "barrier"),
         (DEVICE, "using R = cub::BlockReduce<int, 8>; R::TempStorage s; R(s).Sum(n);", "barrier"),
+        (DEVICE, "__half h = +__float2half(1) * __half(2); atomicAdd(p, h);", "atomic"),
+        (DEVICE, "cub::KeyValuePair<int, int> a; cub::ArgMax()(a, a); __syncthreads();", "barrier"),
+        (DEVICE, "n = cooperative_groups::this_grid().cluster_rank();", "opaque"),
         (DEVICE, "curandState s; curand_init(1, 2, 3, &s); curand_uniform(&s);", "opaque"),
     ],
 )

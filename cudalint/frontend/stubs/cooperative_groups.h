@@ -45,6 +45,8 @@ struct grid_group : thread_group {
   static dim3 block_index() { return thread_block::group_index(); }
   static dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
   static dim3 dim_blocks() { return group_dim(); }
+  static count cluster_rank() { return __cudalint::opaque<count>(); }
+  static count num_clusters() { return __cudalint::opaque<count>(); }
   static bool is_valid() { return __cudalint::opaque<bool>(); }
   static void sync() { __cudalint::barrier(__cudalint::grid); }
 };

@@ -46,8 +46,8 @@ enum BlockReduceAlgorithm {
 struct Sum { template <class T> T operator()(T a, T b) const { return a + b; } };
 struct Min { template <class T> T operator()(T a, T b) const { return b < a ? b : a; } };
 struct Max { template <class T> T operator()(T a, T b) const { return a < b ? b : a; } };
-struct ArgMax {};
-struct ArgMin {};
+struct ArgMax { template <class Pair> Pair operator()(const Pair &, const Pair &) const; };
+struct ArgMin { template <class Pair> Pair operator()(const Pair &, const Pair &) const; };
 struct NullType {};
 
 template <class Key, class Value> struct KeyValuePair {

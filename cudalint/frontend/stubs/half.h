@@ -16,7 +16,8 @@
   __CUDALINT_OPERATOR(T, +) __CUDALINT_OPERATOR(T, -) __CUDALINT_OPERATOR(T, *)           \
   __CUDALINT_OPERATOR(T, /) __CUDALINT_COMPARISON(T, ==) __CUDALINT_COMPARISON(T, !=)     \
   __CUDALINT_COMPARISON(T, <) __CUDALINT_COMPARISON(T, >) __CUDALINT_COMPARISON(T, <=)    \
-  __CUDALINT_COMPARISON(T, >=) template <class = void> T operator-(const T &);
+  __CUDALINT_COMPARISON(T, >=) template <class = void> T operator-(const T &);            \
+  template <class = void> T operator+(const T &);
 
 #define __CUDALINT_FUNCTIONS(T, h, s)                                                         \
   T __hadd##s(T, T), __hsub##s(T, T), __hmul##s(T, T), __hfma##s(T, T, T), __##h##div(T, T);  \
