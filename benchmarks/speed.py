@@ -15,6 +15,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 from statistics import mean, median_low
 
@@ -166,6 +167,27 @@ def scaling(scratch: Path) -> None:
         print(f"  ten times the {name}: {small:.2f} s to {large:.2f} s ({large / small:.1f}×)")
 
 
+def long_file(scratch: Path) -> None:
+    """Whole programs, each in a namespace of its own, make one file."""
+    programs = [read(path) for path in sorted(CLEAN.glob("*.cu"))]
+    includes = sorted({it for text in programs for it in re.findall(r"#include <.*\n", text)})
+    for lines in (2_000, 20_000):
+        text = "".join(includes)
+        for number, program in enumerate(cycle(programs)):
+            body = re.sub(r"#include.*", "", program).replace("int main(", "int start(")
+            text += f"namespace part{number} {{\n{body}}}\n"
+            text += "".join(f"#undef {it}\n" for it in re.findall(r"#define (\w+)", body))
+            if text.count("\n") >= lines:
+                break
+        (scratch / "long.cu").write_text(text)
+        done = lint("long.cu", folder=scratch)
+        summary = done.json()["summary"]
+        print(
+            f"  {lines:,} lines: {done.cpu_seconds:.2f} s, {done.peak_megabytes:.0f} MB;"
+            f" {summary['launches_checked']} of {summary['launches']} launches fully checked"
+        )
+
+
 def workers(_: Path) -> None:
     (project,) = fetch(["mmcv"])
     one, two = (lint(project.part, "--jobs", jobs, folder=project.root) for jobs in (1, 2))
@@ -183,7 +205,7 @@ def sameness(*runs: Run) -> str:
 
 
 def main() -> None:
-    every = (small_files, lightgbm, cache, edits, scaling, workers)
+    every = (small_files, lightgbm, cache, edits, scaling, long_file, workers)
     sections = {section.__name__.replace("_", "-"): section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="repeatable")

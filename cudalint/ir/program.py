@@ -107,6 +107,10 @@ class Function:
         return self.find_body()
 
     @property
+    def is_lowered(self) -> bool:
+        return "body" in vars(self)
+
+    @property
     def has_body(self) -> bool:
         return self.body_span is not None
 

@@ -1,6 +1,8 @@
 """Where a piece of the tree stands in the source."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 from cudalint.records import NamedTuple
 
@@ -12,18 +14,20 @@ class SourceFile:
     that each of its lines has in the file.
     """
 
-    __slots__ = ("lines", "path", "text")
+    __slots__ = ("_starts", "lines", "path", "text")
 
     def __init__(self, path: str, text: bytes, lines: Sequence[int] = ()) -> None:
         self.path = path
         self.text = text
         self.lines = lines
+        self._starts: list[int] = []
 
     def position(self, offset: int) -> tuple[int, int]:
         """Return the line and the column in characters, both counted from 1."""
-        line_start = self.text.rfind(b"\n", 0, offset) + 1
-        column = len(self.text[line_start:offset].decode(errors="replace")) + 1
-        index = self.text.count(b"\n", 0, offset)
+        if not self._starts:
+            self._starts = [0, *accumulate(len(it) + 1 for it in self.text.split(b"\n")[:-1])]
+        index = bisect_right(self._starts, offset) - 1
+        column = len(self.text[self._starts[index] : offset].decode(errors="replace")) + 1
         return self.lines[index] if self.lines else index + 1, column
 
 

@@ -18,7 +18,7 @@ from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import View
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
-from cudalint.ir.program import Function, Variable
+from cudalint.ir.program import Variable
 from cudalint.ir.types import ArrayType, FloatType, IntType, PointerType
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
@@ -66,7 +66,7 @@ def _slips(target: Target, trace: Trace, call: HostCall) -> Iterator[tuple[str, 
         pointee = written[0].type.target if isinstance(written[0].type, PointerType) else None
         if isinstance(pointee, IntType | FloatType) and _is_unset(call.args[0]):
             yield describe(written[0]), Slip.MISSING_AMPERSAND
-        elif parameter := _lost_parameter(target, call, written[0]):
+        elif parameter := _lost_parameter(target, written[0]):
             yield parameter.name, Slip.BY_VALUE
     elif call.name in ("cudaFree", "cudaFreeHost"):
         if _is_address_of_pointer(call.args[0]):
@@ -110,15 +110,12 @@ def _is_unset(value: Value) -> bool:
     return not isinstance(value, Pointer) or value.region.name.endswith("no linted code sets")
 
 
-def _lost_parameter(target: Target, call: HostCall, address: ex.Expr) -> Variable | None:
+def _lost_parameter(target: Target, address: ex.Expr) -> Variable | None:
     """Ex) `void upload(float *to, ...) { cudaMalloc(&to, bytes); cudaMemcpy(to, ...); }`"""
     named = bare(address.operand) if isinstance(address, ex.AddressOf) else None
     if not isinstance(named, ex.Var) or not isinstance(named.variable.type, PointerType):
         return None
-    functions = (it for it in target.file.program.functions if it.span.file is call.at.span.file)
-    around = next(
-        (it for it in functions if _holds(it, call) and named.variable in it.params), None
-    )
+    around = target.file.owners.get(named.variable)
     if around is None or around.body is None:
         return None
     uses = [
@@ -132,11 +129,6 @@ def _lost_parameter(target: Target, call: HostCall, address: ex.Expr) -> Variabl
         for node in walk(it.args[0])
     }
     return named.variable if filling.issuperset(uses) else None
-
-
-def _holds(function: Function, call: HostCall) -> bool:
-    is_before = function.span.start < call.at.span.start
-    return is_before and function.body is not None and function.body.span.overlaps(call.at.span)
 
 
 def _is_whole(target: Target, trace: Trace) -> bool:

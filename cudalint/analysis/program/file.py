@@ -12,10 +12,10 @@ from cudalint.analysis.program.callgraph import CallGraph, Handover, samples
 from cudalint.analysis.program.following import Follower
 from cudalint.analysis.program.kernel import Kernel
 from cudalint.analysis.program.launch import Entry, Launch, events_of
-from cudalint.ir.program import Function, Origin, Program
+from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
 from cudalint.symbolic.evaluate.evaluator import Evaluator
-from cudalint.symbolic.evaluate.events import LaunchEvent, Trace
+from cudalint.symbolic.evaluate.events import LaunchEvent, Setting, Trace
 from cudalint.symbolic.terms.term import forget_terms
 
 
@@ -78,6 +78,16 @@ class FileAnalysis:
     @cached_property
     def handovers(self) -> dict[Span, Handover]:
         return {each.span: each for each in self.graph.handovers()}
+
+    @cached_property
+    def owners(self) -> dict[Variable, Function]:
+        """The function of each parameter, among those that the runs have looked at."""
+        read = (it for it in self.program.functions if it.is_lowered)
+        return {parameter: it for it in read for parameter in it.params}
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        return [each for trace in self.host_traces for each in events_of(trace, Setting)]
 
     def cut_short_around(self, *places: Span) -> str | None:
         """Name a function at one of the places that was not run in full for all of its calls."""

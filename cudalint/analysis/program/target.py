@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING
 
 from cudalint.analysis.program.file import FileAnalysis
 from cudalint.analysis.program.kernel import Kernel, static_shared_bytes
-from cudalint.analysis.program.launch import (
-    Launch,
-    events_of,
-)
+from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import Inquiry, Options, View
 from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
@@ -70,8 +67,7 @@ class Target:
 
     def settings(self, name: str) -> list[Setting]:
         """Return every call in the file that sets the stack, heap or shared-memory limit."""
-        found = (each for trace in self.file.host_traces for each in events_of(trace, Setting))
-        return [each for each in found if each.name == name]
+        return [each for each in self.file.settings if each.name == name]
 
     def measured(self, kernel: Function | None) -> Measurement | None:
         if self.ptxas is None or kernel is None or kernel.mangled_name is None:
