@@ -11,7 +11,7 @@ from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads import collisions
 from cudalint.analysis.threads.two_threads import Twin
-from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
+from cudalint.analysis.threads.uniformity import is_plainly_uniform, is_traceable, is_uniform
 from cudalint.analysis.threads.updates import gather_apart, operands_differ, update_by
 from cudalint.ir.types import BOOL
 from cudalint.symbolic.evaluate.async_copies import Copy
@@ -135,7 +135,7 @@ def is_harmless_in_grid(launch: Launch, first: Access, second: Access) -> bool:
     # load only costs time. So it does in `if (via < best[i]) best[i] = via`, never for the worse.
     is_flag = (
         isinstance(write.value, Term)
-        and is_uniform(launch, write.value, THREAD | BLOCK)
+        and is_plainly_uniform(launch, write.value, THREAD | BLOCK)
         and all(each.source is not write.region for each in leaves_with(DATA, [write.value]))
     )
     is_by_data = any(goes_either_way(it) and not is_uniform(launch, it) for it in write.at.path)

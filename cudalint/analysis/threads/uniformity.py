@@ -28,6 +28,11 @@ def is_uniform(launch: Launch, term: Term, traits: int = THREAD) -> bool:
     return _is_uniform(launch, term, traits, _kept_alike(launch, traits))
 
 
+def is_plainly_uniform(launch: Launch, term: Term, traits: int) -> bool:
+    """The same, for a term with no part that a loop has gathered."""
+    return _is_uniform(launch, term, traits, ())
+
+
 def follows_its_args(launch: Launch, unknown: Term, traits: int) -> bool:
     return unknown in _kept_alike(launch, traits) or _is_plain(launch, unknown, traits)
 

@@ -35,7 +35,10 @@ struct string {
 };
 using string_view = string;
 string operator+(const string &, const string &), operator+(const string &, char);
-bool operator==(const string &, const string &), operator!=(const string &, const string &);
+// A literal is not made into a new string, so that two tests for one word agree.
+bool operator==(const string &, const string &), operator==(const string &, const char *);
+inline bool operator!=(const string &one, const string &other) { return !(one == other); }
+inline bool operator!=(const string &one, const char *other) { return !(one == other); }
 bool operator<(const string &, const string &);
 
 template <class T> string to_string(T);

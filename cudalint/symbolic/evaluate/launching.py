@@ -40,7 +40,8 @@ def launch(m: Machine, expr: ex.Launch) -> Value:
         event.stream = stream
         m.record(event)
 
-    for_each_kernel(m, kernel, record)
+    if not (m.tensors and m.tensors.has_no_type_for(m.path)):
+        for_each_kernel(m, kernel, record)
     return NULL
 
 

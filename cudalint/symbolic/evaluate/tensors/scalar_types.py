@@ -8,8 +8,8 @@ Each type is put in the place of `x.scalar_type()`. All but these two make the c
 from __future__ import annotations
 
 from cudalint.ir.types import LONG
-from cudalint.symbolic.terms.build import substituter, without_casts
-from cudalint.symbolic.terms.conditions import Path
+from cudalint.symbolic.terms.build import negate, substituter, without_casts
+from cudalint.symbolic.terms.conditions import Path, conjuncts
 from cudalint.symbolic.terms.term import FALSE, Term, constant, leaves
 
 # The values of c10::ScalarType in `stubs/torch_types.h`, by the bytes of an element.
@@ -37,7 +37,9 @@ def allowed(path: Path, type: Term, size_bytes: Term | None) -> list[int]:
         values = {each: constant(candidate, each.type) for each in same}
         if size_bytes and size_bytes.value is None:
             values[size_bytes] = constant(ELEMENT_BYTES[candidate], LONG)
-        return FALSE not in map(substituter(values), tests)
+        # Ex) `if (is_packed) TORCH_CHECK(...)`, and later `if (is_packed)` again
+        left = (it for test in map(substituter(values), tests) for it in conjuncts(test))
+        return not any(it is FALSE or negate(it) in path for it in left)
 
     candidates = _TYPES[size_bytes.integer] if size_bytes and size_bytes.integer else ELEMENT_BYTES
     return [each for each in candidates if not tests or is_allowed(each)]

@@ -100,6 +100,10 @@ class Table:
         size_bytes = self.type_bytes.get(without_casts(type))
         return scalar_types.allowed(path, type, size_bytes)
 
+    def has_no_type_for(self, path: Path) -> bool:
+        """Ex) `if (x.dtype() == kFloat)`, after `TORCH_CHECK(x.itemsize() == 2)`"""
+        return any(not self.allowed_types(path, type) for type in self.type_bytes)
+
     def known_bytes(self, path: Path, type: Term) -> int | None:
         sizes = {scalar_types.ELEMENT_BYTES.get(each) for each in self.allowed_types(path, type)}
         return sizes.pop() if len(sizes) == 1 else None
