@@ -27,6 +27,7 @@ from cudalint.sources.includes import IncludeFinder
 CLEAN = REPOSITORY / "tests/cases/clean"
 STD = "-std=c++17"
 TIDY_CHECKS = "-*,clang-diagnostic-*,clang-analyzer-*"
+KERNEL_NAME = r"__global__ (?:static )?void (?:__launch_bounds__\(.*?\)\s+)?(?!__)(\w+)\("
 KERNEL = """
 __global__ void scale_{0}(float *data, int n) {{
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -175,6 +176,9 @@ def long_file(scratch: Path) -> None:
         text = "".join(includes)
         for number, program in enumerate(cycle(programs)):
             body = re.sub(r"#include.*", "", program).replace("int main(", "int start(")
+            # Kernels of one name share their budgets.
+            for kernel in re.findall(KERNEL_NAME, body):
+                body = re.sub(rf"\b{kernel}\b", f"{kernel}_{number}", body)
             text += f"namespace part{number} {{\n{body}}}\n"
             text += "".join(f"#undef {it}\n" for it in re.findall(r"#define (\w+)", body))
             if text.count("\n") >= lines:
