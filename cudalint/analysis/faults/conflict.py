@@ -102,6 +102,8 @@ def further_in_shared_memory(view: View) -> list[Conflict]:
         others = (it for it in accesses if it.region is not last.first.region)
         accesses = [it for it in others if it.at.span not in spans]
         found.append(_among(view, accesses))
+    if last and last.verdict.is_loud:
+        view.give_up(Unknown(f"the search for races ends after {_MOST_RACES} of them"))
     return [it for it in found[1:] if it and it.verdict.is_loud]
 
 
@@ -206,7 +208,19 @@ class _Asker:
                 found = Conflict(*pair[:3], *pair[4:7], verdict, is_by_data, is_presumed)
                 if verdict.is_loud:
                     break
+            elif count := self._capped_count(pair):
+                name = self._view.launch.name_of(pair.first.region)
+                self._view.give_up(depends_on(count, f"how far `{name}` is filled"))
         return found
+
+    def _capped_count(self, pair: Pair) -> Term | None:
+        """Return a count from memory that was kept small, and may else lead the two to meet."""
+        first, second = pair[:2]
+        is_open = pair[:3] not in self.pairs.never_meet and FALSE not in pair.unordered
+        if not is_open or not _is_kept_apart(first, second):
+            return None
+        bounds = _bounds(self._view.launch, first) + _bounds(self._view.launch, second)
+        return next(iter(leaves_with(DATA, bounds)), None)
 
     def _verdict(self, pair: Pair, above: Verdict | None) -> tuple[Verdict | None, bool]:
         """Ask with the hard tests eased first. A presumption counts where they have no answer."""
@@ -263,9 +277,10 @@ class _Asker:
         shown = [second.offset] if collisions.has_known_place(second) else []
         query = twin.query(meeting, given, shown)
         data = tests.free_counts((*given, *meeting) if pair.picked else given, freedom)
+        end = _FEW_COUNTS_END if _is_kept_apart(first, second) else _DATA_END
         query = query._replace(
             given=(*query.given, *(twin.loads_alike(it) for it in data if twin(it) in data)),
-            ends={**dict.fromkeys(data, _end_of_counts(first, second)), **query.ends},
+            ends={**dict.fromkeys(data, end), **query.ends},
             methods=Method.PROBES | Method.Z3,
         )
         is_in_step = pair.is_in_one_warp and not may_be_reordered(view.launch, first, second)
@@ -304,11 +319,10 @@ class _Asker:
         return TRUE if is_at_once or pair.is_in_flight else pair.twin.is_in_another_warp()
 
 
-def _end_of_counts(first: Access, second: Access) -> Term:
+def _is_kept_apart(first: Access, second: Access) -> bool:
     """Ex) `keys[k]` for `k < count` is not meant to get to a slot that is kept apart at the end."""
     offsets = [it.offset for it in (first, second)]
-    is_kept_apart = first.region.is_shared and sum(it.value is not None for it in offsets) == 1
-    return _FEW_COUNTS_END if is_kept_apart else _DATA_END
+    return first.region.is_shared and sum(it.value is not None for it in offsets) == 1
 
 
 def _measured_in(bounds: Iterable[Term]) -> set[Term]:

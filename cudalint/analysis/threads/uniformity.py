@@ -14,7 +14,7 @@ from collections.abc import Container
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.ir.program import Function
 from cudalint.symbolic.evaluate.events import LoopExit
-from cudalint.symbolic.evaluate.values import Pointer, Region, Value
+from cudalint.symbolic.evaluate.values import Region, number_in
 from cudalint.symbolic.terms.term import BLOCK, DATA, THREAD, UNKNOWABLE, Term, subterms
 
 
@@ -77,15 +77,9 @@ def _made_of(launch: Launch) -> dict[Term, list[Term | None]]:
     for loop in launch.loops:
         exits = [it for it in events_of(launch.trace, LoopExit) if loop in it.at.loops]
         for carried in loop.carried:
-            first, old, new, last = map(_number, carried[:4])
+            first, old, new, last = map(number_in, carried[:4])
             if old and old.op == "leaf":
                 found[old] = [first, new]
             if last and last.op == "leaf" and not exits:
                 found[last] = [first, new, loop.test]
     return found
-
-
-def _number(value: Value | None) -> Term | None:
-    if isinstance(value, Pointer):
-        return value.offset
-    return value if isinstance(value, Term) else None

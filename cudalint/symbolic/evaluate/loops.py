@@ -34,6 +34,7 @@ from cudalint.symbolic.evaluate.values import (
     Pointer,
     Value,
     as_number,
+    number_in,
     unknown,
 )
 from cudalint.symbolic.terms import build
@@ -211,12 +212,12 @@ class _LoopRun:
     def _learn_steps(self, start: Memory) -> None:
         changes = {}
         for cell in self.before:
-            old, new = _number(cell.get(start)), _number(cell.get(self.last.end))
+            old, new = number_in(cell.get(start)), number_in(cell.get(self.last.end))
             if old is not None and new is not None and cell not in self.repointed:
                 changes[cell] = old, new
         self.changes = [*changes.values()]
         test = self.last.test if self.last.test is not TRUE else build.all_of(self.last.onward)
-        firsts = {cell: _number(value) for cell, value in self.before.items()}
+        firsts = {cell: number_in(value) for cell, value in self.before.items()}
         most_rounds = _GEOMETRIC_ROUNDS[self.m.on_device and self.first_test is not TRUE]
         self.motion.learn(changes, firsts, test, most_rounds)
 
@@ -238,9 +239,9 @@ class _LoopRun:
     def _trailing(self, cell: Cell, first: Term, count: Term) -> Term:
         earlier = {}
         for stepped, step in self.steps.items():
-            unknown, start = _number(stepped.get(self.start)), self.before[stepped]
+            unknown, start = number_in(stepped.get(self.start)), self.before[stepped]
             distance = build.multiply(build.subtract(count, ONE), step)
-            value = start and _number(_advanced(start, distance, stepped in self.motion.wrapping))
+            value = start and number_in(_advanced(start, distance, stepped in self.motion.wrapping))
             if unknown and value:
                 earlier[unknown] = value
         left = build.substituter(earlier)(self.motion.trailing[cell])
@@ -388,7 +389,11 @@ class _LoopRun:
         if m.blind_releases == blind_releases and not (last.breaks or last.returns):
             self._note_leaks(m.trace.events[first_event:], last.end)
         for cell, before in self.before.items():
-            first, old, new = _number(before), _number(cell.get(start)), _number(cell.get(last.end))
+            first, old, new = (
+                number_in(before),
+                number_in(cell.get(start)),
+                number_in(cell.get(last.end)),
+            )
             if first and old and cell in self.steps:
                 summary.inductions.append(Induction(cell.region.name, first, self.steps[cell], old))
             elif old and new and (added := effects.increment(new, old)) and added.traits & DATA:
@@ -436,12 +441,6 @@ class _LoopRun:
         if is_fixed and all(value is first for value in values):
             return first
         return unknown(function.result, f"what `{function.name}` returns from a loop")
-
-
-def _number(value: Value | None) -> Term | None:
-    if isinstance(value, Pointer):
-        return value.offset
-    return value if isinstance(value, Term) else None
 
 
 def _advanced(start: Value, distance: Term, wraps: bool) -> Value:

@@ -411,6 +411,12 @@ def as_number(value: Value, type: Type = LONG) -> Term:
     return value if isinstance(value, Term) else opaque(number_type(type), "not a number")
 
 
+def number_in(value: Value | None) -> Term | None:
+    if isinstance(value, Pointer):
+        return value.offset
+    return value if isinstance(value, Term) else None
+
+
 def pointers_in(value: Value, type: Type = UNKNOWN) -> list[Pointer]:
     """Return the pointers that a value is or, given its type, holds in its fields."""
     return [pointer for _, pointer in named_pointers(value, type, "")]
