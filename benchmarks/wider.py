@@ -1,7 +1,5 @@
 """Lint a sample of the wider corpus, and hold each error and warning against real/verdicts.tsv.
 
-A seed splits each project's files into two halves. Mend on one; read the other only to measure.
-A file with a verdict in the table has been read, and so belongs to the half to mend on.
 Further options, such as --warn-limits, are passed to cudalint.
 """
 
@@ -9,79 +7,12 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
-import re
-import shutil
 import sys
 from collections import Counter
-from hashlib import sha256
 from pathlib import Path
 
-from clones import extract, read_table
 from measuring import cudalint, errors_and_warnings, share
-from projects import CORPUS
-
-SPLIT_SEED = 1
-VERDICTS = ("true", "pedantic", "false")
-# A project gives the square root of its files times this, so that none drowns the others.
-_SAMPLE_FACTOR = 4
-
-Key = tuple[str, str, int, str]  # repository, path, line and rule
-
-
-def read_verdicts(table: str) -> dict[Key, str]:
-    verdicts = {}
-    for number, row in enumerate(read_table(table), 2):
-        if row["verdict"] not in VERDICTS or not row["reason"]:
-            sys.exit(f"{table}:{number}: give one of {', '.join(VERDICTS)}, and a reason")
-        verdicts[row["repo"], row["path"], int(row["line"]), row["rule"]] = row["verdict"]
-    return verdicts
-
-
-def checkout(project: dict[str, str]) -> Path:
-    root = CORPUS / "wider" / f"{project['repo'].replace('/', '+')}@{project['commit'][:12]}"
-    if not root.is_dir():
-        staged = root.with_name(f"{root.name}.partial")
-        shutil.rmtree(staged, ignore_errors=True)
-        extract(project["repo"], project["commit"], ["."], staged)
-        staged.rename(root)
-    return root
-
-
-def lot(*words: object) -> int:
-    return int.from_bytes(sha256(" ".join(map(str, words)).encode()).digest(), "big")
-
-
-def sample(
-    project: dict[str, str], root: Path, is_unread: bool, seed: int, factor: float = _SAMPLE_FACTOR
-) -> list[str]:
-    repo = project["repo"]
-    judged = {path for own, path, _, _ in read_verdicts("verdicts.tsv") if own == repo}
-    files = [it.relative_to(root).as_posix() for it in (root / project["folder"]).rglob("*.cu")]
-    # A finding in a header comes of the files beside it.
-    folders = {Path(path).parent for path in judged if not path.endswith(".cu")}
-    read = {it for it in files if it in judged or (Path(it).parent in folders and _is_main(it))}
-    half = [it for it in files if it not in read and lot(SPLIT_SEED, repo, it) % 2 == is_unread]
-    drawn = sorted(half, key=lambda path: lot("sample", seed, repo, path))
-    count = round(min(factor * max(len(half), 1) ** 0.5, len(half)))
-    return sorted({*drawn[:count], *(() if is_unread else read)})
-
-
-def never_drawn(project: dict[str, str], root: Path, is_unread: bool, seed: int) -> list[str]:
-    """Return all files of a half that no seed below this one draws, nor a port of them."""
-    earlier = [path for it in range(1, seed) for path in sample(project, root, is_unread, it)]
-    seen = {_program(path) for path in (*earlier, *sample(project, root, False, 1))}
-    half = sample(project, root, is_unread, seed, factor=math.inf)
-    return sorted({_program(it): it for it in half if _program(it) not in seen}.values())
-
-
-def _program(path: str) -> str:
-    """Ex) `sort-cuda/main.cu` and `sort-hip/main.cu` are one program."""
-    return re.sub(r"-(?:cuda|hip)/", "/", path)
-
-
-def _is_main(path: str) -> bool:
-    return Path(path).stem == "main"
+from samples import VERDICTS, Key, at_other_revisions, at_pinned_commits, read_verdicts
 
 
 def measure(
@@ -134,19 +65,20 @@ def main() -> int:
     parser.add_argument("--unread", action="store_true", help="lint the held-out half")
     parser.add_argument("--seed", type=int, default=1, help="of the sample within the half")
     parser.add_argument("--new", action="store_true", help="all that no lower seed draws instead")
+    parser.add_argument("--revisions", action="store_true", help="files of other commits instead")
     parser.add_argument("--only", default="", help="a part of a repository's name")
-    parser.add_argument("--save", type=Path, help="write cudalint's JSON here, by repository")
+    parser.add_argument("--save", type=Path, help="write cudalint's JSON here, by checkout")
     arguments, options = parser.parse_known_args()
     verdicts = read_verdicts("verdicts-unread.tsv" if arguments.unread else "verdicts.tsv")
     total, results = Counter(), {}
-    for project in read_table("projects.tsv"):
-        repo = project["repo"]
-        if arguments.only in repo:
-            root = checkout(project)
-            draw = never_drawn if arguments.new else sample
-            if files := draw(project, root, arguments.unread, arguments.seed):
-                tally, results[repo] = measure(repo, root, files, verdicts, options)
-                total += tally
+    if arguments.revisions:
+        draws = at_other_revisions(arguments.unread, arguments.only)
+    else:
+        draws = at_pinned_commits(arguments.unread, arguments.seed, arguments.new, arguments.only)
+    for repo, root, files in draws:
+        if files:
+            tally, results[root.name] = measure(repo, root, files, verdicts, options)
+            total += tally
     print_total(total)
     if arguments.save:
         arguments.save.write_text(json.dumps(results), encoding="utf-8")

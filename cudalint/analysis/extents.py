@@ -104,6 +104,7 @@ def in_memory(launch: Launch, access: Access) -> Extent | None:
         size = constant(region.type.size_bytes) if region.variable else None
     if size is None or region.space is Space.HOST:
         return None
+    size = launch.with_stand_ins(size)
     if region.is_tensor and not _is_in_the_same_terms(launch, access, size):
         return None
     return Extent(access.offset, size, Source.MEMORY)

@@ -11,7 +11,7 @@ asks the solver for a witness among ever less likely inputs. The first that is f
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from enum import Enum, Flag, IntEnum, auto
 
@@ -20,7 +20,15 @@ from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import Inquiry
 from cudalint.findings import Severity
 from cudalint.records import NamedTuple
-from cudalint.symbolic.solve.query import Answer, Impossible, Method, Query, Unknown, Witness
+from cudalint.symbolic.solve.query import (
+    Answer,
+    Impossible,
+    Method,
+    Query,
+    Unknown,
+    Witness,
+    depends_on,
+)
 from cudalint.symbolic.solve.triggers import Above, Ragged
 from cudalint.symbolic.terms.build import compare, multiply
 from cudalint.symbolic.terms.conditions import Path, necessary
@@ -166,7 +174,10 @@ class Verdict(NamedTuple):
 
 def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) -> Verdict | None:
     """Return the loudest verdict that has a witness, if it is louder than `above`."""
-    if inquiry.is_futile(suspicion.query) or _may_be_tied(inquiry, suspicion):
+    if inquiry.is_futile(suspicion.query):
+        return None
+    if _may_be_tied(inquiry, suspicion):
+        _is_up_to_a_stand_in(inquiry, [*suspicion.need, *suspicion.room])
         return None
     if _is_impossible(inquiry, suspicion.query, Method.NONE):
         return None
@@ -190,6 +201,14 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
 
 def _is_impossible(inquiry: Inquiry, query: Query, methods: Method) -> bool:
     return isinstance(inquiry.find(query._replace(methods=query.methods & methods)), Impossible)
+
+
+def _is_up_to_a_stand_in(inquiry: Inquiry, terms: Iterable[Term]) -> bool:
+    """The user is told, if so."""
+    lost = inquiry.launch.irregular_in(terms) if inquiry.launch else []
+    if lost:
+        inquiry.give_up(depends_on(lost[0]))
+    return bool(lost)
 
 
 def _loudest(suspicion: Suspicion) -> Level:
@@ -411,6 +430,9 @@ class _Grader:
     def _verdict(
         self, level: Level, query: Query, witness: Witness, is_shown: bool
     ) -> Verdict | None:
+        tests = (it for it in self._suspicion.query.given if it not in self._inquiry.premises)
+        if _is_up_to_a_stand_in(self._inquiry, [*self._terms, *query.conditions, *tests]):
+            return None
         if FALSE in self._unread_checks:
             self._inquiry.give_up(UNREAD_CHECK)
             return None

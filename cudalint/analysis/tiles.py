@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from cudalint.analysis.extents import Extent, guarded_indices
+from cudalint.analysis.extents import Extent, cut_from, guarded_indices
 from cudalint.analysis.program.launch import Launch
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.terms.build import multiply, without_casts
 from cudalint.symbolic.terms.linear import products, steps
-from cudalint.symbolic.terms.term import BLOCK, PER_THREAD, THREAD, leaves_with, subterms
+from cudalint.symbolic.terms.term import (
+    BLOCK,
+    BLOCK_INDEX,
+    PER_THREAD,
+    THREAD,
+    leaves,
+    leaves_with,
+    subterms,
+)
 
 
 def works_on_whole_tiles(launch: Launch, access: Access, extent: Extent) -> bool:
@@ -16,13 +24,24 @@ def works_on_whole_tiles(launch: Launch, access: Access, extent: Extent) -> bool
 
 
 def _is_blocked(launch: Launch, extent: Extent) -> bool:
-    """Ex) a matrix product that stages 128 × 128 tiles for 16 × 16 threads, and tests no edge."""
+    """Ex) a matrix product that stages 128 × 128 tiles for 16 × 16 threads, and tests no edge.
+
+    So is one whose blocks each sum over a whole tile of a rounded axis: no guard would mend that.
+    """
     items = [
         step.integer or 0 for part, step in steps(extent.index)[0].items() if part.traits & THREAD
     ]
     tests_an_edge = any(it.guard.index.traits & BLOCK for it in guarded_indices(launch))
     is_staged = any(each.region.is_shared for each in launch.accesses)
-    return max(items, default=0) > 1 and is_staged and not tests_an_edge and _is_planar(launch)
+    is_tiled = max(items, default=0) > 1 or _splits_a_sum(launch)
+    return is_tiled and is_staged and not tests_an_edge and _is_planar(launch)
+
+
+def _splits_a_sum(launch: Launch) -> bool:
+    """Ex) each `blockIdx.x` takes 256 rows of a matrix, and all add to the same results."""
+    axes = [it for it in BLOCK_INDEX if cut_from(launch, it)]
+    sums = [it.offset for it in launch.global_accesses if it.accumulates]
+    return any(axis not in leaves(offset) for axis in axes for offset in sums)
 
 
 def _is_planar(launch: Launch) -> bool:

@@ -55,6 +55,12 @@ def left_open(file: FileAnalysis, launch: Launch) -> Iterator[Open]:
     for size in leaves_with(INPUT, [*launch.grid, *launch.block]):
         if span := launch.host.stand_ins.get(size):
             yield Open(_OF_THE_SHAPE, file.program.explain(span), is_decided=False)
+    for part, sizes in (("grid", launch.grid), ("block", launch.block)):
+        # Only a size that the kernel is given too ties the launch to its data.
+        given = launch.irregular_in(launch.arguments)
+        for value in [it for it in launch.irregular_in(sizes) if it not in given][:1]:
+            obstacle = _behind(file, launch, depends_on(value, f"the {part}"))
+            yield Open(_OF_THE_SHAPE, obstacle, is_decided=False)
     if obstacle := _to_following(launch):
         yield Open(_OF_THE_KERNEL, obstacle, is_decided=False)
     if launch.trace is None:

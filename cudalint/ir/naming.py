@@ -37,6 +37,11 @@ def _accessor(match: re.Match[str]) -> str:
     return f"{shown}[{index}]" if index else shown
 
 
+def quoted_in(phrase: str) -> str | None:
+    """Ex) `n`, for "`n`, which changes in a loop"."""
+    return phrase.partition("`")[2].partition("`")[0] or None
+
+
 def is_phrase(name: str) -> bool:
     """An unknown value is named by a phrase that says why, such as "the result of `find`"."""
     return re.match(r"`|[a-z]+ [a-z`]", name) is not None

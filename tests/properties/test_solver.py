@@ -29,11 +29,16 @@ def index(chance, depth):
         return chance.choice((THREADS[0], THREADS[0], BLOCKS[0], *SIZES, small))
     type = chance.choice((INT, INT, UNSIGNED, LONG))
     left, right = index(chance, depth - 1), index(chance, chance.randrange(depth))
-    op = chance.choice([*"++++***-/%&|^", "<<", ">>", "min", "max", "select"])
+    op = chance.choice([*"++++***-/%&|^", "<<", ">>", "min", "max", "select", "digits"])
     if op == "select":
         return build.select(build.compare("<", index(chance, 0), index(chance, 1)), left, right)
-    if op in ("/", "%", "<<", ">>"):
-        right = chance.choice((SIZES[0], constant(2, INT), constant(3, INT)))
+    if op in ("/", "%", "<<", ">>", "digits"):
+        wider = build.binary("+", INT, SIZES[1], constant(1, INT))
+        right = chance.choice((SIZES[0], wider, constant(2, INT), constant(3, INT)))
+    if op == "digits":
+        high, low = (build.binary(it, type, left, right) for it in "/%")
+        low = chance.choice((low, build.select(build.compare("==", low, constant(0)), left, right)))
+        return build.add(build.multiply(high, chance.choice((right, SIZES[0]))), low)
     return build.binary(op, type, left, right)
 
 
@@ -41,7 +46,9 @@ def random_query(chance):
     """Ask whether two threads meet, or whether one thread passes a bound."""
     twin = build.substituter({THREADS[0]: THREADS[1], BLOCKS[0]: BLOCKS[1]})
     block = chance.choice((constant(4), constant(3), SIZES[0]))
-    grid = chance.choice((constant(2), build.binary("/", INT, SIZES[1], constant(2, INT))))
+    halves = build.binary("/", INT, SIZES[1], constant(2, INT))
+    capped = build.binary("min", INT, build.binary("-", INT, *SIZES), constant(2, INT))
+    grid = chance.choice((constant(2), halves, build.add(halves, constant(1)), capped))
     own = build.add(build.multiply(BLOCKS[0], chance.choice((block, constant(3)))), THREADS[0])
     address = build.substituter({THREADS[0]: own} if chance.random() < 0.5 else {})(
         index(chance, 3)
@@ -57,6 +64,7 @@ def random_query(chance):
         guards += map(twin, guards[:-1])
     else:
         fault = build.compare("<=", build.multiply(index(chance, 1), constant(4)), address)
+        guards += [build.compare("<", own, build.multiply(*SIZES))] * chance.randrange(2)
     given = (*guards, *(build.compare("<", constant(0), end) for end in (block, grid)))
     return Query((fault,), given, ends, ranges=dict.fromkeys(SIZES, (1, MOST_SIZE)))
 
@@ -77,7 +85,7 @@ def find(query, effort=1_000_000):
 
 
 @pytest.mark.parametrize(
-    ("methods", "least_decided"), [(Method.PROOF, 0.15), (Method.PROBES | Method.Z3, 0.9)]
+    ("methods", "least_decided"), [(Method.PROOF, 0.15), (Method.PROBES | Method.Z3, 0.85)]
 )
 def test_proofs_are_true_and_witnesses_hold(methods, least_decided):
     answers = Counter()

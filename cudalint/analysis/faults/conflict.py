@@ -254,7 +254,7 @@ class _Asker:
         if unknown and pair.picked is None:
             view.give_up(depends_on(unknown, f"an index of `{view.launch.name_of(first.region)}`"))
             return None
-        if slot := collisions.slot_tested_by_thread(first, second):
+        if slot := collisions.slot_kept_off(first, second):
             view.give_up(depends_on(slot, f"an index of `{view.launch.name_of(first.region)}`"))
             return None
         if FALSE in pair.unordered:

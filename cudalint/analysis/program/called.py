@@ -227,5 +227,5 @@ def _unknown_parts(launch: Launch) -> Iterator[int]:
     """Ex) `scale(v, count)`, where `count` comes of code that did not parse"""
     args = [value for value, _ in launch.event.args or ()]
     for index, part in enumerate((*launch.grid, *launch.block, launch.event.shared_bytes, *args)):
-        if isinstance(part, Term) and isinstance(part.type, IntType) and part.traits & UNKNOWABLE:
-            yield index
+        if isinstance(part, Term) and isinstance(part.type, IntType):
+            yield from [index] if part.traits & UNKNOWABLE or launch.irregular_in([part]) else []

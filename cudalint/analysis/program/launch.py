@@ -23,7 +23,7 @@ from cudalint.symbolic.evaluate.events import (
 )
 from cudalint.symbolic.evaluate.values import Region, Space, named_pointers
 from cudalint.symbolic.solve.query import Unknown
-from cudalint.symbolic.terms.build import all_of, any_of, compare, truth, without_casts
+from cudalint.symbolic.terms.build import all_of, any_of, compare, substituter, truth, without_casts
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
 from cudalint.symbolic.terms.divisibility import exact_divisions
 from cudalint.symbolic.terms.term import (
@@ -176,9 +176,20 @@ class Launch:
         divisors = dict.fromkeys(each.args[1] for each in parts if each.op in ("/", "%"))
         quotients = [each for each in divisors if without_casts(each).op in ("/", ">>")]
         # A kernel's launch happens if any thread makes it.
-        own = necessary(each for each in self.event.at.path if not each.traits & PER_THREAD)
+        path = (each for each in self.event.at.path if not each.traits & PER_THREAD)
+        own = necessary(map(self.with_stand_ins, path))
         own += (*exact_divisions(own, self.grid), *self.entry.as_called)
         return (*own, *(truth(each) for each in quotients if each.traits & ~MARKS == INPUT))
+
+    def with_stand_ins(self, term: Term) -> Term:
+        """Return a term of the host's as the grid and the arguments have it."""
+        is_affected = self.event.irregular and term.traits & OPAQUE
+        return substituter(self.event.irregular)(term) if is_affected else term
+
+    def irregular_in(self, terms: Iterable[Term]) -> list[Term]:
+        """Return the host's opaque values whose stand-ins are in the terms."""
+        behind = self.host.irregular
+        return [behind[it] for it in leaves_with(INPUT, terms) if it in behind] if behind else []
 
     @cached_property
     def loops(self) -> list[Summary]:

@@ -101,6 +101,11 @@ class Inquiry:
     def _counting_key(self, launch: Launch) -> Hashable:
         return launch.site, launch.event.at.callers[:1], self._question, self._part, self.gpu.name
 
+    @cached_property
+    def premises(self) -> Path:
+        """What every query about a launch takes as given."""
+        return ()
+
     @property
     def solver(self) -> Solver:
         if self._question not in self._solvers:
@@ -165,8 +170,12 @@ class View(Inquiry):
 
     def query(self, conditions: Path, given: Path = (), shown: Iterable[Term] = ()) -> Query:
         """Ask about the threads of this launch, at sizes for which it is made and accepted."""
-        given = (*self.launch.conditions, *self.accepted, *given)
+        given = (*self.premises, *given)
         return Query(conditions, given, self.launch.ends, tuple(shown), ranges=self._ranges)
+
+    @cached_property
+    def premises(self) -> Path:
+        return (*self.launch.conditions, *self.accepted)
 
     @cached_property
     def accepted(self) -> Path:

@@ -37,6 +37,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _MAX_DIFFERENCES = 3
+_FEW_SLOTS = 64
 
 
 def same_address(twin: Twin, first: Access, second: Access, loose: Collection[Term]) -> Path:
@@ -174,9 +175,15 @@ def scatters_over_a_clear(first: Access, second: Access) -> bool:
     )
 
 
-def slot_tested_by_thread(first: Access, second: Access) -> Term | None:
-    """Ex) `if (t != *best) rows[t] = rows[*best]`: the test keeps the writer off that slot."""
+def slot_kept_off(first: Access, second: Access) -> Term | None:
+    """Return the data that picks one access's slot, if the code seems to keep it off the other's.
+
+    Ex) `if (t != *best) rows[t] = rows[*best]`, or `keys[count]` beside a `keys[CAPACITY + 1]`.
+    """
     for slot, other in ((first, second), (second, first)):
+        is_set_aside = (other.offset.integer or 0) >= _FEW_SLOTS * other.size_bytes
+        if slot.region.is_shared and is_any_slot(slot) and is_set_aside:
+            return leaves_with(DATA, [slot.offset])[0]
         if slot.region.is_shared and is_any_slot(slot) and other.offset.traits & THREAD:
             tested = leaves_with(DATA, [it for it in other.at.path if it.traits & THREAD])
             if both := [it for it in leaves_with(DATA, [slot.offset]) if it in tested]:

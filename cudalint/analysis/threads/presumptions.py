@@ -72,7 +72,8 @@ class Presumptions:
         return [it for it in (*pair.unordered, *choices) if not it.traits & DATA]
 
     def _weakest_form(self, test: Term) -> Term:
-        if not test.traits & OPAQUE and test.depth <= _MAX_PLAIN_DEPTH:
+        is_known = not test.traits & OPAQUE and not self._launch.irregular_in([test])
+        if is_known and test.depth <= _MAX_PLAIN_DEPTH:
             return test
         if self._tested.issuperset(conjuncts(build.negate(test))):
             return test

@@ -87,7 +87,11 @@ class Explainer:
             reason = f"`{name}` is a part of a library that cudalint has no model of"
             return Obstacle("a library's function or type is not modelled", reason, _BY_HAND)
         if header:
-            is_certain = len(self._missing(is_system=False)) == 1 and _is_home(name, header)
+            is_alone = len(self._missing(is_system=False)) == 1
+            if not is_alone and not _likeness(name, header):
+                claim = f"`{name}` may be {verb} in a header that was not found, such as {header}"
+                return _not_found(header, claim)
+            is_certain = is_alone and _is_home(name, header)
             claim = f"`{name}` {'is' if is_certain else 'may be'} {verb} in {header}"
             return _not_found(header, f"{claim}, which was not found")
         if is_macro:

@@ -4,7 +4,7 @@
 
 A call that gets a kernel and, at its end, an argument that fits each of the kernel's parameters is
 taken to launch it with those. The wrapper chooses the grid, the block and the shared memory, so an
-input stands in for each of them, on whose value no finding may rest: see `unseen_sizes`.
+input stands in for each of them, on whose value no finding may rest: see `stand_ins`.
 """
 
 from __future__ import annotations

@@ -9,12 +9,12 @@ from cudalint.ir.describe import describe
 from cudalint.ir.program import Function, KernelAttributes
 from cudalint.ir.spans import Span
 from cudalint.ir.types import LONG, UNKNOWN, UNSIGNED, PointerType, ReferenceType, Type
+from cudalint.symbolic.evaluate import stand_ins
 from cudalint.symbolic.evaluate.events import Dim3, LaunchEvent
 from cudalint.symbolic.evaluate.expressions import pointer_value
 from cudalint.symbolic.evaluate.loop_inputs import known_factors
 from cudalint.symbolic.evaluate.machine import UNSET, Machine
 from cudalint.symbolic.evaluate.memory import indexed, load
-from cudalint.symbolic.evaluate.unseen_sizes import with_stand_ins
 from cudalint.symbolic.evaluate.values import NULL, Callee, Choice, Contents, Value, as_number
 from cudalint.symbolic.terms.build import cast, multiply, total
 from cudalint.symbolic.terms.term import UNKNOWABLE, Term, constant, opaque
@@ -128,13 +128,13 @@ def launch_event(
     entry = m.frames[1].function
     if kernel and kernel.attributes.has_block_size:
         config = (*_fixed_shape(kernel.attributes, config[0]), config[2])
-    return LaunchEvent(
+    event = LaunchEvent(
         at,
         site,
         kernel,
         kernel.name if kernel else name,
-        grid=with_stand_ins(m, config[0], at.span),
-        block=with_stand_ins(m, config[1], at.span),
+        grid=config[0],
+        block=config[1],
         shared_bytes=cast(as_number(config[2]), LONG),
         args=args,
         is_cooperative=False,
@@ -145,6 +145,8 @@ def launch_event(
         is_wrapper=kernel is None
         and name in [each.name for each in (entry.params if entry else ())],
     )
+    stand_ins.put_in(m, event)
+    return event
 
 
 def _fixed_shape(attributes: KernelAttributes, clusters: Dim3) -> tuple[Dim3, Dim3]:

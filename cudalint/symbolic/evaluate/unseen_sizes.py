@@ -5,9 +5,8 @@
 
 `image.cols` and `image.rows` belong to an object from outside, so they are inputs like any other.
 `div_up` computes its result from numbers, in a way that is not known: that result is opaque. In a
-grid or a block an input *stands in* for it, so that the launch is checked as one whose caller
-chooses its shape. So it does for an undefined macro, and for a parameter of a template that nothing
-instantiates. No finding may rest on the value of a stand-in.
+grid or a block an input stands in for it: see `stand_ins`. So it does for an undefined macro, and
+for a parameter of a template that nothing instantiates.
 """
 
 from __future__ import annotations
@@ -18,10 +17,9 @@ from collections.abc import Hashable, Sequence
 
 from cudalint.ir import expressions as ex
 from cudalint.ir.spans import Span
-from cudalint.ir.types import UNKNOWN, UNSIGNED, UNSIZED_INT, IntType, RecordType
-from cudalint.symbolic.evaluate.events import Dim3
+from cudalint.ir.types import UNKNOWN, UNSIZED_INT, IntType, RecordType
 from cudalint.symbolic.evaluate.machine import Machine
-from cudalint.symbolic.evaluate.values import Contents, Fresh, Pointer, Space, Value, fresh
+from cudalint.symbolic.evaluate.values import Contents, Fresh, Pointer, Space, Value
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, leaf, leaves_with
 
@@ -57,14 +55,14 @@ def result_of(
         name
         or is_derived
         or is_constant
-        or _is_in_a_template(m)
+        or is_in_a_template(m)
         or (expr.operator and not opaque_parts)
     ):
         m.unseen_results |= dict.fromkeys(_sizes_in(lost, expr), expr.span)
     return lost
 
 
-def _is_in_a_template(m: Machine) -> bool:
+def is_in_a_template(m: Machine) -> bool:
     """What depends on the parameters of a template that nothing instantiates is up to its user."""
     return m.frame.function is not None and m.frame.function.is_uninstantiated
 
@@ -116,25 +114,3 @@ def _sizes_in(value: Value, expr: ex.Unknown) -> list[Term]:
         parts = [value.read(it.offset_bytes, it.type) for it in expr.type.fields]
         parts = parts if expr.type.name == "dim3" else []
     return leaves_with(OPAQUE, (it for it in parts if isinstance(it, Term)))
-
-
-def with_stand_ins(m: Machine, sizes: Dim3, launch: Span) -> Dim3:
-    """Return a grid or block with an input for each value that unseen code chooses."""
-    lost = leaves_with(OPAQUE, sizes)
-    if lost and _is_in_a_template(m):
-        constants = (it.region.initial for it in m.shared.values() if isinstance(it, Pointer))
-        m.unseen_results |= {it: launch for it in constants if isinstance(it, Term) and it in lost}
-    if not lost or not all(it in m.unseen_results for it in lost):
-        return sizes
-    substitute = build.substituter({it: _stand_in(m, it, m.unseen_results[it]) for it in lost})
-    x, y, z = (build.cast(substitute(it), UNSIGNED) for it in sizes)
-    return x, y, z
-
-
-def _stand_in(m: Machine, lost: Term, span: Span) -> Term:
-    name = lost.name if lost.name.isidentifier() else " ".join(span.text[:60].split())
-    size = m.results.get(lost) or fresh(INPUT, name, lost.type)
-    assert isinstance(size, Term)
-    m.results[lost] = size
-    m.trace.stand_ins |= dict.fromkeys(leaves_with(INPUT, [size]), span)
-    return size

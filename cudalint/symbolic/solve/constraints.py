@@ -9,7 +9,7 @@ translation is left free, so the constraints may allow more than the conditions 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 
 from cudalint.ir.types import BOOL, IntType
 from cudalint.records import NamedTuple
@@ -53,10 +53,11 @@ def variables_in(constraints: Iterable[Constraint]) -> Iterator[int]:
 
 
 class Translator:
-    """Translates terms, of which the scenario settles some."""
+    """Translates terms, of which the scenario settles some. The `positive` ones are at least 1."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, positive: Collection[Term] = ()) -> None:
         self._scenario = scenario
+        self._positive = positive
         self.ranges: dict[int, tuple[int, int]] = {}
         self._definitions: dict[int, list[Constraint]] = {}
         self._numbers: dict[Hashable, int] = {}
@@ -78,6 +79,17 @@ class Translator:
                     found[inner] = None
                     pending.append(inner)
         return pending
+
+    def of_quotients(self, variables: Iterable[int], given: list[Constraint]) -> list[Constraint]:
+        """Ex) under `i < rows * width`, `i / width` is at most `rows - 1`, and not just below."""
+        found: list[Constraint] = []
+        for variable in filter(self._quotients.__contains__, variables):
+            dividend, divisor = self._quotients[variable]
+            for fact in given:
+                if isinstance(fact, dict) and all(fact.get(it) == -n for it, n in dividend.items()):
+                    end = poly.exact_quotient(poly.plus(poly.plus(fact, dividend), _ONE), divisor)
+                    found += [poly.minus(end, {(variable,): 1}, 1)] if end else []
+        return found
 
     def definitions_of(self, variables: Iterable[int], of_sizes: bool = True) -> list[Constraint]:
         """Without `of_sizes`, what is worked out from sizes alone is left as a free variable."""
@@ -142,8 +154,33 @@ class Translator:
             value = self._settled(term)
             total = self._translate(term) if value is None else poly.number(value)
             is_unfit = total is None or len(total) > _MAX_MONOMIALS
-            self._sums[term] = self._free(term) if total is None or is_unfit else total
+            total = self._free(term) if total is None or is_unfit else total
+            if term in self._positive and any(total):
+                total = self._at_least_one(total)
+            self._sums[term] = total
         return self._sums[term]
+
+    def _at_least_one(self, size: Polynomial) -> Polynomial:
+        """Ex) `(width - 3) / stride + 1` is one variable, so that products with it stay short."""
+        if len(size) > 1 or not self._is_natural(size):
+            whole = size
+            size = self._defined(
+                ("size", _key(whole)), [whole], True, lambda own: [Zero(poly.minus(own, whole))]
+            )
+        for variable in poly.variables(size):
+            self.ranges[variable] = max(self.ranges[variable][0], 1), self.ranges[variable][1]
+        return size
+
+    def _rejoined(self, total: Polynomial) -> Polynomial:
+        """Ex) `i / w * w + i % w` is `i`, and so on for an index with more digits."""
+        for variable in sorted(self._remainders.keys() & poly.variables(total), reverse=True):
+            dividend, divisor = self._remainders[variable]
+            whole = poly.times(divisor, self._quotient(dividend, divisor))
+            joined = poly.replaced(total, variable, poly.minus(dividend, whole))
+            quotient = poly.last_variable(whole)
+            if quotient in poly.variables(total) - poly.variables(joined):
+                return self._rejoined(joined)
+        return total
 
     def _translate(self, term: Term) -> Polynomial | None:
         op, args = term.op, term.args
@@ -157,7 +194,10 @@ class Translator:
             return self._conversion(term)
         if op in ("+", "-"):
             left, right = map(self._summand, args)
-            return poly.plus(left, right) if op == "+" else self._difference(left, right)
+            if op == "-":
+                return self._difference(left, right)
+            total = poly.plus(left, right)
+            return self._rejoined(total) if self._remainders else total
         if op == "*":
             return poly.times(self._sum(args[0]), self._sum(args[1]))
         if op == "select":
@@ -223,9 +263,19 @@ class Translator:
     def _selection(self, test: Term, then: Polynomial, otherwise: Polynomial) -> Polynomial:
         if (value := self._settled(test)) is not None:
             return then if value else otherwise
+        if bit := self._bit_unless(test):  # Ex) `t % 2 == 0 ? 0 : 4` is `4 * (t % 2)`.
+            return poly.plus(then, poly.times(poly.minus(otherwise, then), bit))
         cases = [(self._condition(test), then), (self._condition(negate(test)), otherwise)]
         is_natural = self._is_natural(then) and self._is_natural(otherwise)
         return self._choice((test, _key(then), _key(otherwise)), cases, is_natural)
+
+    def _bit_unless(self, test: Term) -> Polynomial | None:
+        """Return the position's bit that is 0 where a test holds, and otherwise 1."""
+        if test.op != "==" or test.args[1].value != 0 or not test.traits & PER_THREAD:
+            return None
+        bit = self._sum(test.args[0])
+        division = _behind(bit, self._remainders)
+        return bit if division and poly.as_number(division[1]) == 2 else None
 
     def _extreme(self, op: str, left: Polynomial, right: Polynomial) -> Polynomial:
         def define(own: Polynomial) -> list[Constraint]:
@@ -233,6 +283,9 @@ class Translator:
             return [*gaps, Either([[Zero(gap)] for gap in gaps])]
 
         sides = (left, right)
+        for lesser, greater in (sides, sides[::-1]):  # Ex) `max(n, 0)` rounds
+            if self._is_natural(poly.minus(greater, lesser)):
+                return lesser if op == "min" else greater
         is_natural = (all if op == "min" else any)(map(self._is_natural, sides))
         return self._defined((op, frozenset(map(_key, sides))), sides, is_natural, define)
 
@@ -384,7 +437,8 @@ class Translator:
 
     def _is_positive(self, divisor: Polynomial) -> bool:
         """A program that divides by a plain size takes it to be above zero."""
-        is_plain = () in divisor or all(it < _OF_SIZES for it in poly.variables(divisor))
+        own = poly.variables(divisor)
+        is_plain = () in divisor or all(it < _OF_SIZES or self.ranges[it][0] > 0 for it in own)
         return bool(divisor) and is_plain and self._is_natural(divisor)
 
 

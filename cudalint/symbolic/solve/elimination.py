@@ -244,16 +244,20 @@ def _may_hold(case: list[Constraint], ranges: Ranges) -> bool:
 
 
 def _solved(constraint: Constraint) -> tuple[int, Polynomial] | None:
-    """Solve an equation for its last variable, if that leaves at most one other and a number."""
+    """Solve an equation for a variable, if that leaves at most one other and a number."""
     if not isinstance(constraint, Zero) or len(constraint.polynomial) > 3:
         return None
     divisor = math.gcd(*constraint.polynomial.values()) or 1
     equation = {monomial: it // divisor for monomial, it in constraint.polynomial.items()}
-    last = poly.last_variable(equation)
-    factor = poly.as_number(poly.factor_of(equation, last))
-    if factor not in (1, -1) or len(equation) - (() in equation) > 2:
+    if len(equation) - (() in equation) > 2:
         return None
-    return last, poly.plus({(last,): 1}, equation, -factor)
+    is_linear = all(len(monomial) <= 1 for monomial in equation)
+    # Ex) `t` is `32 * warp`, once its lane is known to be 0.
+    for variable in sorted(poly.variables(equation), reverse=True)[: 1 + is_linear]:
+        factor = poly.as_number(poly.factor_of(equation, variable))
+        if factor in (1, -1):
+            return variable, poly.plus({(variable,): 1}, equation, -factor)
+    return None
 
 
 def _replaced(constraints: list[Constraint], variable: int, value: Polynomial) -> list[Constraint]:

@@ -82,6 +82,19 @@ def quotient(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
     return candidate if times(candidate, divisor) == dividend else None
 
 
+def exact_quotient(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
+    """Divide by a single product, if each of the dividend's has it."""
+    if len(divisor) != 1:
+        return None
+    ((factors, unit),) = divisor.items()
+    for variable in factors:
+        if len(rest := factor_of(dividend, variable)) < len(dividend):
+            return None
+        dividend = rest
+    is_whole = not any(it % unit for it in dividend.values())
+    return {monomial: it // unit for monomial, it in dividend.items()} if is_whole else None
+
+
 def tightened(polynomial: Polynomial) -> Polynomial:
     """Over the integers, `4x - 2 >= 0` says as much as `x - 1 >= 0`."""
     divisor = math.gcd(*[coefficient for monomial, coefficient in polynomial.items() if monomial])

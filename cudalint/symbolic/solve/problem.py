@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 
-from cudalint.ir.types import IntType
+from cudalint.ir.types import INT, IntType
 from cudalint.symbolic.solve.query import Query, Range
 from cudalint.symbolic.terms.arithmetic import limits
-from cudalint.symbolic.terms.build import compare
+from cudalint.symbolic.terms.build import compare, is_wide, without_casts
 from cudalint.symbolic.terms.conditions import Path, settled
 from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
+    BLOCK,
     CHOSEN,
     COUNTER,
     FALSE,
     PER_THREAD,
     TARGET,
+    THREAD,
     UNKNOWABLE,
     Term,
+    divisions,
     leaves,
 )
 
@@ -108,9 +111,27 @@ class Problem:
         bounds = Bounds(scenario, box)
         for position in self.positions:
             low, high = self.query.ranges.get(position, (0, LARGEST_SIZE))
-            high = min(high, bounds.most(self.query.ends[position]) - 1)
+            high = min(high, bounds.most(self._end(position)) - 1)
             box[position] = bounds.known[position] = (low, high)
         return box
+
+    def _end(self, position: Term) -> Term:
+        """No GPU takes the number of blocks or threads that a negative `int` converts to."""
+        end = self.query.ends[position]
+        is_converted = end.op == "cast" and end.args[0].type == INT
+        return end.args[0] if is_converted and position.traits & (THREAD | BLOCK) else end
+
+    def positive(self) -> frozenset[Term]:
+        """Return the computed sizes that end a position, or that one is divided by."""
+        threads = [it for it in (*self.query.conditions, *self.given) if it.traits & PER_THREAD]
+        sizes = [self.query.ends[it] for it in self.positions if it.traits & (THREAD | BLOCK)]
+        # An unsigned difference that has wrapped is above 0 too, but no GPU takes such a grid.
+        above_zero = (it.args[1] for it in self.given if it.op == "<" and it.args[0].value == 0)
+        sizes += [it for it in above_zero if it in self.query.ends.values()]
+        sizes += [it.args[1] for it in divisions(threads) if it.args[0].traits & PER_THREAD]
+        whole = (it for it in sizes if not it.traits & PER_THREAD and is_wide(it.type))
+        computed = map(without_casts, whole)
+        return frozenset(it for it in computed if it.op not in ("leaf", "const"))
 
     def known(self, conditions: Path) -> Path:
         """Return conditions that imply these, whatever the unknown values are."""

@@ -98,7 +98,7 @@ class Solver:
         self._base = base
         self._stated = stated
         self._allowance = allowance
-        self._translator = Translator(base)
+        self._translators: dict[Hashable, Translator] = {}
         self._answers: dict[Hashable, Answer] = {}
         self._proofs, self._examples, self._checks = memory or Memory({}, {}, {})
         self._passing: dict[Term, int] = {}  # values that the code's own checks have let through
@@ -159,18 +159,29 @@ class Solver:
         conditions = problem.query.conditions
         of_threads = tuple(each for each in problem.given if each.traits & PER_THREAD)
         is_about_threads = any(each.traits & PER_THREAD for each in conditions)
-        translator = Translator(problem.base) if problem.query.fixed else self._translator
+        translator = self._translator(problem, problem.base)
         fault = translator.all_of(conditions)
         for is_whole in (False, True) if is_about_threads else (True,):
             given = translator.all_of(problem.given if is_whole else of_threads)
             variables = translator.needed_by(fault + given, of_sizes=is_whole)
             ranges = {variable: translator.ranges[variable] for variable in variables}
             ranges |= {translator.variable_for(leaf): ends for leaf, ends in box.items()}
+            given += translator.of_quotients(variables, given)
             given = translator.definitions_of(variables, of_sizes=is_whole) + given
             with EFFORT.at_most(self._allowance.elimination):
                 if is_contradictory(fault, given, ranges):
                     return True
         return False
+
+    def _translator(self, problem: Problem, known: Scenario) -> Translator:
+        positive = problem.positive()
+        # Ex) `threadIdx.y`, in a block of one row
+        flat = {it: 0 for it, end in problem.query.ends.items() if end.value == 1}
+        if known is not self._base:
+            return Translator(known.choosing(flat), positive)
+        if (key := (positive, *flat)) not in self._translators:
+            self._translators[key] = Translator(known.choosing(flat), positive)
+        return self._translators[key]
 
     def _search(self, problem: Problem) -> Answer:
         query = problem.query
@@ -237,7 +248,7 @@ class Solver:
     ) -> Formula:
         from cudalint.symbolic.solve.smt import Formula
 
-        translator = self._translator if known is self._base else Translator(known)
+        translator = self._translator(problem, known)
         constraints = translator.all_of(conditions)
         for part in subterms([*conditions, *problem.query.shown]) if must_fit else ():
             is_narrow = isinstance(part.type, IntType) and 32 <= part.type.bits <= 64

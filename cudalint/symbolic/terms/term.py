@@ -45,6 +45,7 @@ class Term:
     __slots__ = (
         "args",
         "depth",
+        "known_divisions",
         "known_leaves",
         "known_products",
         "mask",
@@ -70,6 +71,7 @@ class Term:
         self.name = ""
         self.source: Any = None
         self.negation: Term | None = None
+        self.known_divisions: tuple[Term, ...] | None = None
         self.known_leaves: tuple[Term, ...] | None = None
         self.known_products: Mapping[tuple[Term, ...], int] | None = None
 
@@ -176,6 +178,17 @@ def subterms(terms: Iterable[Term], into_leaves: bool = False) -> list[Term]:
             if into_leaves or term.op != "leaf":
                 pending.extend(term.args)
     return list(found)
+
+
+def divisions(terms: Iterable[Term]) -> set[Term]:
+    """Return the quotients and remainders in the terms."""
+    found: set[Term] = set()
+    for term in terms:
+        if term.known_divisions is None:
+            own = [term] if term.op in ("/", "%") else []
+            term.known_divisions = (*own, *divisions(term.args)) if term.op != "leaf" else ()
+        found.update(term.known_divisions)
+    return found
 
 
 def varies_with(term: Term, variable: Term) -> bool:

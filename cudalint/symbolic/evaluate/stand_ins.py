@@ -1,0 +1,78 @@
+"""Inputs in the place of the opaque values in a launch's grid and block.
+
+    while (active > 0) {
+      relax<<<(active + 255) / 256, 256>>>(list, active);
+      active = compact(list);                                 irregular, and so opaque
+
+Whatever `active` is, the grid and the kernel get the same number. So an input *stands in* for it,
+and a proof for every value of that input holds for the launch. No finding may rest on the value of
+a stand-in: where one would, the launch is listed as not checked.
+"""
+
+from __future__ import annotations
+
+from cudalint.ir.naming import quoted_in
+from cudalint.ir.spans import Span
+from cudalint.ir.types import UNSIGNED
+from cudalint.symbolic.evaluate.events import Dim3, LaunchEvent
+from cudalint.symbolic.evaluate.machine import Machine
+from cudalint.symbolic.evaluate.unseen_sizes import is_in_a_template
+from cudalint.symbolic.evaluate.values import Pointer, Value, fresh
+from cudalint.symbolic.terms import build
+from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, leaves_with
+
+
+def put_in(m: Machine, event: LaunchEvent) -> None:
+    lost = leaves_with(OPAQUE, [*event.grid, *event.block])
+    if lost and is_in_a_template(m):
+        constants = (it.region.initial for it in m.shared.values() if isinstance(it, Pointer))
+        own = (it for it in constants if isinstance(it, Term) and it in lost)
+        m.unseen_results |= dict.fromkeys(own, event.at.span)
+    unseen = {it: _for_unseen(m, it, m.unseen_results[it]) for it in lost if it in m.unseen_results}
+    event.irregular = {it: _for_irregular(m, it, name) for it in lost if (name := _name(m, it))}
+    event.grid, event.block = (
+        _replaced(sizes, unseen | event.irregular) for sizes in (event.grid, event.block)
+    )
+    if event.irregular:
+        substitute = build.substituter(event.irregular)
+
+        def passed(value: Value) -> Value:
+            if isinstance(value, Pointer):
+                return Pointer(value.region, substitute(value.offset))
+            return substitute(value) if isinstance(value, Term) else value
+
+        event.shared_bytes = substitute(event.shared_bytes)
+        event.args = event.args and [(passed(value), type) for value, type in event.args]
+
+
+def _replaced(sizes: Dim3, stand_ins: dict[Term, Term]) -> Dim3:
+    lost = leaves_with(OPAQUE, sizes)
+    if not lost or not all(it in stand_ins for it in lost):
+        return sizes
+    x, y, z = (build.cast(it, UNSIGNED) for it in map(build.substituter(stand_ins), sizes))
+    return x, y, z
+
+
+def _name(m: Machine, lost: Term) -> str | None:
+    """Name the variable or function of the host's that gives a value, in code that was read."""
+    is_unread = lost in m.unseen_results or lost.name.startswith(tuple(m.trace.unread.values()))
+    return None if m.on_device or is_unread else quoted_in(lost.name)
+
+
+def _for_irregular(m: Machine, lost: Term, name: str) -> Term:
+    size = _stand_in(m, lost, name)
+    m.trace.irregular |= dict.fromkeys(leaves_with(INPUT, [size]), lost)
+    return size
+
+
+def _for_unseen(m: Machine, lost: Term, span: Span) -> Term:
+    name = lost.name if lost.name.isidentifier() else " ".join(span.text[:60].split())
+    size = _stand_in(m, lost, name)
+    m.trace.stand_ins |= dict.fromkeys(leaves_with(INPUT, [size]), span)
+    return size
+
+
+def _stand_in(m: Machine, lost: Term, name: str) -> Term:
+    size = m.results[lost] = m.results.get(lost) or fresh(INPUT, name, lost.type)
+    assert isinstance(size, Term)
+    return size
