@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A part may import itself and the parts of earlier rows. Parts of one row don't know each other.
 LAYERS = (
-    ("findings", "records", "regexes"),
+    ("digests", "findings", "records", "regexes"),
     ("reports", "ir"),
     ("gpu", "sources"),
     ("frontend", "symbolic"),

@@ -7,9 +7,8 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from cudalint.ir.spans import Span
-from cudalint.symbolic.solve.query import Answer
-from cudalint.symbolic.solve.solver import Allowance, Memory
-from cudalint.symbolic.terms.conditions import Path
+from cudalint.symbolic.solve.methods import Allowance
+from cudalint.symbolic.solve.solver import Memory
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.term import Term
 
@@ -63,8 +62,9 @@ class Ledger:
     def __init__(self) -> None:
         self._by_kernel: Counter[tuple[str, str]] = Counter()
         self._totals: Counter[str] = Counter()
-        checks: dict[Path, Answer] = {}
-        self.memories: dict[str, Memory] = defaultdict(lambda: Memory({}, {}, checks))  # by GPU
+        shared = Memory({}, {}, {}, {})
+        # By GPU.
+        self.memories: dict[str, Memory] = defaultdict(lambda: Memory({}, {}, *shared[2:]))
         self.twins: dict[Term, Term] = {}  # another thread's copy of each position
         self.open: set[Hashable] = set()  # each site and question that has been given up on
         self.named: dict[Span, None] = {}  # the places that a reason gives only the line of

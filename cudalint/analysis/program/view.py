@@ -75,7 +75,7 @@ class Inquiry:
         with budget:
             yield
         if outer != question:
-            self._solvers.pop(question, None)  # z3 holds megabytes for each
+            self._solvers.pop(question, None)  # with the answers that it holds
         self._question, self._part = outer, outer_part
 
     @contextmanager

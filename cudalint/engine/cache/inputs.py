@@ -8,19 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from cudalint.digests import digest
 from cudalint.engine.workers.messages import Outcome, Task
 from cudalint.records import NamedTuple
 from cudalint.sources.condensing import condense
 from cudalint.sources.decoding import as_utf_8
 from cudalint.sources.file_kinds import is_header
 from cudalint.sources.source import Source, SourceError
-
-try:
-    from _blake2 import blake2b  # the same as hashlib's, without the wait for OpenSSL to load
-except ImportError:
-    from hashlib import blake2b
-
-DIGEST_LENGTH = 32
 
 
 class _Content(NamedTuple):
@@ -86,10 +80,6 @@ class Inputs:
         self._given.update((path, self._disk.code(text)) for path, text in texts)
         *unsaved, (_, own) = ((path, str(self._given[path].digest)) for path, _ in texts)
         return replace(source, text=own, unsaved=tuple(unsaved))
-
-
-def digest(data: bytes) -> str:
-    return blake2b(data, digest_size=DIGEST_LENGTH // 2).hexdigest()
 
 
 def _code(text: bytes) -> _Content:

@@ -15,10 +15,11 @@ from functools import cache
 from importlib.util import find_spec
 
 import cudalint
+from cudalint.digests import DIGEST_LENGTH, digest
 from cudalint.engine import registry
 from cudalint.engine.atomic_write import write_atomically
 from cudalint.engine.cache import codec
-from cudalint.engine.cache.inputs import DIGEST_LENGTH, Disk, Inputs, digest
+from cudalint.engine.cache.inputs import Disk, Inputs
 from cudalint.engine.cache.renumbering import renumbered
 from cudalint.engine.workers.messages import Outcome, Task
 from cudalint.sources.python.pieces import Lifted

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
 
 from cudalint.ir.types import INT, IntType
 from cudalint.symbolic.solve.query import Query, Range
@@ -30,9 +31,10 @@ _VARIABLE = CHOSEN | PER_THREAD | UNKNOWABLE
 
 
 class Problem:
-    """`given` holds what shares a variable with the fault, and `unrelated` the rest.
+    """Of what the query takes as given, `connected` shares a variable with the fault.
 
-    `stated` are the ranges that the user gave for inputs, by name.
+    `unrelated` is the rest, and `given` has the ends of the positions too. `stated` are the ranges
+    that the user gave for inputs, by name.
     """
 
     def __init__(self, query: Query, base: Scenario, stated: Mapping[str, Range]) -> None:
@@ -43,13 +45,13 @@ class Problem:
         for condition in query.given:
             if condition.traits & PER_THREAD:
                 reached |= self._variables([condition])
-        self.given, self.unrelated = self._split(reached)
-        variables = sorted(reached, key=lambda variable: variable.serial)
+        self.connected, self.unrelated = self._split(reached)
+        self.variables = variables = sorted(reached, key=lambda variable: variable.serial)
         self.positions = [each for each in query.ends if each in reached]
         self.sizes = [it for it in variables if it.traits & CHOSEN and it not in query.ends]
         self.unknowns = [it for it in variables if it.traits & UNKNOWABLE and it not in query.ends]
         # The test of its loop bounds a counter already.
-        self.given += tuple(
+        self.given = self.connected + tuple(
             compare("<", position, query.ends[position])
             for position in self.positions
             if not position.traits & COUNTER
@@ -141,6 +143,10 @@ class Problem:
         return settled(
             conditions, lambda test: test if unknowns.isdisjoint(leaves(test)) else FALSE
         )
+
+    @cached_property
+    def known_conditions(self) -> Path:
+        return self.known((*self.given, *self.query.conditions))
 
     def holds(self, scenario: Scenario) -> bool:
         """Evaluate everything with C's widths."""

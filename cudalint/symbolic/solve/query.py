@@ -75,6 +75,7 @@ class Unknown(NamedTuple):
 
 IMPOSSIBLE = Impossible()
 NOT_SEARCHED = Unknown("none of the sizes tried fails, and no proof covers the others")
+POSSIBLE = Unknown("no proof rules it out")
 OUT_OF_BUDGET = Unknown("the search for a failing input used up its budget", is_budget=True)
 
 Answer = Witness | Impossible | Unknown

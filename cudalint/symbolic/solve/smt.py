@@ -27,7 +27,7 @@ _TYPE_BOUND = 2**31 - 1
 
 
 class Session:
-    """What z3 decides within a limit depends on what it saw before, so each question has one."""
+    """What z3 decides within a limit depends on what it saw before, so each problem has one."""
 
     def __init__(self, steps_per_check: int) -> None:
         self.context = context = z3.Context()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -33,6 +33,16 @@ class Effort:
             yield
         finally:
             self.deadline = outer + self.spent - start
+
+    @contextmanager
+    def apart(self, amount: int) -> Iterator[Callable[[], int]]:
+        """Count some work on its own. What is yielded says how much of the amount it has used."""
+        outer = self.spent, self.deadline
+        self.spent, self.deadline = 0, amount
+        try:
+            yield lambda: int(self.spent - self.deadline) + amount
+        finally:
+            self.spent, self.deadline = outer
 
     def is_used_up(self) -> bool:
         return self.spent > self.deadline

@@ -5,7 +5,8 @@ Nothing may iterate over a set of terms: its order would differ from run to run.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from typing import Any, final
 
@@ -205,6 +206,18 @@ THREAD_INDEX = tuple(leaf(THREAD, UNSIGNED, f"threadIdx.{axis}") for axis in "xy
 BLOCK_INDEX = tuple(leaf(BLOCK, UNSIGNED, f"blockIdx.{axis}") for axis in "xyz")
 
 _permanent = dict(_interned)
+
+
+@contextmanager
+def separate_terms() -> Iterator[None]:
+    """Make terms that share nothing with the file's, and leave no trace among them."""
+    global _interned, _leaf_numbers
+    outer = _interned, _leaf_numbers
+    _interned, _leaf_numbers = dict(_permanent), count()
+    try:
+        yield
+    finally:
+        _interned, _leaf_numbers = outer
 
 
 def forget_terms() -> None:
