@@ -70,7 +70,7 @@ def grid_quantities(view: View) -> list[Quantity]:
 def breach(view: View, quantity: Quantity, signs: Sign = Sign.NONE) -> Breach | None:
     if (quantity, signs) not in view.facts:
         query = exceeding(view, quantity)
-        with view.asking("limits"):
+        with view.asking("limits", quantity.name):
             view.facts[quantity, signs] = query and _breach(view, quantity, query, signs)
     found: Breach | None = view.facts[quantity, signs]
     return found

@@ -40,8 +40,7 @@ class Pool:
 
     def run(self, tasks: Sequence[Task], jobs: int) -> Iterator[tuple[int, Answer]]:
         """Yield each task's position and answer, in the order of completion."""
-        # Longest first, so that no worker is left alone with a big file at the end.
-        waiting = deque(sorted(range(len(tasks)), key=lambda i: -len(tasks[i].job.source.text)))
+        waiting = deque(sorted(range(len(tasks)), key=lambda i: _urgency(tasks[i])))
         jobs = min(jobs, len(tasks))
         reused = set(self._idle)
         if jobs - len(self._idle) > 1 and process.can_fork():
@@ -122,6 +121,16 @@ class Pool:
             with contextlib.suppress(OSError):
                 pipe.close()
         return status
+
+
+def _urgency(task: Task) -> list[tuple[int, str]]:
+    """Longest first, so that no worker is left alone with a big file at the end.
+
+    Tasks with the same callers follow each other, as a worker keeps its last task's parsed.
+    """
+    callers = task.job.callers.sources if task.job.callers else ()
+    sizes = [(-len(it.text), it.path) for it in (*callers, task.job.source)]
+    return [*sorted(sizes[:-1]), sizes[-1]]
 
 
 def _clock_seconds(task: Task) -> float:

@@ -168,10 +168,10 @@ def _is_made_up(scope: Scope, method: Cursor) -> bool:
 def _array_of_objects(
     scope: Scope, constructor: Cursor, arguments: list[Cursor], type: ArrayType, span: Span
 ) -> Expr:
-    """An array whose elements nothing initialises is a `Construct` that does nothing."""
+    """The `Construct` of an array has the constructor and defaults of each element."""
     element = _construct(scope, constructor, arguments, type.element, span)
-    if isinstance(element, Construct) and not element.constructor and not element.defaults:
-        return Construct(type, span, None, [], [])
+    if isinstance(element, Construct):
+        return Construct(type, span, element.constructor, element.args, element.defaults)
     return scope.unknown(type, span)
 
 

@@ -61,6 +61,8 @@ _COMPARISONS = ("<", ">", "<=", ">=", "==", "!=")
 
 
 def lower(scope: Scope, cursor: Cursor) -> Expr:
+    while cursor.kind == kinds.PARENTHESES:
+        cursor = cursor.children()[0]
     type, span = scope.unit.types.of(cursor), scope.unit.span(cursor)
     if scope.is_too_deep():
         return scope.unknown(type, span)
@@ -104,10 +106,6 @@ def _sizeof(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     return initializers.constant(scope.unit, cursor, type) or scope.unknown(type, span)
 
 
-def _parentheses(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
-    return lower(scope, cursor.children()[0])
-
-
 def _name(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     unit = scope.unit
     declaration = queries.referenced(cursor)
@@ -147,7 +145,8 @@ def _name(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
 def object_of(scope: Scope, access: Cursor, member: Cursor, span: Span) -> Expr:
     """Return the object in `a.member`, `p->member` or a bare `member`."""
     operands = access.operands()
-    if operands:
+    # Ex) the only operand of a bare `launch<256>` is the template's argument.
+    if operands and queries.extent(operands[0]).begin == queries.extent(access).begin:
         base = lower(scope, operands[0])
         if isinstance(base.type, PointerType):
             return Deref(base.type.target, base.span, base)
@@ -310,7 +309,6 @@ _LOWERERS: dict[int, Callable[[Scope, Cursor, Type, Span], Expr]] = {
     kinds.STRING: _string,
     kinds.SIZEOF: _sizeof,
     kinds.SIZEOF_PACK: _literal,
-    kinds.PARENTHESES: _parentheses,
     kinds.NAME: _name,
     kinds.MEMBER: _member,
     kinds.THIS: _this,

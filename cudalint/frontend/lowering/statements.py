@@ -142,7 +142,7 @@ def declare(scope: Scope, declaration: Cursor) -> list[Node]:
     elif init:
         value = checked(scope, init, lambda *_: initializers.lower(scope, init, variable.type))
         if isinstance(value, Construct) and isinstance(value.type, ArrayType):
-            value = None
+            value = value if value.constructor or value.defaults else None
     elif queries.is_invalid(declaration) or initializers.has_lost_initializer(unit, variable.span):
         value = lost_code.lost_initializer(scope, variable)
     if value and variable.type is UNSIZED_INT and unsized_integers.may_be_negative(scope, value):

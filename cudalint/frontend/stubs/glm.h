@@ -66,8 +66,8 @@ using fquat = quat;
   using mat##n##x2 = mat<n, 2, float>;                                                    \
   using mat##n##x3 = mat<n, 3, float>;                                                    \
   using mat##n##x4 = mat<n, 4, float>;                                                    \
-  template <class T> vec<n, T> make_vec##n(const T *);                                    \
-  template <class T> mat<n, n, T> make_mat##n(const T *);
+  template <class T> vec<n, T> make_vec##n(const T *v) { return *(const vec<n, T> *)v; }  \
+  template <class T> mat<n, n, T> make_mat##n(const T *v) { return *(const mat<n, n, T> *)v; }
 __CUDALINT_GLM_TYPES(2)
 __CUDALINT_GLM_TYPES(3)
 __CUDALINT_GLM_TYPES(4)

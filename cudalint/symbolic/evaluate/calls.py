@@ -329,6 +329,9 @@ def construct_at(m: Machine, place: Value, expr: ex.Construct) -> None:
     m.frame.this = outer_this
     if expr.constructor:
         invoke(m, expr, expr.constructor, place, _arguments(m, expr.constructor, expr.args))
+    # The first element has shown what the constructor does besides filling it.
+    if isinstance(expr.type, ArrayType) and (expr.constructor or expr.defaults):
+        store(m, place, unknown(expr.type, "what a constructor sets"), expr.type, expr.span)
 
 
 def _is_plain(expr: ex.Expr) -> bool:

@@ -111,7 +111,7 @@ def increment(new: Term, old: Term) -> Term | None:
     """Return what was added to `old` to give `new`, or None if `new` came about otherwise."""
     if new is old:
         return ZERO
-    if new.op == "cast" and (build.is_wide(new.type) or new.type == old.type):
+    if new.op in ("cast", "fit") and (build.is_wide(new.type) or new.type == old.type):
         return increment(new.args[0], old) if isinstance(new.args[0].type, IntType) else None
     if new.op not in ("+", "-"):
         return None

@@ -152,6 +152,8 @@ def _simplified(goal: _Goal) -> _Goal | None:
     seeds, facts, ranges = goal
     while True:
         while solved := next(filter(None, map(_solved, seeds + facts)), None):
+            if EFFORT.is_used_up():
+                return _Goal(seeds, facts, ranges)
             variable, value = solved
             low, high = ranges[variable]
             ends = poly.minus(value, {}, low), poly.minus(poly.number(high), value)
@@ -265,7 +267,9 @@ def _replaced(constraints: list[Constraint], variable: int, value: Polynomial) -
     result: list[Constraint] = []
     for each in constraints:
         if isinstance(each, Either):
-            result.append(Either([_replaced(case, variable, value) for case in each.cases]))
+            # Choices nest, and one that keeps the variable only loses its tie to the rest.
+            cases = (_replaced(it, variable, value) for it in each.cases)
+            result.append(each if EFFORT.is_used_up() else Either(list(cases)))
         elif isinstance(each, Zero):
             equation = poly.replaced(each.polynomial, variable, value)
             result += [Zero(equation)] if equation else []
