@@ -132,26 +132,6 @@ def cache(scratch: Path) -> None:
         )
 
 
-def edits(scratch: Path) -> None:
-    """What a second run costs, as a share of the first."""
-    os.environ["CUDALINT_CACHE_DIR"] = str(scratch / "cache")
-    (project,) = fetch(["lightgbm"])
-    root = shutil.copytree(project.root, scratch / "project")
-    files = [path for path in project.cuda_files() if path.suffix == ".cu"]
-    for original in sorted(files, key=lambda path: -path.stat().st_size)[:3]:
-        path = root / original.relative_to(project.root)
-        first = cudalint(path, *project.options, folder=root, cache=True)
-        path.write_text("// A note\n\n" + read(path).replace("}\n", "}  // Another\n\n"))
-        edited = cudalint(path, *project.options, folder=root, cache=True)
-        report = cudalint("report", path, *project.options, folder=root, cache=True)
-        afresh = cudalint(path, *project.options, folder=root)
-        print(
-            f"  {path.name}: {first.cpu_seconds:.2f} s; after new comments"
-            f" {edited.cpu_seconds / first.cpu_seconds:.1%}, with {sameness(edited, afresh)}"
-            f" as without the cache; then the report {report.cpu_seconds / first.cpu_seconds:.0%}"
-        )
-
-
 def scaling(scratch: Path) -> None:
     for name, sizes in (("kernels", [(1, 50), (1, 500)]), ("files", [(30, 1), (300, 1)])):
         seconds = []
@@ -209,7 +189,7 @@ def sameness(*runs: Run) -> str:
 
 
 def main() -> None:
-    every = (small_files, lightgbm, cache, edits, scaling, long_file, workers)
+    every = (small_files, lightgbm, cache, scaling, long_file, workers)
     sections = {section.__name__.replace("_", "-"): section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="repeatable")

@@ -210,7 +210,7 @@ class _Pass:
                 else:
                     self._failed.append(item)
                 self._files.add(path)
-        tasks, failures = self._with_figures(tasks)
+        tasks, failures = self._with_measurements(tasks)
         self._failed += failures
         for task, answer in self._answer(tasks):
             job, path = task.job, task.job.source.path
@@ -241,7 +241,7 @@ class _Pass:
         if not paths:
             return
         planned = [item for path in paths for item in self._project.plan_other(path)]
-        tasks, failures = self._with_figures([it for it in planned if isinstance(it, Task)])
+        tasks, failures = self._with_measurements([it for it in planned if isinstance(it, Task)])
         failures += (it for it in planned if isinstance(it, Failure))
         targets = set(map(self._target, named))
         borrowed = []
@@ -258,11 +258,18 @@ class _Pass:
             message = f"{display_path(path)}, which uses it, could not be analysed: {reason}"
             self._notices += (Notice(it, message) for it in self._surveyor.other_files[path])
 
-    def _with_figures(self, tasks: list[Task]) -> tuple[list[Task], list[Failure]]:
+    def _with_measurements(self, tasks: list[Task]) -> tuple[list[Task], list[Failure]]:
         compiler = self._surveyor.compiler
         return compiler.add_figures(tasks) if compiler else (tasks, [])
 
     def _answer(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
+        if not self._surveyor.wants_report:
+            return self._lint(tasks)
+        from cudalint.engine.figures import with_figures
+
+        return with_figures(tasks, self._lint, self._answer_alone)
+
+    def _lint(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
         """Analyse each file by itself, and then as the project's other files call it."""
         answered = self._answer_alone(tasks)
         launching = {

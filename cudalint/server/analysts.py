@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from cudalint import Workers
+from cudalint.engine.cache.recent import Recent
 
 _Result = TypeVar("_Result")
 
@@ -37,6 +38,7 @@ class Analysts:
         self._slow = asyncio.Semaphore(_PLACES_IN_EACH_QUEUE)
         self._seconds: dict[str, float] = {}
         self._idle: list[Workers] = []
+        self._recent = Recent()
         self._lock = threading.Lock()
         self._is_closed = False
 
@@ -76,6 +78,7 @@ class Analysts:
 
         with self._lock:
             workers = self._idle.pop() if self._idle else Workers()
+        workers.recent = self._recent
         workers.pool().heartbeat = heartbeat
         try:
             return analyse(workers=workers)

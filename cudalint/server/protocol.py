@@ -90,7 +90,7 @@ class Server(LanguageServer):
             file: self.workspace.get_text_document(uri).source
             for file, uri in self.open_files().items()
         }
-        options = {**self.options, "texts": texts, "no_cache": True}
+        options = {**self.options, "texts": texts}
         return await self.analysts.run(partial(function, path, **options), path, len(texts[path]))
 
     def schedule(self, uri: str, delay_seconds: float = 0) -> None:

@@ -20,6 +20,7 @@ from cudalint.engine import registry
 from cudalint.engine.atomic_write import write_atomically
 from cudalint.engine.cache import codec
 from cudalint.engine.cache.inputs import Disk, Inputs
+from cudalint.engine.cache.recent import Recent
 from cudalint.engine.cache.renumbering import renumbered
 from cudalint.engine.workers.messages import Outcome, Task
 from cudalint.sources.python.pieces import Lifted
@@ -43,9 +44,13 @@ def cache_folder() -> str:
 
 
 class Cache:
-    """The cache as one run sees it: each header is looked at once."""
+    """The cache as one run sees it: each header is looked at once.
 
-    def __init__(self) -> None:
+    With `recent`, new entries go there, and the folder is only read.
+    """
+
+    def __init__(self, recent: Recent | None = None) -> None:
+        self._recent = recent
         self._folder = cache_folder()
         self._started = time.time() - _CLOCK_TICK_SECONDS
         self._disk = Disk()
@@ -80,6 +85,8 @@ class Cache:
             self._write(_name((path, text), ".lifted"), lifted)
 
     def _read(self, name: str) -> object:
+        if self._recent and (kept := self._recent.get(name)):
+            return codec.decode(kept)
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             with open(os.path.join(self._folder, name), "rb") as file:
                 checksum, payload = file.read(DIGEST_LENGTH), file.read()
@@ -88,11 +95,14 @@ class Cache:
         return None
 
     def _write(self, name: str, value: object) -> None:
+        payload = codec.encode(value)
+        if self._recent:
+            self._recent.put(name, payload)
+            return
         if not self._has_written:
             self._has_written = True
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
             self._prune()
-        payload = codec.encode(value)
         entry = digest(name.encode() + payload).encode() + payload
         write_atomically(os.path.join(self._folder, name), entry, durable=False)
 

@@ -10,7 +10,6 @@ standing for the first file, it is reported whatever they say of the second.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 from cudalint.engine.callers.project_calls import ProjectCalls
 from cudalint.engine.callers.results import with_callers
@@ -29,7 +28,7 @@ def answers_with_callers(
     answers: dict[int, Answer] = {}
 
     def attempt(numbers: list[int]) -> None:
-        tasks = [_without_report(further[it]) for it in numbers]
+        tasks = [further[it] for it in numbers]
         for number, (_, called) in zip(numbers, answer(tasks), strict=True):
             own = alone[number][1]
             answers[number] = called if isinstance(called, str) else with_callers(own, called)
@@ -40,11 +39,6 @@ def answers_with_callers(
     in_vain = {it for it, first in firsts.items() if _leaves_standing(answers[first], it)}
     attempt([it for it in further if it not in answers and doubts[it] not in in_vain])
     return answers
-
-
-def _without_report(task: Task) -> Task:
-    """A report's figures are in terms of the launcher's own inputs, whoever calls it."""
-    return task._replace(job=replace(task.job, wants_report=False))
 
 
 def _doubts_in_headers(task: Task, outcome: Outcome) -> frozenset[Cause]:

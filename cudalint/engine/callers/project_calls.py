@@ -27,6 +27,7 @@ _MAX_FILES_WITH_THE_WORD = 200  # in their comments too
 MAX_FILES_OF_A_RARE_NAME = 16  # a commoner one is followed only to decide a warning
 MAX_CALLER_FILES = 8  # that are parsed along with one source
 MAX_CALLER_BYTES = 4_000_000  # of those together, each with the project's headers that it includes
+_MAX_KEPT_FILES = 256
 
 _AFTER_DEFINED_NAME = regex(rb"\s*(?:<[^;{}]*>\s*)?\([^;{]*\{")
 _SHOWCASE = regex(r"(?i)(?:^|[\W_])(?:(?:unit)?tests?|examples?|samples?|benchmarks?)(?:$|[\W_])")
@@ -48,7 +49,7 @@ class ProjectCalls:
         self.project = project
         self.root = cache(project_root)
         self.text = cache(self._read)
-        self.mentions = cache(lambda path: Mentions(mask(self.text(path))))
+        self.mentions = cache(lambda path: _mentions_in(self.text(path)))
         self.uses = cache(lambda path, name: self.mentions(path).uses(name))
         self.declared_for = cache(self._declared_for)
         self.macros_for = cache(self._macros_for)
@@ -172,6 +173,12 @@ class ProjectCalls:
 
     def _read(self, path: str) -> bytes:
         return self._unsaved[path] if path in self._unsaved else searchable_text(path)
+
+
+@lru_cache(maxsize=_MAX_KEPT_FILES)
+def _mentions_in(text: bytes) -> Mentions:
+    """A server asks about the same files after each edit."""
+    return Mentions(mask(text))
 
 
 def _may_define(text: bytes, name: bytes) -> bool:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from cudalint.engine.workers.messages import Answer, Outcome, Task
 
 if TYPE_CHECKING:
+    from cudalint.engine.cache.recent import Recent
     from cudalint.engine.cache.store import Cache
     from cudalint.engine.workers.pool import Pool
 
@@ -20,6 +21,7 @@ class Workers:
     """Worker processes. Keep one open across calls to pay for starting them only once."""
 
     def __init__(self) -> None:
+        self.recent: Recent | None = None  # where results go, if not to the cache folder
         self._pool: Pool | None = None
 
     def __enter__(self) -> Workers:
@@ -51,7 +53,7 @@ class Runner:
         self._progress = progress
         self._total = 0
         self._earlier: dict[str, list[tuple[Task, Answer]]] = {}
-        self.cache = _open_cache() if cache else None
+        self.cache = _open_cache(workers.recent) if cache else None
 
     def answer(self, tasks: Sequence[Task]) -> list[Answer]:
         answers: dict[int, Answer] = {}
@@ -79,10 +81,10 @@ class Runner:
         return self.cache.load(task) if self.cache else None
 
 
-def _open_cache() -> Cache:
+def _open_cache(recent: Recent | None) -> Cache:
     from cudalint.engine.cache.store import Cache
 
-    return Cache()
+    return Cache(recent)
 
 
 def _usable_cores() -> int:
