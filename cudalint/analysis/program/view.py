@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from itertools import cycle
 from typing import Any, TypeVar
 
@@ -237,6 +237,7 @@ def question(name: str) -> Callable[[Callable[[View], Fact]], Callable[[View], F
     return decorate
 
 
+@cache
 def _target_lookup(gpu: Gpu) -> TargetLookup:
     """Answer the program's queries. Registers are unknown, so occupancy is the most possible."""
 
@@ -249,8 +250,7 @@ def _target_lookup(gpu: Gpu) -> TargetLookup:
             return None
         if query.name == "resident_blocks":
             return occupancy(gpu.arch, max(first, 1), None, 0, second, True).blocks_per_sm
-        bound = query.source.attributes.max_threads
-        limit = min(filter(None, (second, bound)), default=0)
+        limit = min(filter(None, (second, query.source)), default=0)  # the kernel's launch bound
         return best_block_threads(gpu.arch, None, first, limit)
 
     return look_up

@@ -241,7 +241,8 @@ def _occupancy_query(name: str) -> Primitive:
         kernel, *numbers = args
         if not isinstance(kernel, Callee):
             return opaque(INT, "the occupancy of an unknown kernel")
-        answer = leaf(TARGET, INT, name, tuple(map(as_number, numbers)), kernel.function)
+        launch_bound = kernel.function.attributes.max_threads
+        answer = leaf(TARGET, INT, name, tuple(map(as_number, numbers)), launch_bound)
         return m.results.setdefault((name, kernel.function, answer.args), answer)
 
     return query

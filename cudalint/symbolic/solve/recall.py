@@ -11,7 +11,7 @@ the process has seen before. Nor can budgets: an answer from another file is cha
 from __future__ import annotations
 
 import marshal
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,6 @@ from cudalint.symbolic.terms.term import (
     BLOCK,
     TARGET,
     THREAD,
-    NumberType,
     Term,
     constant,
     leaf,
@@ -55,11 +54,7 @@ class Solved(NamedTuple):
 
 
 _kept: dict[tuple[str, int | None], Solved] = {}  # by the problem, and a cap that cut it short
-_types: dict[NumberType, int] = {}
-
-
-class _FollowsTheGpu(Exception):
-    """Ex) the blocks that fit on an SM, for a block whose size is an input"""
+_codes: dict[Any, int] = {}  # for what is not plain data: types, and questions to a GPU
 
 
 class Written:
@@ -70,15 +65,12 @@ class Written:
         self._variables = problem.variables
         self._numbers = {it: number for number, it in enumerate(self._variables)}
         self._rows: list[tuple[Any, ...]] = [
-            ("leaf", _types.setdefault(it.type, len(_types)), it.traits) for it in self._variables
+            ("leaf", _code(it.type), it.traits) for it in self._variables
         ]
 
     def answer(self, attempt: Attempt, passing: dict[Term, int], met: dict[str, Solved]) -> Answer:
         """What was `met` in the same file costs only the effort of looking it up."""
-        try:
-            text = (self._text, self._aim(attempt, passing), attempt.method.value, *attempt[2:])
-        except _FollowsTheGpu:
-            return attempt.make(self._problem, passing)
+        text = (self._text, self._aim(attempt, passing), attempt.method.value, *attempt[2:])
         key = digest(marshal.dumps((self._rows, text, attempt.allowance[:]), _PLAIN_FORMAT))
         solved = met.get(key)
         EFFORT.spent += len(self._rows) // 4
@@ -111,7 +103,8 @@ class Written:
         conditions, given, shown, ends, ranges = self._text
         usual, passed, wants_witness = aim
         query = Query(
-            *(tuple(terms[it] for it in numbers) for numbers in (conditions, given)),
+            tuple(terms[it] for it in conditions),
+            tuple(terms[it] for it in given),
             {terms[position]: terms[end] for position, end in ends},
             tuple(terms[it] for it in shown),
             {terms[it]: value for it, value in usual},
@@ -119,8 +112,9 @@ class Written:
             wants_witness=wants_witness,
         )
         passing = {terms[it]: value for it, value in passed}
+        base = Scenario({}, self._problem.base.target)
         with EFFORT.apart(cap) as used:
-            answer = attempt.make(Problem(query, Scenario({}, lambda *_: None), {}), passing)
+            answer = attempt.make(Problem(query, base, {}), passing)
             effort = used()
         numbers = {it: number for number, it in enumerate(terms[: len(self._variables)])}
         passed = {numbers[it]: value for it, value in passing.items()}
@@ -162,12 +156,16 @@ class Written:
 
     def _number(self, term: Term) -> int:
         row: tuple[Any, ...]
-        type = _types.setdefault(term.type, len(_types))
+        type, base = _code(term.type), self._problem.base
         if term.op == "leaf":
-            if term.traits & TARGET and term.args:
-                raise _FollowsTheGpu
-            value = self._problem.base.integer(term)
-            row = ("leaf", type, term.traits) if value is None else ("const", type, value)
+            if (value := base.integer(term)) is not None:
+                row = ("const", type, value)
+            elif term.traits & TARGET and term.args:
+                # Ex) the blocks that fit on an SM, for a block whose size is an input
+                question = _code((term.name, term.source, base.target))
+                row = ("question", type, (question, self._numbered(term.args)))
+            else:
+                row = ("leaf", type, term.traits)
         elif term.value is not None:
             row = ("const", type, term.value)
         else:
@@ -180,14 +178,22 @@ class Written:
         return {self._variables[number]: value for number, value in values.items()}
 
 
+def _code(meaning: Hashable) -> int:
+    return _codes.setdefault(meaning, len(_codes))
+
+
 def _terms_of(rows: list[tuple[Any, ...]]) -> list[Term]:
-    types = list(_types)
+    meanings = list(_codes)
     terms: list[Term] = []
     for op, type, rest in rows:
         if op == "leaf":
-            terms.append(leaf(rest, types[type], ""))
+            terms.append(leaf(rest, meanings[type], ""))
         elif op == "const":
-            terms.append(constant(rest, types[type]))
+            terms.append(constant(rest, meanings[type]))
+        elif op == "question":
+            name, source, _ = meanings[rest[0]]
+            args = tuple([terms[it] for it in rest[1]])
+            terms.append(leaf(TARGET, meanings[type], name, args, source))
         else:
-            terms.append(node(op, types[type], tuple([terms[it] for it in rest])))
+            terms.append(node(op, meanings[type], tuple([terms[it] for it in rest])))
     return terms
