@@ -7,6 +7,7 @@ import pytest
 from programs import BIG_FRAME, CLEAN, FAULTY, IN_PYTHON, KERNEL, SINGLE_PASS, launching
 
 import cudalint as package
+from cudalint.engine.cache.recent import Recent
 
 SIZED = launching("SIZE", f'#include "size.h"\n{KERNEL}')
 SMALL, LARGE = "#define SIZE  256\n", "#define SIZE 2048\n"
@@ -135,8 +136,8 @@ def test_old_entries_are_deleted_and_nothing_else(check, write, cache):
     assert (old.exists(), foreign.exists()) == (False, True)
 
 
-@pytest.mark.parametrize("command_name", ["check", "report"])
-def test_output_is_the_same_for_any_jobs_and_cache(cudalint, write, cache, command_name):
+@pytest.mark.parametrize(("command_name", "entries"), [("check", 4), ("report", 8)])
+def test_output_is_the_same_for_any_jobs_and_cache(cudalint, write, cache, command_name, entries):
     write("k.cuh", SINGLE_PASS)
     write("job.py", IN_PYTHON)
     for name, text in zip("abc", (BIG_FRAME, FAULTY, CLEAN), strict=True):
@@ -145,7 +146,31 @@ def test_output_is_the_same_for_any_jobs_and_cache(cudalint, write, cache, comma
     runs = [cudalint(command_name, "--format=json", "--strict", *variant) for variant in variants]
     assert runs[0] == runs[1] == runs[2]
     assert "k.cuh" in runs[0].stdout
-    assert len(list(cache.glob("*.outcome"))) == 4
+    assert len(list(cache.glob("*.outcome"))) == entries
+
+
+def test_a_report_and_a_check_share_their_findings(check, write, tmp_path):
+    def report():
+        tasks = []
+        result = package.report(tmp_path, progress=lambda *_: tasks.append(1))
+        return len(result.findings), len(tasks)
+
+    write("a.cu", FAULTY)
+    assert [check(), report(), report()] == [(1, 1), (1, 1), (1, 0)]
+    write("a.cu", launching(4096))
+    assert [report(), check()] == [(1, 2), (1, 0)]
+
+
+def test_what_an_editor_types_is_kept_in_memory_alone(check, write, cache):
+    path = str(write("a.cu", CLEAN))
+    check()
+    stored = sorted(cache.glob("*.outcome"))
+    with package.Workers() as workers:
+        workers.recent = Recent()
+        texts = (CLEAN, FAULTY, f"// A note\n{FAULTY}", CLEAN)
+        runs = [check(workers=workers, texts={path: text}) for text in texts]
+    assert runs == [(0, 0), (1, 1), (1, 0), (0, 0)]
+    assert sorted(cache.glob("*.outcome")) == stored
 
 
 def test_a_kernel_defined_later_in_another_file(check, write):

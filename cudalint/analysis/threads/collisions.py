@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Collection
+from functools import cache
 
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.threads.two_threads import Twin
@@ -48,6 +49,7 @@ def same_address(twin: Twin, first: Access, second: Access, loose: Collection[Te
     Likewise `out[rank[i]]` meets itself only where `i` is equal, as `rank` may be a permutation.
     """
 
+    @cache
     def is_loose(factor: Term) -> bool:
         # Ex) no `head` keeps `ring[(head + t) % 64]` apart from the rest of the ring.
         bare = build.without_casts(factor)

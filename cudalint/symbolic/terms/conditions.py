@@ -51,9 +51,9 @@ def on_path(path: Path, term: Term) -> Term:
 
 def join_paths(first: Path, second: Path) -> tuple[Path, Term]:
     """Return the path on which either of two exclusive paths holds, and a test for the first."""
-    shared = 0
-    while shared < min(len(first), len(second)) and first[shared] is second[shared]:
-        shared += 1
+    shared = min(len(first), len(second))
+    while first[:shared] != second[:shared]:  # they part near their ends
+        shared -= 1
     prefix, first, second = first[:shared], first[shared:], second[shared:]
     for one, other in ((first, second), (second, first)):
         test = negate(other[0]) if other else TRUE

@@ -12,7 +12,9 @@ from cudalint.symbolic.terms.term import TARGET, Number, Term
 
 TargetLookup = Callable[[Term, "Scenario"], int | None]
 
-_PLAIN = {it: OPERATIONS[it] for it in ("+", "-", "*", "<", "<=", "==", "!=", "min", "max")}
+_PLAIN = {
+    it: OPERATIONS[it] for it in ("+", "-", "*", "&", "|", "<", "<=", "==", "!=", "min", "max")
+}
 _PLAIN["cast"] = _PLAIN["fit"] = lambda value, _: value
 _PLAIN["/"] = lambda left, right: left // right if left >= 0 < right else None
 _PLAIN["%"] = lambda left, right: left % right if left >= 0 < right else None

@@ -176,8 +176,8 @@ def subterms(terms: Iterable[Term], into_leaves: bool = False) -> list[Term]:
         term = pending.pop()
         if term not in found:
             found[term] = None
-            if into_leaves or term.op != "leaf":
-                pending.extend(term.args)
+            if term.args and (into_leaves or term.op != "leaf"):
+                pending += term.args
     return list(found)
 
 
