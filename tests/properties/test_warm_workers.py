@@ -8,7 +8,6 @@ from seeds import chances
 import cudalint
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("*/*.cu"))
-SMALL = [it for it in FIXTURES if it.stat().st_size < 3000]
 
 
 def result_of(path, **options):
@@ -18,8 +17,12 @@ def result_of(path, **options):
 
 
 @pytest.mark.parametrize("chance", chances("warm workers", 2))
-def test_a_file_gives_the_same_after_any_others(chance):
-    paths = chance.sample(SMALL, 5)
+def test_a_file_gives_the_same_after_any_others(chance, write):
+    """Each file is a project of its own, so that none is taken for another's caller."""
+    paths = []
+    for fixture in chance.sample(FIXTURES, 5):
+        write(f"{fixture.stem}/.git/HEAD", "")
+        paths.append(write(f"{fixture.stem}/{fixture.name}", fixture.read_text(encoding="utf-8")))
     alone = {path: result_of(path) for path in paths}
     assert any(findings for findings, _ in alone.values())
     with cudalint.Workers() as workers:
