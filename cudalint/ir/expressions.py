@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from cudalint.ir.program import Function, Variable
     from cudalint.ir.statements import Block
 
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
 
 @record
 class Expr:
@@ -215,7 +217,7 @@ class Unknown(Expr):
     """What the parser could not make out. Its `parts` are still evaluated, in order.
 
     With `callee`, it is a call of that undeclared or unresolved name, and the parts are its
-    arguments. With `operator`, it is arithmetic on two parts, one of them of unknown type.
+    arguments. With `operator`, it works on or compares two parts, one of them of unknown type.
     """
 
     parts: list[Expr]

@@ -25,7 +25,6 @@ from cudalint.records import NamedTuple
 from cudalint.symbolic.terms.arithmetic import convert
 
 _ARITHMETIC = ("+", "-", "*", "/")
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _DOUBLE_LITERAL = re.compile(r"(?<![\w.])(\d*\.\d*(e[-+]?\d+)?|\d+e[-+]?\d+)(?![\w.])", re.I)
 _OPENS_A_CAST = re.compile(rb"(\)|>|\bdouble)\s*[({]$")
 _NEARBY_BYTES = 40
@@ -97,7 +96,7 @@ def _island_at(node: Node, function: Function) -> Iterator[Island]:
             is_float = isinstance(target.type, FloatType) and not _is_double(target.type)
             part = _joined(op, _Part(has_float=True), value) if is_float else None
             to_float, span = True, node.span
-        case ex.Binary(op=op, left=left, right=right) if op in _COMPARISONS:
+        case ex.Binary(op=op, left=left, right=right) if op in ex.COMPARISONS:
             first = _part(left) if _is_double(left.type) else None
             part = first and _joined(op, first, right)
             part = part if part and part.has_float else None

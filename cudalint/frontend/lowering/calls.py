@@ -192,7 +192,9 @@ def _operator(
 ) -> Expr:
     if target.kind not in kinds.FUNCTIONS or (type is UNKNOWN and target.kind != kinds.METHOD):
         values = [expressions.lower(scope, argument) for argument in arguments]
-        operator = cursor.name().removeprefix("operator")
+        # Ex) `image.cols / 32`, once any `operator/` is declared, is a call that has no name.
+        name = cursor.name() or queries.referenced(cursor.operands()[1]).name()
+        operator = name.removeprefix("operator")
         if len(values) == 2 and operator in kinds.BINARY_OPERATORS[1:]:
             return expressions.binary(scope, operator, *values, type=UNKNOWN, span=span)
         return scope.unknown(type, span, values)

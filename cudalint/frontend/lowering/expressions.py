@@ -19,6 +19,7 @@ from cudalint.frontend.lowering.types import FUNCTION, decayed, without_referenc
 from cudalint.frontend.recovery import lost_code
 from cudalint.frontend.recovery.trust import Origin
 from cudalint.ir.expressions import (
+    COMPARISONS,
     AddressOf,
     Assign,
     Binary,
@@ -56,8 +57,6 @@ from cudalint.ir.types import (
 
 if TYPE_CHECKING:
     from cudalint.frontend.lowering.state import Scope
-
-_COMPARISONS = ("<", ">", "<=", ">=", "==", "!=")
 
 
 def lower(scope: Scope, cursor: Cursor) -> Expr:
@@ -221,7 +220,7 @@ def _binary(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
 def binary(scope: Scope, operator: str, left: Expr, right: Expr, *, type: Type, span: Span) -> Expr:
     if operator == "=":
         return Assign(left.type, span, None, left, conversions.converted(scope, right, left.type))
-    if operator.endswith("=") and operator not in _COMPARISONS:
+    if operator.endswith("=") and operator not in COMPARISONS:
         if left.type is UNSIZED_INT and unsized_integers.mixes_bits(operator[:-1], right):
             return Assign(left.type, span, None, left, scope.unknown(left.type, span, [right]))
         if right.type is UNKNOWN:
@@ -242,7 +241,7 @@ def binary(scope: Scope, operator: str, left: Expr, right: Expr, *, type: Type, 
     if type is UNKNOWN:
         if operator not in ("+", "-") or not _is_offset(left, right):
             whole = scope.unknown(type, span, [left, right])
-            whole.operator = operator if operator in ("+", "-", "*", "/") else None
+            whole.operator = operator if operator in ("+", "-", "*", "/", *COMPARISONS) else None
             return whole
         left = conversions.converted(scope, left, decayed(left.type))
         type = left.type
@@ -265,10 +264,17 @@ def _conditional(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     chosen = condition(scope, test)
     then, otherwise = (lower(scope, branch) for branch in branches)
     if type is UNKNOWN and then.type != otherwise.type:
-        then, otherwise = (scope.unknown(type, e.span, [e]) for e in (then, otherwise))
+        then, otherwise = (_of_unknown_type(scope, it) for it in (then, otherwise))
     type = then.type if isinstance(type, ArrayType) or type is UNKNOWN else type
     whole = Conditional(type, span, chosen, then, otherwise)
     return conversions.folded(cursor, whole, chosen, then, otherwise)
+
+
+def _of_unknown_type(scope: Scope, side: Expr) -> Expr:
+    """Ex) either side of `image.empty() ? 0 : image.cols`"""
+    whole = scope.unknown(UNKNOWN, side.span, [side, Const(INT, side.span, 0)])
+    whole.operator = "+"
+    return whole
 
 
 def _unexposed(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:

@@ -14,10 +14,10 @@ from cudalint.symbolic.evaluate import (
     expressions,
     launching,
     loops,
+    lost_statements,
     primitives,
     ptx,
     statements,
-    unseen_code,
     variables,
 )
 from cudalint.symbolic.evaluate.events import Dim3, Trace
@@ -82,7 +82,7 @@ Machine.STATEMENTS.update(
         st.Goto: statements.goto,
         st.Label: statements.label,
         st.Asm: ptx.asm,
-        st.Lost: unseen_code.lost,
+        st.Lost: lost_statements.lost,
     }
 )
 

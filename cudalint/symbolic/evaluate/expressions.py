@@ -65,7 +65,6 @@ from cudalint.symbolic.terms.term import (
     opaque,
 )
 
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _MAX_LISTED_ITEMS = 96
 
 
@@ -173,7 +172,7 @@ def binary(m: Machine, expr: ex.Binary) -> Value:
         return _on_pointers(m, expr, left, right)
     if isinstance(expr.type, PointerType):
         return unknown(expr.type, "arithmetic on an unknown pointer")
-    if op in _COMPARISONS:
+    if op in ex.COMPARISONS:
         result = build.compare(op, left, right)
         m.note_comparison([left, right])
     else:
@@ -197,7 +196,7 @@ def _on_pointers(m: Machine, expr: ex.Binary, left: Value, right: Value) -> Valu
         return _advance(left, op, right, expr.type)
     element = expr.left.type.target if isinstance(expr.left.type, PointerType) else UNKNOWN
     if isinstance(left, Pointer) and isinstance(right, Pointer) and left.region is right.region:
-        if op in _COMPARISONS:
+        if op in ex.COMPARISONS:
             return build.compare(op, left.offset, right.offset)
         distance = build.subtract(left.offset, right.offset)
         return build.binary("/", LONG, distance, constant(layout_bytes(element)))

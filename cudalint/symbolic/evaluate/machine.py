@@ -113,6 +113,7 @@ class Machine:
         self.checked_arrays: set[Fresh] = set()  # whose elements a loop has restricted
         # Inputs, and opaque values, that a library gives whose header is absent.
         self.unseen_members: set[Term] = set()
+        self.changed_objects: set[Value] = set()  # from outside, of types that are not declared
         self.unseen_results: dict[Term, Span] = {}
 
         self.notes: dict[Hashable, Region] = {}

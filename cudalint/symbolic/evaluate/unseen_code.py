@@ -1,4 +1,4 @@
-"""What code that is out of sight may do: calls without a body, and lost statements."""
+"""What code that is out of sight may do: calls without a body, and unreadable expressions."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Hashable, Sequence
 from itertools import chain
 
 from cudalint.ir import expressions as ex
-from cudalint.ir import statements as st
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.naming import may_be_a_wrapper
 from cudalint.ir.program import Function, Storage
@@ -24,7 +23,6 @@ from cudalint.ir.types import (
     ReferenceType,
     Type,
     layout_bytes,
-    referred,
 )
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate import unseen_sizes, unwritten
@@ -55,7 +53,7 @@ from cudalint.symbolic.terms.term import (
     opaque,
 )
 
-_CHECK = re.compile(r"check|assert|require|enforce|verify|ensure|return|throw|exit|abort", re.I)
+CHECK = re.compile(r"check|assert|require|enforce|verify|ensure|return|throw|exit|abort", re.I)
 _PINS = re.compile(r"^cu(?:da)?(?!Memcpy|Memset)[A-Z]|(?:^|_)pin(?:_|$)|[Hh]ost_?[Rr]egister")
 _ALLOCATES = re.compile(r"alloc|new|create|make", re.I)
 _MOST_SOURCES = 8
@@ -264,17 +262,17 @@ def _is_unset_array(m: Machine, place: Pointer) -> bool:
 
 
 def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
-    may_fill = expr.callee is not None and not _CHECK.search(expr.callee)
+    may_fill = expr.callee is not None and not CHECK.search(expr.callee)
     args = [_guess_argument(m, part, may_fill) for part in expr.parts]
     if expr.callee is None:
         unwritten.to_unseen_code(m, [arg.value for arg in args], expr.span)
         for arg in args:
             escape(m, arg.value, arg.type, expr.span)
         sources = tuple(arg.value for arg in args if isinstance(arg.value, Term))
-        why = m.trace.unread[expr.span] = f"`{_excerpt(expr.span)}`, which the parser lost"
+        why = m.trace.unread[expr.span] = f"`{excerpt(expr.span)}`, which the parser lost"
         return _as_size(m, expr, args, unknown(expr.type, why, sources))
     why = m.trace.unread[expr.span] = f"the result of `{expr.callee}`, which is not declared"
-    if _CHECK.search(expr.callee) and args:
+    if CHECK.search(expr.callee) and args:
         _assume_checked(m, [arg.value for arg in args if isinstance(arg.value, Term)])
     serial = next_serial()
     result = call_unseen(m, expr, None, args, is_skipped=False)
@@ -325,45 +323,6 @@ def _assume_checked(m: Machine, args: list[Term]) -> None:
         m.assume(args[0] if is_condition else opaque(BOOL, "an unknown check", unsettled))
 
 
-def lost(m: Machine, statement: st.Lost) -> None:
-    """Read what can be read from the text: which variables it may set, and whether it may leave."""
-    span, text = statement.span, statement.span.text
-    why = m.trace.unread[span] = f"`{_excerpt(span)}`, which the parser lost"
-    numbers = []
-    for variable in statement.variables:
-        place = m.place(ex.Var(variable.type, span, variable))
-        type = referred(variable.type)
-        unwritten.to_unseen_code(m, [place], span)
-        if not isinstance(place, Pointer):
-            continue
-        if not is_tracked(m, place.region):
-            escape(m, place, PointerType(type), span)
-            continue
-        value = load(m, place, type, span)
-        escape(m, value, type, span)
-        numbers += [value] if isinstance(value, Term) else []
-        if (not variable.is_const and _may_set(variable.name, text, m.on_device)) or (
-            place.region not in m.memory and place.region.initial is None
-        ):
-            store(m, place, unknown(type, why), type, span)
-    if m.on_device:
-        m.record(Barrier(m.moment(span), Scope.UNMODELLED))
-    if _CHECK.search(text) and (numbers or m.on_device):
-        m.assume(opaque(BOOL, why, tuple(numbers)))
-
-
-def _may_set(name: str, text: str, in_any_call: bool) -> bool:
-    target = rf"\b{re.escape(name)}\b(\s*(\.\w+|\[[^]]*\]))*"
-    patterns = [
-        rf"{target}\s*(<<=|>>=|[-+*/%|&^]?=(?!=)|\+\+|--)",
-        rf"(\+\+|--|[(,]\s*&|>>)\s*{target}",
-        rf"^{target}\s*\.\s*\w+\s*\(",  # a method whose result is not used
-    ]
-    if in_any_call:
-        patterns.append(rf"[(,]\s*{target}\s*[,)]")
-    return any(re.search(pattern, text) for pattern in patterns)
-
-
-def _excerpt(span: Span) -> str:
+def excerpt(span: Span) -> str:
     text = " ".join(span.text[:200].split())
     return text if len(text) <= 48 else text[:45] + "..."

@@ -17,7 +17,7 @@ from collections.abc import Hashable, Sequence
 
 from cudalint.ir import expressions as ex
 from cudalint.ir.spans import Span
-from cudalint.ir.types import UNKNOWN, UNSIZED_INT, IntType, RecordType
+from cudalint.ir.types import UNKNOWN, UNSIZED_INT, IntType, PointerType, RecordType, ReferenceType
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.values import Contents, Fresh, Pointer, Space, Value
 from cudalint.symbolic.terms import build
@@ -36,17 +36,21 @@ def result_of(
     member = _MEMBER.fullmatch(text) if args and not expr.callee else None
     name = member[1] if member else expr.callee
     may_be_size = expr.type is UNKNOWN or (isinstance(expr.type, IntType) and expr.type.bits >= 32)
-    if name and may_be_size and isinstance(lost, Term) and _asks_outside(m, name, args):
+    if name and _asks_outside(m, name, args):
         # Ex) `a.size.x` and `a.origin.x` have only `a` for a part, once they are replaced.
         key = (name, text.lstrip(_ROOT) if name in text else "", identity)
-        if key not in m.results:
-            m.results[key] = answer = leaf(INPUT, UNSIZED_INT, text if name in text else name)
-            m.answers[answer] = None
-            m.unseen_members.add(answer)
-        return _as_type(m.results[key], expr, lost)
+        shown = text if name in text else name
+        if may_be_size and isinstance(lost, Term):
+            return _as_type(_size(m, key, shown), expr, lost)
+        if args and isinstance(expr.type, RecordType) and expr.type.size_bytes is None:
+            # Ex) `const Image &image = frame.plane(0);`
+            return m.results.setdefault((key, expr.type), Fresh(INPUT, shown, expr.type))
     numbers = [it for it in args if isinstance(it, Term)]
-    if expr.operator and may_be_size and isinstance(lost, Term) and _are_known(m, numbers, args):
-        return _as_type(build.binary(expr.operator, UNSIZED_INT, *numbers), expr, lost)
+    if expr.operator and isinstance(lost, Term) and _are_known(m, numbers, args):
+        if expr.operator in ex.COMPARISONS:
+            return _as_type(build.compare(expr.operator, *numbers), expr, lost)
+        if may_be_size:
+            return _as_type(build.binary(expr.operator, UNSIZED_INT, *numbers), expr, lost)
     opaque_parts = leaves_with(OPAQUE, numbers)
     is_derived = bool(opaque_parts) and all(it in m.unseen_results for it in opaque_parts)
     # Ex) `TILE_WIDTH`, which the build defines
@@ -72,6 +76,35 @@ def note_filled(m: Machine, call: Span, args: Sequence[Value], serial: int) -> N
     for held in (m.memory.get(it.region) for it in args if isinstance(it, Pointer)):
         if isinstance(held, Term) and held.op == "leaf" and held.serial > serial:
             m.unseen_results[held] = call
+
+
+def note_changed(m: Machine, statement: ex.Expr) -> None:
+    """Ex) after `image.pad_to(128);` or `image.cols = 512;`, its sizes are no inputs."""
+    target = statement.target if isinstance(statement, ex.Assign) else statement
+    root = target
+    while isinstance(root, ex.Unknown) and root.parts:
+        root = root.parts[0]
+    is_receiver = root is not target and root.span.start == target.span.start
+    if is_receiver and isinstance(root, ex.Var | ex.Member) and not _is_const(root):
+        m.changed_objects.add(_object_of(m, m.value(root)))
+
+
+def _is_const(expr: ex.Var | ex.Member) -> bool:
+    type = expr.variable.type if isinstance(expr, ex.Var) else expr.type
+    return isinstance(type, PointerType | ReferenceType) and type.to_const
+
+
+def _object_of(m: Machine, value: Value) -> Value:
+    held = m.memory.get(value.region, value.region.initial) if isinstance(value, Pointer) else None
+    return held or value
+
+
+def _size(m: Machine, key: Hashable, name: str) -> Value:
+    if key not in m.results:
+        m.results[key] = answer = leaf(INPUT, UNSIZED_INT, name)
+        m.answers[answer] = None
+        m.unseen_members.add(answer)
+    return m.results[key]
 
 
 def _as_type(size: Value, expr: ex.Unknown, lost: Term) -> Value:
@@ -105,7 +138,7 @@ def _is_from_outside(m: Machine, value: Value | None) -> bool:
         return is_text or _is_from_outside(m, m.memory.get(region, region.initial))
     if isinstance(value, Term):
         return value in m.unseen_members  # Ex) `image.size().width`
-    return isinstance(value, Fresh) and value.trait == INPUT
+    return isinstance(value, Fresh) and value.trait == INPUT and value not in m.changed_objects
 
 
 def _sizes_in(value: Value, expr: ex.Unknown) -> list[Term]:

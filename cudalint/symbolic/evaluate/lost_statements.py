@@ -1,0 +1,65 @@
+"""What a statement that the parser lost may do, going by its text."""
+
+from __future__ import annotations
+
+import re
+
+from cudalint.ir import expressions as ex
+from cudalint.ir import statements as st
+from cudalint.ir.types import BOOL, PointerType, RecordType, Type, referred
+from cudalint.symbolic.evaluate import unwritten
+from cudalint.symbolic.evaluate.events import Barrier, Scope
+from cudalint.symbolic.evaluate.machine import Machine
+from cudalint.symbolic.evaluate.memory import is_tracked, load, moved, store
+from cudalint.symbolic.evaluate.unseen_code import CHECK, escape, excerpt
+from cudalint.symbolic.evaluate.values import Pointer, unknown
+from cudalint.symbolic.terms.term import Term, constant, opaque
+
+
+def lost(m: Machine, statement: st.Lost) -> None:
+    """Read what can be read from the text: which variables it may set, and whether it may leave."""
+    span, text = statement.span, statement.span.text
+    why = m.trace.unread[span] = f"`{excerpt(span)}`, which the parser lost"
+    numbers = []
+    for variable in statement.variables:
+        place = m.place(ex.Var(variable.type, span, variable))
+        type = referred(variable.type)
+        unwritten.to_unseen_code(m, [place], span)
+        if not isinstance(place, Pointer):
+            continue
+        if not is_tracked(m, place.region):
+            escape(m, place, PointerType(type), span)
+            continue
+        value = load(m, place, type, span)
+        escape(m, value, type, span)
+        numbers += [value] if isinstance(value, Term) else []
+        if (not variable.is_const and _may_set(variable.name, text, m.on_device)) or (
+            place.region not in m.memory and place.region.initial is None
+        ):
+            for offset, part in _parts_named(variable.name, type, text):
+                store(m, moved(place, constant(offset)), unknown(part, why), part, span)
+    if m.on_device:
+        m.record(Barrier(m.moment(span), Scope.UNMODELLED))
+    if CHECK.search(text) and (numbers or m.on_device):
+        m.assume(opaque(BOOL, why, tuple(numbers)))
+
+
+def _may_set(name: str, text: str, in_any_call: bool) -> bool:
+    target = rf"\b{re.escape(name)}\b(\s*(\.\w+|\[[^]]*\]))*"
+    patterns = [
+        rf"{target}\s*(<<=|>>=|[-+*/%|&^]?=(?!=)|\+\+|--)",
+        rf"(\+\+|--|[(,]\s*&|>>)\s*{target}",
+        rf"^{target}\s*\.\s*\w+\s*\(",  # a method whose result is not used
+    ]
+    if in_any_call:
+        patterns.append(rf"[(,]\s*{target}\s*[,)]")
+    return any(re.search(pattern, text) for pattern in patterns)
+
+
+def _parts_named(name: str, type: Type, text: str) -> list[tuple[int, Type]]:
+    """Ex) `params.input = t.flat<float>().data();` leaves the sizes in `params` alone."""
+    if not isinstance(type, RecordType) or type.is_union:
+        return [(0, type)]
+    named = set(re.findall(rf"\b{re.escape(name)}\b(?:\s*\.\s*(\w+))?", text))
+    fields = [(it.offset_bytes, it.type) for it in type.fields if it.name in named]
+    return fields if len(fields) == len(named) > 0 else [(0, type)]
