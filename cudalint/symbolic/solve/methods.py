@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.solve.boxes import lowest_point
-from cudalint.symbolic.solve.constraints import Translator
 from cudalint.symbolic.solve.elimination import is_contradictory
 from cudalint.symbolic.solve.probes import Probes
 from cudalint.symbolic.solve.problem import Problem
@@ -28,6 +27,7 @@ from cudalint.symbolic.solve.query import (
     Unknown,
     Witness,
 )
+from cudalint.symbolic.solve.translation import Translator
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import PER_THREAD, ROUND, Term, subterms

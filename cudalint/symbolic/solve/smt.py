@@ -13,9 +13,10 @@ from typing import Any
 
 import z3
 
-from cudalint.symbolic.solve.constraints import Constraint, Either, Translator, Zero
+from cudalint.symbolic.solve.constraints import Constraint, Either, Zero
 from cudalint.symbolic.solve.polynomials import Polynomial
 from cudalint.symbolic.solve.query import IMPOSSIBLE, Impossible, Range, Unknown
+from cudalint.symbolic.solve.translation import Translator
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.term import Term
 
