@@ -8,12 +8,13 @@ from itertools import cycle
 from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
 from cudalint.gpu.limits import WARP_THREADS
-from cudalint.ir.types import LONG, ArrayType
+from cudalint.ir.types import ArrayType
 from cudalint.symbolic.evaluate.collective_events import BlockCall
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
-from cudalint.symbolic.terms.build import COMPARISONS, binary, compare, without_casts
+from cudalint.symbolic.terms.build import COMPARISONS, without_casts
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.linear import slope, summands
 from cudalint.symbolic.terms.scenario import Scenario
@@ -242,7 +243,7 @@ def whole_vectors(launch: Launch | None, inputs: Sequence[Term]) -> Path:
         if element_bytes and access.size_bytes in _VECTOR_BYTES:
             lanes = max(lanes, access.size_bytes // element_bytes)
     sizes = [each for each in inputs if each.type.size_bytes > 1] if lanes > 1 else []
-    return tuple(compare("==", binary("%", LONG, size, constant(lanes)), ZERO) for size in sizes)
+    return tuple(is_multiple(size, constant(lanes)) for size in sizes)
 
 
 def unread_checks(launch: Launch | None, inputs: Sequence[Term]) -> Path:

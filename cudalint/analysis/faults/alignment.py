@@ -25,6 +25,7 @@ from cudalint.symbolic.evaluate.values import Region, Space
 from cudalint.symbolic.solve.query import depends_on
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import given_suitable_data
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.residues import Residues
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
@@ -133,7 +134,7 @@ def _suspicion(view: View, access: Access, remainder: Term) -> Suspicion | None:
         is_pitch = is_plain and align_bytes(access.region.type) == 1
         return None if is_pitch else Suspicion(query, [remainder], signs=Sign.ASSUMED)
     need = constant(access.align_bytes)
-    assumed = tuple(build.compare("==", build.binary("%", LONG, it, need), ZERO) for it in free)
+    assumed = tuple(is_multiple(it, need) for it in free)
     return Suspicion(query, [remainder], (), Sign.MEANT, () if free else enablers, assumed)
 
 

@@ -27,7 +27,6 @@ from cudalint.analysis.threads.reordering import may_be_reordered
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_uniform
 from cudalint.gpu.limits import WARP_THREADS
-from cudalint.ir.types import LONG
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, Barrier, Event, Scope
 from cudalint.symbolic.solve.query import (
@@ -43,6 +42,7 @@ from cudalint.symbolic.terms.conditions import (
     apart_by_their_data,
     conjuncts,
 )
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.linear import steps
 from cudalint.symbolic.terms.term import (
@@ -56,7 +56,6 @@ from cudalint.symbolic.terms.term import (
     THREAD_INDEX,
     TRUE,
     UNKNOWABLE,
-    ZERO,
     Term,
     constant,
     leaves_with,
@@ -356,13 +355,9 @@ def _assumed(launch: Launch, first: Access, second: Access) -> Path:
     cuts = [division_in(it) for it in launch.grid if it in bounds and inputs_of([it])]
     return (
         *(build.compare("<=", count, _FEW) for count in counts),
-        *(_is_multiple(size, _ROUND_SIZE) for size in divided),
-        *(_is_multiple(it.extent, it.unit) for it in cuts if it),
+        *(is_multiple(size, _ROUND_SIZE) for size in divided),
+        *(is_multiple(it.extent, it.unit) for it in cuts if it),
     )
-
-
-def _is_multiple(size: Term, unit: Term) -> Term:
-    return build.compare("==", build.binary("%", LONG, size, unit), ZERO)
 
 
 def _bounds(launch: Launch, access: Access) -> list[Term]:

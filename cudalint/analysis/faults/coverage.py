@@ -28,6 +28,7 @@ from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Unknown
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.linear import products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
@@ -200,7 +201,7 @@ def _in_whole_shares(launch: Launch, extent: Extent) -> Path:
         return ()
     if any(it is not guard and it.bound is guard.bound for it, _ in guarded_indices(launch)):
         return ()
-    return (build.compare("==", build.binary("%", LONG, extent.size, constant(share)), ZERO),)
+    return (is_multiple(extent.size, constant(share)),)
 
 
 def _room(launch: Launch, extent: Extent) -> list[Term]:

@@ -30,7 +30,9 @@ from cudalint.symbolic.evaluate.values import Region, Space
 from cudalint.symbolic.solve.query import OUT_OF_BUDGET, Impossible, Method, Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.effort import EFFORT
+from cudalint.symbolic.terms.linear import steps
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
@@ -182,7 +184,7 @@ class _Search:
             if not inputs_of(own) or inputs_of(need) <= inputs_of(room):
                 signs = Sign.BY_CHANCE | (Sign.MEANT if inputs_of(room) else Sign.NONE)
                 signs |= Sign.ASSUMED if self._may_always_be_full(read, stores) else Sign.NONE
-                yield use, Suspicion(query, need, room, signs, tests)
+                yield use, Suspicion(query, need, room, signs, tests, _in_chunks(read, own))
 
     def _may_always_be_full(self, read: Access, stores: Sequence[Store]) -> bool:
         """Ex) `k` may always be 32 in `for (j = 0; j < k; ++j) best[j] = ...`.
@@ -266,3 +268,20 @@ def _limits(test: Term, address: Term) -> bool:
 def _is_a_switch(test: Term) -> bool:
     """Ex) `if (accumulate) out[i] += x;` may be set only by a caller whose `out` has values."""
     return not test.traits & PER_THREAD and test.op not in ("<", "<=")
+
+
+def _in_chunks(read: Access, of_stores: list[Term]) -> Path:
+    """Ex) `for (k = 0; k < rows; k += 32)`, which reads 32 slots that were filled before it.
+
+    It tests only the first of each chunk, and so takes `rows % 32` for 0.
+    """
+    found = []
+    for loop in read.at.loops:
+        is_filled_in_it = loop.counter in leaves_with(PER_THREAD, of_stores)
+        for test in () if is_filled_in_it else conjuncts(loop.test):
+            parts = steps(test.args[0])[0].items() if test.op == "<" else ()
+            chunks = [step for part, step in parts if build.without_casts(part) is loop.counter]
+            for chunk in (it for it in chunks if (it.integer or 0) > 1):
+                sizes = leaves_with(INPUT, [test.args[1]])
+                found += [is_multiple(it, chunk) for it in sizes if it in inputs_of(of_stores)]
+    return tuple(found)

@@ -172,9 +172,16 @@ def scatters_over_a_clear(first: Access, second: Access) -> bool:
         and bool(first.offset.traits & THREAD)
         and has_known_place(first)
         and _is_placed_by_floats(second)
+        and not _has_a_place_of_its_own(second)
         and not second.offset.traits & OPAQUE
         and _start(first.offset) == _start(second.offset)
     )
+
+
+def _has_a_place_of_its_own(access: Access) -> bool:
+    """Ex) in `counts[best * 96 + t]`, whatever `best` is, a thread keeps to its own column."""
+    parts = (subterms(it) for it in products(access.offset) if any(f.traits & THREAD for f in it))
+    return any(all(isinstance(it.type, IntType) for it in part) for part in parts)
 
 
 def slot_kept_off(first: Access, second: Access) -> Term | None:

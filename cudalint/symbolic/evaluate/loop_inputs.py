@@ -18,12 +18,12 @@ from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.values import Space, Value, fresh, pointers_in
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, settled
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.term import (
     FALSE,
     INPUT,
     TRUE,
     UNKNOWABLE,
-    ZERO,
     Term,
     leaf,
     leaves,
@@ -211,7 +211,7 @@ def known_factors(m: Machine, sizes: Sequence[Term]) -> Path:
         loaded = [it for key, it in m.results.items() if isinstance(key, tuple) and key[0] is array]
         parts = [it for it in divisors if m.products.get(it) is array and it is not product]
         for factor in (it for it in inputs if it in (*array.made.values(), *loaded, *parts)):
-            found.append(build.compare("==", build.binary("%", LONG, product, factor), ZERO))
+            found.append(is_multiple(product, factor))
     return tuple(found)
 
 

@@ -10,11 +10,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from cudalint.ir.types import IntType
+from cudalint.ir.types import LONG, IntType
 from cudalint.symbolic.terms.build import binary, compare, without_casts
 from cudalint.symbolic.terms.conditions import Path
 from cudalint.symbolic.terms.linear import products
-from cudalint.symbolic.terms.term import Term, constant, subterms
+from cudalint.symbolic.terms.term import ZERO, Term, constant, subterms
+
+
+def is_multiple(size: Term, unit: Term) -> Term:
+    return compare("==", binary("%", LONG, size, unit), ZERO)
 
 
 def exact_divisions(path: Path, terms: Iterable[Term]) -> Iterator[Term]:

@@ -23,13 +23,13 @@ from cudalint.symbolic.evaluate.values import (
     each_way,
 )
 from cudalint.symbolic.terms import build
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.linear import product_of
 from cudalint.symbolic.terms.term import (
     INPUT,
     ONE,
     SIZEOF,
     TRUE,
-    ZERO,
     Term,
     constant,
     leaf,
@@ -220,7 +220,7 @@ class _Primitives:
             others = product_of(size for size in sizes if size.value != -1)
             count, divisor = exact_quotient(self._count(old), others)
             if divisor is not ONE:
-                self._require(build.compare("==", build.binary("%", LONG, count, divisor), ZERO))
+                self._require(is_multiple(count, divisor))
             rest = build.binary("/", LONG, count, divisor)
             return Shape.listed(new.name, [rest if size.value == -1 else size for size in sizes])
         elif old.count is None and old.rank.value is None:
