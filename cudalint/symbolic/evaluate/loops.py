@@ -248,7 +248,7 @@ class _LoopRun:
         return build.select(build.compare("<=", count, ZERO), first, left)
 
     def _unknown(self, cell: Cell, old: Value | None) -> Value:
-        why = f"`{cell.region.name}`, which changes in a loop"
+        why = f"`{cell.name}`, which changes in a loop"
         if isinstance(old, Contents):
             return Fresh(OPAQUE, why)
         if isinstance(old, Pointer) and cell not in self.repointed:
