@@ -169,3 +169,15 @@ def test_a_bound_that_goes_through_a_quotient_and_a_product():
         past = build.compare("<=", constant(most), _global(quads))
         answer = find(Query((past,), given, ends, methods=Method.PROOF))
         assert isinstance(answer, Impossible) == is_impossible
+
+
+def test_probes_pass_checks_that_tie_several_sizes():
+    count, total, rows, columns = (leaf(INPUT, LONG, it) for it in ("n", "total", "rows", "w"))
+    given = (
+        build.compare("==", total, count),
+        build.compare("==", total, build.multiply(rows, columns)),
+    )
+    is_tall = build.compare("<", constant(4_000), rows)
+    usual = {rows: 1_000, columns: 750, total: 600}
+    found = find(Query((is_tall,), given, usual=usual, methods=Method.PROBES)).scenario.chosen
+    assert found[count] == found[total] == found[rows] * found[columns] > 4_000

@@ -6,8 +6,10 @@ Each is moved to the nearest sizes that pass the code's own checks.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from cudalint.symbolic.solve.problem import LARGEST_SIZE, Problem
+from cudalint.symbolic.terms.build import without_casts
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import ROUND, Term, leaves, subterms
@@ -86,7 +88,10 @@ class Probes:
                 # Ex) `pitch % 4 == 0` need not be put right again for each number of rows.
                 self._passing |= {it: scenario.chosen[it] for it in wanted if it not in self.usual}
                 return scenario
-            moves = self._moves(scenario, checks[passed], held)
+            moves = chain(
+                self._moves(scenario, checks[passed], held),
+                self._equated(scenario, checks[passed::-1]),
+            )
             moved = next((it for it in moves if it.satisfies(checks[passed::-1])), None)
             if moved is None:
                 break
@@ -96,6 +101,22 @@ class Probes:
     def _clamp(self, size: Term, value: int) -> int:
         low, high = self._problem.ranges[size]
         return max(low, min(value, high))
+
+    def _equated(self, scenario: Scenario, checks: Sequence[Term]) -> Iterator[Scenario]:
+        """Ex) `total == rows * columns` sets `total`, and an earlier `count == total` follows."""
+        moved = set()
+        for check in checks:
+            sides = check.args if check.op == "==" and not scenario.value(check) else ()
+            for side, other in zip(sides, sides[::-1], strict=True):
+                size, value = without_casts(side), scenario.integer(other)
+                is_free = size in self._least and size not in moved
+                if is_free and value is not None and value == self._clamp(size, value):
+                    scenario = scenario.choosing({size: value})
+                    moved.add(size)
+                    break
+            if not moved:
+                return
+        yield scenario
 
     def _moves(self, scenario: Scenario, check: Term, held: Sequence[Term]) -> Iterator[Scenario]:
         """Yield changes to one size: to the numbers that the check mentions, or to multiples."""
