@@ -135,6 +135,9 @@ def cast(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     operand = expressions.lower(scope, written)
     if type is VOID:
         return Cast(type, span, operand)
+    # Ex) `(T *)buffer` in a template's own text, where clang has not yet let the array decay
+    if isinstance(operand.type, ArrayType) and isinstance(type, PointerType):
+        return Cast(type, span, operand)
     if operand.type not in (type, UNKNOWN) and type is not UNKNOWN and _is_place(scope, written):
         # A cast of a value would have had an implicit conversion from the place under it.
         return Cast(type, span, operand, same_place=True)

@@ -14,6 +14,7 @@ from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     BOOL,
     LONG,
+    UNKNOWN,
     VOID,
     ArrayType,
     FloatType,
@@ -292,6 +293,10 @@ def _as_size(m: Machine, expr: ex.Unknown, args: list[Argument], result: Value) 
 def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool) -> Argument:
     """An undeclared function is taken to fill in the variables that have no value yet."""
     variable = bare(part)
+    # Ex) `op(*storage)` may take a reference, and load nothing.
+    is_object = part.type is UNKNOWN or (may_fill and isinstance(part.type, RecordType))
+    if m.on_device and is_object and isinstance(variable, ex.Deref):
+        return Argument(m.place(variable), ReferenceType(part.type), part)
     if isinstance(variable, ex.Var) and variable.variable.storage is Storage.LOCAL:
         place = m.place(variable)
         is_record = isinstance(part.type, RecordType) and not variable.variable.is_const
