@@ -63,8 +63,9 @@ class Ledger:
         self._by_kernel: Counter[tuple[str, str]] = Counter()
         self._totals: Counter[str] = Counter()
         shared = Memory({}, {}, {}, {})
-        # By GPU.
-        self.memories: dict[str, Memory] = defaultdict(lambda: Memory({}, {}, *shared[2:]))
+        self.memories: dict[str, Memory] = defaultdict(  # by GPU
+            lambda: shared._replace(proofs={}, examples={})
+        )
         self.twins: dict[Term, Term] = {}  # another thread's copy of each position
         self.open: set[Hashable] = set()  # each site and question that has been given up on
         self.named: dict[Span, None] = {}  # the places that a reason gives only the line of
