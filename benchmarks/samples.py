@@ -89,8 +89,8 @@ def at_pinned_commits(is_unread: bool, seed: int, is_new: bool, only: str) -> It
             yield project["repo"], root, draw(project, root, is_unread, seed)
 
 
-def at_other_revisions(is_unread: bool, only: str) -> Iterator[Draw]:
-    """Yield one half of the files whose names no pinned commit, nor any fix, has."""
+def at_other_revisions(is_unread: bool, number: int, only: str) -> Iterator[Draw]:
+    """Yield one half of the files whose names no pinned commit, fix or earlier revision has."""
     folders = [checkout(it) / it["folder"] for it in read_table("projects.tsv")]
     folders += [it.root for it in fetch([])]
     seen = {_name(path) for folder in folders for path in folder.rglob("*.cu")}
@@ -102,7 +102,7 @@ def at_other_revisions(is_unread: bool, only: str) -> Iterator[Draw]:
         new = {name: it for it in paths if (name := _name(it)) not in seen}
         seen |= new.keys()
         half = [it for name, it in new.items() if lot(SPLIT_SEED, repo, name) % 2 == is_unread]
-        if only in repo:
+        if only in repo and int(project["set"]) == number:
             yield repo, root, sorted(it.relative_to(root).as_posix() for it in half)
 
 

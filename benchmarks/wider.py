@@ -65,14 +65,14 @@ def main() -> int:
     parser.add_argument("--unread", action="store_true", help="lint the held-out half")
     parser.add_argument("--seed", type=int, default=1, help="of the sample within the half")
     parser.add_argument("--new", action="store_true", help="all that no lower seed draws instead")
-    parser.add_argument("--revisions", action="store_true", help="files of other commits instead")
+    parser.add_argument("--revisions", type=int, metavar="SET", help="other commits instead")
     parser.add_argument("--only", default="", help="a part of a repository's name")
     parser.add_argument("--save", type=Path, help="write cudalint's JSON here, by checkout")
     arguments, options = parser.parse_known_args()
     verdicts = read_verdicts("verdicts-unread.tsv" if arguments.unread else "verdicts.tsv")
     total, results = Counter(), {}
     if arguments.revisions:
-        draws = at_other_revisions(arguments.unread, arguments.only)
+        draws = at_other_revisions(arguments.unread, arguments.revisions, arguments.only)
     else:
         draws = at_pinned_commits(arguments.unread, arguments.seed, arguments.new, arguments.only)
     for repo, root, files in draws:
