@@ -21,6 +21,7 @@ from cudalint.analysis.program.view import Inquiry
 from cudalint.findings import Severity
 from cudalint.records import NamedTuple
 from cudalint.symbolic.solve.query import (
+    OUT_OF_BUDGET,
     Answer,
     Impossible,
     Method,
@@ -309,7 +310,7 @@ class _Grader:
         # Ex) `float4` loads of `n / 4` vectors: a caller passes a multiple of four.
         usual = callers.whole_vectors(self._launch, self._inputs)
         usual += self._at_most(_EXACT_IN_FLOAT) if in_floats else ()
-        usual += suspicion.assumed
+        usual += suspicion.assumed + callers.as_initialised(self._launch, self._inputs)
         yield _Attempt(Level.WARNING, plain._replace(given=plain.given + usual), in_any_block=True)
         if usual:
             yield _Attempt(Level.LIMIT, plain, in_any_block=True)
@@ -381,16 +382,21 @@ class _Grader:
 
     def _is_degenerate(self, query: Query, witness: Witness) -> bool:
         """Ex) a filter of radius 10 that reads before the start only of an image under 21 rows."""
+        # Ex) `rows == 0 ? 0 : columns` must not leave out the size that is raised.
+        modes = [it for it in self._inputs if query.ranges.get(it, (1, 1))[0] == 0]
+        query = query.fixing({it: witness.scenario.chosen[it] for it in modes})
         for size in self._inputs if Sign.WRAPS not in self._suspicion.signs else ():
             low, high = query.ranges.get(size, (0, 0))
-            if low and query.usual[size] != witness.scenario.chosen[size] < _LEAST_ORDINARY:
-                larger = query._replace(ranges={**query.ranges, size: (_LEAST_ORDINARY, high)})
-                answer = self._inquiry.find(larger)
-                is_allowed = larger._replace(conditions=(), objection=None)
-                if not isinstance(answer, Witness) and self._inquiry.example(is_allowed):
-                    if isinstance(answer, Unknown):
-                        self._inquiry.give_up(answer)
-                    return True
+            if not low or witness.scenario.chosen[size] >= _LEAST_ORDINARY:
+                continue
+            larger = query._replace(ranges={**query.ranges, size: (_LEAST_ORDINARY, high)})
+            if isinstance(answer := self._inquiry.find(larger), Witness):
+                continue
+            launched = self._inquiry.find(larger._replace(conditions=(), objection=None))
+            if isinstance(launched, Witness) or launched is OUT_OF_BUDGET:
+                if isinstance(answer, Unknown):
+                    self._inquiry.give_up(answer)
+                return True
         return False
 
     def _launch_checks(self) -> Path:

@@ -40,6 +40,7 @@ class Variable:
     align_bytes: int | None = None
     init: Expr | None = None
     is_constexpr: bool = False
+    is_declared_elsewhere: bool = False  # than where it is defined, as by `extern` in a header
 
 
 @record

@@ -290,7 +290,8 @@ def _past_implied(view: View, access: Access, extent: Extent) -> Suspicion:
         extent.size,
         *([] if access.offset.traits & UNKNOWABLE else [access.offset]),
     ]
-    query = view.query(tuple(conditions), path, shown)
+    when = extent.division.when if extent.division else ()
+    query = view.query(tuple(conditions), (*path, *when), shown)
     query = query._replace(objection=lambda scenario: _objection(view, access, extent, scenario))
     room = [extent.size, *view.launch.sizes_behind([extent.index])]
     # A test of the position against another input may be the guard.

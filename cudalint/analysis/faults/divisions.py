@@ -65,7 +65,9 @@ def _ask(target: Target, trace: Trace, division: Division) -> ByZero | None:
             goes_on = Query((*query.conditions, _undivided(test, divisor)), query.given)
             is_its_own = not inputs_of([test]).isdisjoint(inputs_of([divisor])) and not is_rounded
             if is_its_own and inquiry.rules_out(goes_on) and inquiry.example(query):
-                return ByZero(division, Outcome.CONTRADICTS_ITSELF, test)
+                is_meant = not _is_for_no_rows(test, divisor)
+                level = Outcome.CONTRADICTS_ITSELF if is_meant else Outcome.ASSUMES
+                return ByZero(division, level, test)
         # Ex) `x.numel() / x.size(-2)`, in an operator that returns early for another empty tensor.
         is_alike = _is_of_a_shape(divisor) and any(map(_is_of_a_shape, tests))
         if is_alike and not is_rounded and inquiry.example(query):
@@ -74,6 +76,13 @@ def _ask(target: Target, trace: Trace, division: Division) -> ByZero | None:
         signs = Sign.NONE if is_rounded or not inputs_of([divisor]) else Sign.NO_DATA
         verdict = grade(inquiry, Suspicion(query, [divisor], signs=signs))
     return verdict and ByZero(division, verdict)
+
+
+def _is_for_no_rows(test: Term, divisor: Term) -> bool:
+    """Ex) `rows * x.size(-1) == 0` expects a tensor with no rows, and not rows with no elements."""
+    own = inputs_of([divisor])
+    is_a_width = all((it.source or it.name).endswith(".size(-1)") for it in own)
+    return is_a_width and inputs_of([test]) != own
 
 
 def _may_be_empty_elsewhere(target: Target, divisor: Term) -> bool:

@@ -19,7 +19,7 @@ from cudalint.analysis.program.bodies import Bodies
 from cudalint.analysis.program.callgraph import samples
 from cudalint.analysis.program.file import FileAnalysis
 from cudalint.analysis.program.kernel import Kernel
-from cudalint.analysis.program.launch import Entry, Launch, events_of
+from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare
 from cudalint.ir.program import Function, Linked, Origin, Program
@@ -157,7 +157,7 @@ class CalledFile(FileAnalysis):
         trace = self.evaluator.run_entry(function, budgets.CALLER_STEPS, knows_globals)
         self.roots.append(function)
         self.host_traces.append(trace)
-        entry = Entry(trace, self.host_traces, self.program.mentions_arch, function)
+        entry = self._entry(trace, function)
         entry.launches += (Launch(it, entry, self.ledger) for it in events_of(trace, LaunchEvent))
         own = [it for it in entry.launches if self._bodies.on_the_way_to(it)]
         for launch in own:

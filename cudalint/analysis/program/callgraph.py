@@ -11,6 +11,7 @@ from cudalint.ir.describe import bare
 from cudalint.ir.naming import may_be_a_wrapper
 from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
+from cudalint.ir.types import ReferenceType
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
 
@@ -26,6 +27,7 @@ class Outline(NamedTuple):
     callees: list[Function]
     addressed: list[Function]
     variables: list[Variable]
+    changed: set[Variable]
     launches: list[ex.Launch]
     handovers: list[Handover]
     matters_on_host: bool
@@ -104,6 +106,10 @@ class CallGraph:
         """Yield those of the functions that were read so far."""
         return (each for outline in self._outlines.values() for each in outline.handovers)
 
+    def may_change(self, variable: Variable) -> bool:
+        """Say whether a function that was read so far sets a global, or hands out its place."""
+        return any(variable in outline.changed for outline in self._outlines.values())
+
     def _reachable_samples(self, roots: list[Function]) -> list[Function]:
         found = dict.fromkeys(roots)
         read = Counter(each.origin for each in roots)
@@ -162,12 +168,18 @@ def _outline(function: Function) -> Outline:
     named: dict[ex.Expr, Function] = {}
     callees: dict[Function, None] = {}
     variables: list[Variable] = []
+    places: list[ex.Expr] = []
     matters = function.name == "main"
     for node in walk(function.body) if function.body else ():
         if isinstance(node, ex.FunctionRef):
             named[node] = node.function
         elif isinstance(node, ex.Call):
             calls.append(node)
+            places += _given_by_reference(node)
+        elif isinstance(node, ex.Assign | ex.AddressOf):
+            places.append(node.target if isinstance(node, ex.Assign) else node.operand)
+        elif isinstance(node, ex.Unknown):
+            places += node.parts
         elif isinstance(node, st.Declare):
             variables.append(node.variable)
             size = node.variable.type.size_bytes or 0
@@ -192,4 +204,15 @@ def _outline(function: Function) -> Outline:
     )
     own = [each for each in callees if not each.is_stub]
     addressed = list(named.values())
-    return Outline(calls, own, addressed, variables, launches, handovers, matters, is_launcher)
+    changed = {it.variable for it in places if isinstance(it, ex.Var)}
+    return Outline(
+        calls, own, addressed, variables, changed, launches, handovers, matters, is_launcher
+    )
+
+
+def _given_by_reference(call: ex.Call) -> Iterator[ex.Expr]:
+    for index, arg in enumerate(call.args):
+        if isinstance(arg, ex.Var) and arg.variable.init and not arg.variable.is_const:
+            params = call.callee.function.params if isinstance(call.callee, ex.FunctionRef) else []
+            if any(isinstance(it.type, ReferenceType) for it in params[index : index + 1]):
+                yield arg

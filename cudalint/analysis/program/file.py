@@ -12,6 +12,7 @@ from cudalint.analysis.program.callgraph import CallGraph, Handover, samples
 from cudalint.analysis.program.following import Follower
 from cudalint.analysis.program.kernel import Kernel
 from cudalint.analysis.program.launch import Entry, Launch, events_of
+from cudalint.ir.expressions import Const
 from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
 from cudalint.symbolic.evaluate.evaluator import Evaluator
@@ -156,7 +157,7 @@ class FileAnalysis:
     def _add_launches(
         self, trace: Trace, only: set[Span] | None = None, function: Function | None = None
     ) -> list[Launch]:
-        entry = Entry(trace, self.host_traces, self.program.mentions_arch, function)
+        entry = self._entry(trace, function)
         added = []
         for event in events_of(trace, LaunchEvent):
             launch = Launch(event, entry, self.ledger)
@@ -169,6 +170,16 @@ class FileAnalysis:
                 self.crowded.add(event.site)
         self.launches += added
         return added
+
+    def _entry(self, trace: Trace, function: Function | None) -> Entry:
+        entry = Entry(trace, self.host_traces, self.program.mentions_arch, function)
+        for size, variable in trace.globals.items():
+            first = variable.init.value if isinstance(variable.init, Const) else 0
+            # Ex) `int count = 0;`, and what a header declares, are there to be set.
+            is_a_size = isinstance(first, int) and first > 1 and not variable.is_declared_elsewhere
+            if is_a_size and not self.graph.may_change(variable):
+                entry.unchanged_globals[size] = int(first)
+        return entry
 
     def _follow(self, launches: list[Launch]) -> None:
         for kernel, trace in Follower(self.evaluator, launches).follow():

@@ -96,6 +96,7 @@ class Entry:
         self.trace = trace
         self.all_traces = all_traces  # of the file's entries
         self.launches: list[Launch] = []
+        self.unchanged_globals: dict[Term, int] = {}  # the inputs for them, and their first values
 
     @cached_property
     def as_called(self) -> Path:

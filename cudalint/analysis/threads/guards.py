@@ -19,12 +19,16 @@ class Guard(NamedTuple):
 
 
 class Division(NamedTuple):
-    """A dimension as `extent / unit`. `rounding` is "up", "down", or "spare" for `n / d + 1`."""
+    """A dimension as `extent / unit`. `rounding` is "up", "down", or "spare" for `n / d + 1`.
+
+    If the dimension is a choice, the division is the side that is taken `when` some tests pass.
+    """
 
     term: Term
     extent: Term
     unit: Term
     rounding: str
+    when: tuple[Term, ...] = ()
 
 
 def guards_in(condition: Term) -> list[Guard]:
@@ -80,8 +84,10 @@ def _split(left: Term, right: Term) -> tuple[Term, Term] | None:
 def division_in(size: Term) -> Division | None:
     """Find the division that a dimension comes from, under any cap or floor."""
     term = _without_any_casts(size)
-    if term.op in ("min", "max", "select"):
-        return next(filter(None, map(division_in, term.args[-2:])), None)
+    if term.op == "select":
+        return _in_a_choice(*term.args)
+    if term.op in ("min", "max"):
+        return next(filter(None, map(division_in, term.args)), None)
     if term.op == "ceil" and (quotient := _quotient(term.args[0])):
         is_real = not isinstance(quotient.term.type, IntType)
         return quotient._replace(rounding="up") if is_real else division_in(term.args[0])
@@ -99,6 +105,15 @@ def division_in(size: Term) -> Division | None:
     if (padding.integer is not None and added >= padding.integer) or (has_unit and added == -1):
         return quotient._replace(extent=build.subtract(quotient.extent, padding), rounding="up")
     return quotient
+
+
+def _in_a_choice(test: Term, then: Term, otherwise: Term) -> Division | None:
+    """Ex) `width <= 1024 ? rows : (rows * width + 1023) / 1024` rounds up for wide rows only."""
+    first, second = division_in(then), division_in(otherwise)
+    if first and second and first.extent is second.extent:
+        return first
+    taken, when = (first, test) if first else (second, build.negate(test))
+    return taken and taken._replace(when=(*taken.when, when))
 
 
 def _with_added_block(quotient: Division, added: Term) -> Division:

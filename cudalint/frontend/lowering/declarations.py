@@ -129,6 +129,7 @@ class Declarations:
         is_outside = variable.storage is not Storage.LOCAL and declaration.kind == kinds.VARIABLE
         if is_outside and queries.parent(declaration).kind not in kinds.FUNCTIONS:
             variable.init = initializers.of_global(self._unit, declaration, first, type)
+            variable.is_declared_elsewhere = declaration.decl != first.decl
             if self._linker:
                 variable = self._variables[first.decl] = self._linker.variable(
                     declaration, variable

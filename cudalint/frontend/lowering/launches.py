@@ -62,8 +62,14 @@ def _launch(
         kernel = expressions.lower(scope, written)
     name = queries.referenced(callee).name() or at.text
     named = [it for it in configuration.arguments()[3:] if not calls.is_omitted(it)]
-    stream = expressions.lower(scope, named[0]) if named else None
+    stream = expressions.lower(scope, named[0]) if named else _dropped_stream(scope, span)
     return Launch(VOID, span, kernel, name, *_geometry(scope, configuration, span), values, stream)
+
+
+def _dropped_stream(scope: Scope, span: Span) -> Unknown | None:
+    """The chevrons that are written over HIP's launch macro have no room for its stream."""
+    is_rewritten = b"hipLaunchKernelGGL" in span.file.text
+    return Unknown(UNKNOWN, span, [], None) if is_rewritten else None
 
 
 def _probed(

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any
 
 from cudalint.ir.expressions import Expr
-from cudalint.ir.program import Function, Origin
+from cudalint.ir.program import Function, Origin, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.types import Type
 from cudalint.records import NamedTuple, record
@@ -272,6 +272,7 @@ class Trace:
     assembly: dict[str, Span] = field(default_factory=dict)
     by_kind: dict[type, list[Any]] = field(default_factory=dict)  # filled in as they are asked for
     parameters: list[str] = field(default_factory=list)
+    globals: dict[Term, Variable] = field(default_factory=dict)  # the inputs that stand for those
     left: dict[str, Value] = field(default_factory=dict)  # in members and globals, by name
     blank: dict[Region | Span, None] = field(default_factory=dict)  # all new memory of the host's
     handed: set[Region | Span | None] = field(default_factory=set)  # None stands for any

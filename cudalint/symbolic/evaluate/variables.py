@@ -133,14 +133,19 @@ def global_place(
     if variable.storage is Storage.DYNAMIC_SHARED:
         # Every `extern __shared__` array starts at the same address.
         return m.results.setdefault(Storage.DYNAMIC_SHARED, Pointer(_region(m, variable)))
-    if key in m.shared:
-        place: Value = m.shared[key]
-        return place
     if isinstance(variable.type, ReferenceType):
         return m.place(init) if init else fresh(INPUT, variable.name, variable.type)
-    region = _region(m, variable)
-    m.shared[key] = Pointer(region)
-    if init and starts_known and region.space in (Space.CONSTANT, Space.HOST):
+    if key not in m.shared:
+        m.shared[key] = Pointer(_region(m, variable))
+        _initialise(m, m.shared[key].region, variable, init if starts_known else None)
+    place: Pointer = m.shared[key]
+    if isinstance(initial := place.region.initial, Term) and initial.traits == INPUT:
+        m.trace.globals[initial] = variable
+    return place
+
+
+def _initialise(m: Machine, region: Region, variable: Variable, init: Expr | None) -> None:
+    if init and region.space in (Space.CONSTANT, Space.HOST):
         region.initial = m.value(init)
     else:
         # A constant whose value is out of sight is not ours to choose.
@@ -150,7 +155,6 @@ def global_place(
             else INPUT
         )
         region.initial = fresh(trait, variable.name, variable.type)
-    return Pointer(region)
 
 
 def _region(m: Machine, variable: Variable) -> Region:
