@@ -40,6 +40,8 @@ class Rule:
     applies itself. `thresholds` holds the defaults of the numbers that settings may change.
     If a rule `reads_kernels`, its finding has the file parsed again where `__CUDA_ARCH__` matters.
     If it `needs_own_parse`, what it finds in code parsed for another GPU is not even a hint.
+    A built-in rule is run for each part of a file, unless it `is_of_whole_file`: then it sees all
+    the host code at once, and no kernel has been run.
     """
 
     name: str
@@ -51,3 +53,4 @@ class Rule:
     strict_only: bool = False
     reads_kernels: bool = True
     needs_own_parse: bool = False
+    is_of_whole_file: bool = False

@@ -57,9 +57,13 @@ EXPLAINING_EFFORT = 150_000
 
 
 class Ledger:
-    """The effort that the questions about one file have taken, and the work that they share."""
+    """The effort that the questions about one part have taken, and the work that they share.
 
-    def __init__(self) -> None:
+    The part has a `share` of each budget that is for a file.
+    """
+
+    def __init__(self, share: float = 1) -> None:
+        self.share = share
         self._by_kernel: Counter[tuple[str, str]] = Counter()
         self._totals: Counter[str] = Counter()
         shared = Memory({}, {}, {}, {})
@@ -75,7 +79,7 @@ class Ledger:
     @contextmanager
     def budget(self, kernel_name: str, question: str) -> Iterator[None]:
         key, start = (kernel_name, question), EFFORT.spent
-        is_late = self._totals[question] > FILE_EFFORT
+        is_late = self._totals[question] > FILE_EFFORT * self.share
         allowed, most = (PLAIN_EFFORT,) * 2 if is_late else (QUESTION_EFFORT, KERNEL_EFFORT)
         allowed = LEAST_EFFORT if self._by_kernel[key] >= most else allowed
         with EFFORT.extra(allowed):

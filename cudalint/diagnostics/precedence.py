@@ -30,10 +30,21 @@ _EXPLAINS_IN_PLACE = {
     "array-out-of-bounds": ("missing-barrier",),
     "wrong-global-index": ("missing-bounds-guard",),
 }
+# Ex) a file that does not compile for a GPU need not hear of each use of the feature.
+_ONCE_A_FILE = ("unsupported-feature",)
 
 
 def most_specific(findings: list[Finding]) -> list[Finding]:
     """Drop the findings that another explains. Whatever excused them excuses that one."""
+    by_gpu: dict[tuple[str, ...], dict[object, Finding]] = {}
+    for finding in findings:
+        is_once = finding.rule in _ONCE_A_FILE and not finding.route
+        key = finding.message if is_once else id(finding)
+        by_gpu.setdefault(finding.gpus, {}).setdefault(key, finding)
+    return [it for alike in by_gpu.values() for it in _unexplained([*alike.values()])]
+
+
+def _unexplained(findings: list[Finding]) -> list[Finding]:
     explainers = [each for each in findings if each.rule in _EXPLAINS | _EXPLAINS_IN_PLACE]
     aliases: dict[int, list[Alias]] = {}
     kept = []

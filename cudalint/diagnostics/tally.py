@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from cudalint.analysis.program.file import FileAnalysis
+from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.part import Part
 from cudalint.analysis.unchecked import Open, left_open, unseen_wrapper, why_not_reached
 from cudalint.diagnostics.context import locate
 from cudalint.findings import Location
 from cudalint.ir.obstacles import Obstacle
+from cudalint.ir.spans import Span
 from cudalint.records import NamedTuple
 from cudalint.reports import QUESTIONS, LaunchStatus, Unchecked
 
@@ -23,20 +26,43 @@ class Tally(NamedTuple):
     launched: tuple[Location, ...]
 
 
-def tally(file: FileAnalysis) -> Tally:
+def of_launches(part: Part) -> tuple[tuple[LaunchStatus, ...], tuple[Unchecked, ...]]:
     """A site counts for as little as the least of its instantiations and calls."""
-    sites, missed = _sites(file)
-    launched = dict.fromkeys(each.kernel.span for each in file.launches if each.kernel)
-    unchecked = [entry for site, opens in sites.items() for entry in _entries(site, opens)]
-    statuses = [_status(site, opens) for site, opens in sites.items()]
-    followed = {each.event.at.span for each in file.launches}
-    for handover in file.graph.handovers():
+    file = part.whole
+    written = dict.fromkeys(site.span for site in file.program.launch_sites)
+    resolved = {it.event.at.span for it in (*file.launches, *part.from_kernels) if it.kernel}
+    sites: dict[_Site, list[list[Open]]] = {}
+    for launch in part.launches:
+        event, own = launch.event, launch.event.at.span
+        # A wrapper is counted where it is given a kernel.
+        if launch.kernel or not (own in resolved or event.is_wrapper):
+            span = _as_written(own, written) if event.site == own else event.site
+            runs = sites.setdefault((locate(span), event.kernel_name), [])
+            runs.append(list(left_open(file, launch)))
+    statuses = tuple(_status(site, runs) for site, runs in sites.items())
+    return statuses, tuple(it for site, runs in sites.items() for it in _entries(site, runs))
+
+
+def of_the_rest(file: FileAnalysis, from_kernels: list[Launch]) -> Tally:
+    """Tell of the launches that no run makes, the kernels with none, and what was not read."""
+    launches = [*file.launches, *from_kernels]
+    written = {site.span: site.kernel_name for site in file.program.launch_sites}
+    followed = {each.event.at.span for each in launches}
+    reached = {_as_written(span, written) for span in followed}
+    missed = {
+        (locate(span), name): why_not_reached(file, span)
+        for span, name in written.items()
+        if span not in reached
+    }
+    launched = dict.fromkeys(each.kernel.span for each in launches if each.kernel)
+    for span, handover in file.handovers.items():
         launched[handover.kernel.span] = None
-        if handover.span not in followed:
-            missed[locate(handover.span), handover.kernel.name] = unseen_wrapper(handover)
-    for (location, name), obstacle in missed.items():
-        statuses.append(LaunchStatus(name, location, False, False, obstacle.reason))
-        unchecked.append(_unreached(location, name, obstacle))
+        if span not in followed:
+            missed[locate(span), handover.kernel.name] = unseen_wrapper(handover)
+    statuses = [
+        LaunchStatus(name, at, False, False, it.reason) for (at, name), it in missed.items()
+    ]
+    unchecked = [_unreached(at, name, obstacle) for (at, name), obstacle in missed.items()]
     for span, name in dict.fromkeys(each.origin for each in file.program.kernels):
         if span not in launched:
             unchecked.append(_unreached(locate(span), name, _no_launch(name)))
@@ -44,26 +70,9 @@ def tally(file: FileAnalysis) -> Tally:
     return Tally(tuple(statuses), tuple(unchecked), tuple(map(locate, launched)))
 
 
-def _sites(file: FileAnalysis) -> tuple[dict[_Site, list[list[Open]]], dict[_Site, Obstacle]]:
-    """Return what is open for each run of each site, and why the other sites have no run."""
-    written = {site.span: site for site in file.program.launch_sites}
-    resolved = {launch.event.at.span for launch in file.launches if launch.kernel}
-    unmatched = dict(written)
-    sites: dict[_Site, list[list[Open]]] = {}
-    for launch in file.launches:
-        event = launch.event
-        own = event.at.span
-        # A launch whose kernel is a macro's argument starts later than the macro's use.
-        span = own if own in written else next(filter(own.overlaps, written), own)
-        unmatched.pop(span, None)
-        # A wrapper is counted where it is given a kernel.
-        if launch.kernel or not (own in resolved or event.is_wrapper):
-            site = locate(span if event.site == own else event.site), event.kernel_name
-            sites.setdefault(site, []).append(list(left_open(file, launch)))
-    return sites, {
-        (locate(span), site.kernel_name): why_not_reached(file, span)
-        for span, site in unmatched.items()
-    }
+def _as_written(launch: Span, written: Collection[Span]) -> Span:
+    """A launch whose kernel is a macro's argument starts later than the macro's use."""
+    return launch if launch in written else next(filter(launch.overlaps, written), launch)
 
 
 def _status(site: _Site, runs: list[list[Open]]) -> LaunchStatus:

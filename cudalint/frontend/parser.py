@@ -16,10 +16,11 @@ from cudalint.frontend.lowering import whole_program
 from cudalint.frontend.lowering.state import Unit
 from cudalint.frontend.recovery.repairs import Repairs
 from cudalint.frontend.recovery.unread import KERNEL_DEFINITION
+from cudalint.frontend.stub_selection import REPAIRS
 from cudalint.frontend.trees import KeptCallers, read
 from cudalint.ir.obstacles import Obstacle
-from cudalint.ir.program import Function, Program
-from cudalint.ir.spans import Span
+from cudalint.ir.program import Function, Program, Reading
+from cudalint.ir.spans import SourceFile, Span
 from cudalint.regexes import regex
 from cudalint.sources.includes import IncludeFinder
 from cudalint.sources.source import Callers, Source
@@ -73,6 +74,7 @@ class _Parse:
         self.program = whole_program.take(
             unit, self._files_read, self._files_missing, self._explain
         )
+        self.program.readings = self._readings
         if reason := _failure(self._translation, self.program, repairs):
             self.close()
             raise ParseError(reason)
@@ -94,6 +96,21 @@ class _Parse:
             self._translation.close()
         for other in filter(None, self._others.values()):
             other.close()
+
+    def _readings(self) -> list[Reading]:
+        translation = self._translation
+        errors: dict[str, list[tuple[int, str]]] = {}
+        for error in self._unit.damage.errors:
+            errors.setdefault(error.file.path, []).append((error.offset, error.message))
+        files = {it.path: it.source for it in translation.files}
+        if repairs := translation.overlays.get(REPAIRS):
+            files[REPAIRS] = SourceFile(REPAIRS, repairs)
+        stubs = (it for it in (*translation.project.stubs(), *errors) if it not in files)
+        own = [
+            Reading(file, translation.overlays.get(path, b""), sorted(errors.get(path, ())))
+            for path, file in (files | {it: SourceFile(it, b"") for it in stubs}).items()
+        ]
+        return own + [it for other in self._others.values() if other for it in other._readings()]
 
     def _explain(self, span: Span) -> Obstacle:
         for parse in (self, *filter(None, self._others.values())):

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from cudalint.ir.expressions import Expr
 from cudalint.ir.obstacles import Obstacle
-from cudalint.ir.spans import Span
+from cudalint.ir.spans import SourceFile, Span
 from cudalint.ir.statements import Block
 from cudalint.ir.types import Type
 from cudalint.records import record
@@ -140,6 +140,15 @@ class Linked:
 
 
 @record
+class Reading:
+    """A file, the text of the same length that the parser was `given`, and its errors by offset."""
+
+    file: SourceFile
+    given: bytes
+    errors: list[tuple[int, str]]
+
+
+@record
 class Program:
     """A translation unit.
 
@@ -163,3 +172,4 @@ class Program:
     linked: Linked | None = None
     # The names in the project's active `#include`s that were not found, or that stubs stand in for.
     headers_not_read: Callable[[], list[str]] = list
+    readings: Callable[[], list[Reading]] = list  # all that any parse for it was made from

@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import replace
 
-from cudalint.analysis.program.file import FileAnalysis
+from cudalint.analysis.program.part import Part
 from cudalint.engine.paths import display_path
 from cudalint.gpu import nvcc
 from cudalint.gpu.mangling import canonical_symbol
@@ -25,7 +25,7 @@ _DROP_UNUSED = ("-Xcompiler=-ffunction-sections", "-Xlinker=--gc-sections")
 _COMPONENT = re.compile(r"L?(\d+)")
 
 
-def build_for(source: Source, file: FileAnalysis, kernel: Function, architecture: str) -> Build:
+def build_for(source: Source, file: Part, kernel: Function, architecture: str) -> Build:
     path = _file_to_include(source, kernel)
     given = source.nvcc or NvccFlags()
     _check_headers(file, (*source.include_dirs, *given.library_dirs))
@@ -53,14 +53,14 @@ def _file_to_include(source: Source, kernel: Function) -> str:
     return display_path(source.path if path in (*headers, *source.forced_includes) else path)
 
 
-def _check_headers(file: FileAnalysis, folders: tuple[str, ...]) -> None:
+def _check_headers(file: Part, folders: tuple[str, ...]) -> None:
     for name in file.program.headers_not_read():
         is_found = any(os.path.isfile(os.path.join(folder, name)) for folder in folders)
         if not is_found and not is_always_present(name):
             raise Refusal(f"the file needs {name} to build; add its folder with -I")
 
 
-def _device_link(file: FileAnalysis, kernel: Function) -> list[str]:
+def _device_link(file: Part, kernel: Function) -> list[str]:
     """Other kernels of the file must compile too, but need not link."""
     graph = file.graph
     for function in graph.reachable([kernel]):
@@ -83,7 +83,7 @@ def _is_elsewhere(function: Function) -> bool:
     return function.is_device and not function.is_stub and function.body is None
 
 
-def _expression(file: FileAnalysis, kernel: Function) -> str:
+def _expression(file: Part, kernel: Function) -> str:
     if re.search(r"\blambda\b|\(unnamed |\(anonymous (?!namespace)", kernel.signature):
         raise Refusal(f"a template argument of `{kernel.name}` has no name outside its function")
     scopes = _namespaces(kernel)

@@ -6,7 +6,7 @@ with a context that notes what each finding was made from.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -14,7 +14,9 @@ from typing import Any, NamedTuple
 from cudalint.analysis.grading import Outcome, Verdict
 from cudalint.analysis.program.called import CalledFile
 from cudalint.analysis.program.file import FileAnalysis
+from cudalint.analysis.program.groups import groups_of, whole_of
 from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.part import Part
 from cudalint.analysis.program.view import Options, View
 from cudalint.diagnostics.context import Context
 from cudalint.engine.registry import load_rule
@@ -82,8 +84,11 @@ class Faults:
     def __init__(self, job: Job, file: FileAnalysis, gpu: Gpu) -> None:
         options = Options(job.strict, job.warn_limits, job.input_ranges)
         meant = tuple(it for it in job.gpus if not it.is_floor)
-        views: dict[Hashable, View] = {}
-        self.context = _NotingContext(file, gpu, meant, options, job.ptxas, views)
+        parts = [
+            Part(file, whole_of(file)),
+            *(Part(file, it).run_kernels() for it in groups_of(file)),
+        ]
+        self._contexts = [_NotingContext(it, gpu, meant, options, job.ptxas, {}) for it in parts]
         self._job = job
         self._by_rule: dict[str, list[Fault]] = {}
 
@@ -102,9 +107,12 @@ class Faults:
     def _run(self, name: str) -> list[Fault]:
         rule = load_rule(name)
         thresholds = {**rule.thresholds, **self._job.thresholds.get(name, {})}
-        context = replace(self.context, rule=name, thresholds=thresholds, noted=[])
-        findings = list(rule.check(context)) if rule.check else []
-        return [*context.noted, *(Fault(context, it) for it in findings if not it.route)]
+        faults = []
+        for plain in self._contexts[:1] if rule.is_of_whole_file else self._contexts[1:]:
+            context = replace(plain, rule=name, thresholds=thresholds, noted=[])
+            findings = list(rule.check(context)) if rule.check else []
+            faults += [*context.noted, *(Fault(context, it) for it in findings if not it.route)]
+        return faults
 
 
 @contextmanager

@@ -56,4 +56,12 @@ def check(context: Context) -> Iterator[Finding]:
         yield context.host_fault(division, level, message, help)
 
 
-RULE = Rule("division-by-zero", "launch", Severity.ERROR, __doc__, check, reads_kernels=False)
+RULE = Rule(
+    "division-by-zero",
+    "launch",
+    Severity.ERROR,
+    __doc__,
+    check,
+    reads_kernels=False,
+    is_of_whole_file=True,
+)

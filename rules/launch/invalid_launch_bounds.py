@@ -64,4 +64,6 @@ def check(context: Context) -> Iterator[Finding]:
         )
 
 
-RULE = Rule("invalid-launch-bounds", "launch", Severity.WARNING, __doc__, check)
+RULE = Rule(
+    "invalid-launch-bounds", "launch", Severity.WARNING, __doc__, check, is_of_whole_file=True
+)

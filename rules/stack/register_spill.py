@@ -67,4 +67,12 @@ def check(context: Context) -> Iterator[Finding]:
             )
 
 
-RULE = Rule("register-spill", "stack", Severity.NOTE, __doc__, check, thresholds={"bytes": 0})
+RULE = Rule(
+    "register-spill",
+    "stack",
+    Severity.NOTE,
+    __doc__,
+    check,
+    thresholds={"bytes": 0},
+    is_of_whole_file=True,
+)

@@ -77,5 +77,11 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 RULE = Rule(
-    "stack-size-limit", "stack", Severity.ERROR, __doc__, check, thresholds={"share": COSTLY_SHARE}
+    "stack-size-limit",
+    "stack",
+    Severity.ERROR,
+    __doc__,
+    check,
+    thresholds={"share": COSTLY_SHARE},
+    is_of_whole_file=True,
 )

@@ -71,4 +71,12 @@ def check(context: Context) -> Iterator[Finding]:
         yield replace(finding, cause=HABIT)
 
 
-RULE = Rule("default-stream", "torch", Severity.WARNING, __doc__, check, reads_kernels=False)
+RULE = Rule(
+    "default-stream",
+    "torch",
+    Severity.WARNING,
+    __doc__,
+    check,
+    reads_kernels=False,
+    is_of_whole_file=True,
+)

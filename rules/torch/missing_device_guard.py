@@ -63,4 +63,12 @@ def check(context: Context) -> Iterator[Finding]:
         )
 
 
-RULE = Rule("missing-device-guard", "torch", Severity.WARNING, __doc__, check, reads_kernels=False)
+RULE = Rule(
+    "missing-device-guard",
+    "torch",
+    Severity.WARNING,
+    __doc__,
+    check,
+    reads_kernels=False,
+    is_of_whole_file=True,
+)

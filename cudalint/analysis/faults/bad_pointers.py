@@ -115,7 +115,7 @@ def _lost_parameter(target: Target, address: ex.Expr) -> Variable | None:
     named = bare(address.operand) if isinstance(address, ex.AddressOf) else None
     if not isinstance(named, ex.Var) or not isinstance(named.variable.type, PointerType):
         return None
-    around = target.file.owners.get(named.variable)
+    around = target.file.whole.owners.get(named.variable)
     if around is None or around.body is None:
         return None
     uses = [

@@ -17,10 +17,11 @@ from cudalint.analysis.program.launch import Launch, events_of, inputs_of, tenso
 from cudalint.analysis.program.target import Target
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.expressions import Call, Const
+from cudalint.ir.types import RecordType, Type
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Trace
 from cudalint.symbolic.evaluate.host_calls import DATA_OF, Callee, HostCall
-from cudalint.symbolic.evaluate.values import NULL, Pointer, pointers_in
+from cudalint.symbolic.evaluate.values import NULL, Contents, Pointer, Value, pointers_in
 from cudalint.symbolic.terms.term import Term
 
 _SETS_DEVICE = re.compile(r"DeviceGuard|set_device|set_index|reset_device|cudaSetDevice")
@@ -123,9 +124,18 @@ def unchecked_layouts(target: Target) -> Iterator[Lapse]:
 
     for lapse in _lapses(target, check):
         # Ex) a workspace whose shape nobody asks is so many bytes, which callers allocate whole.
-        sizes = inputs_of([*lapse.launch.grid, *lapse.launch.leaves_used, *lapse.launch.arguments])
+        given = (it for arg in lapse.launch.event.args or () for it in _numbers_in(*arg))
+        sizes = inputs_of([*lapse.launch.grid, *lapse.launch.block, *given])
         is_shaped = lapse.tensor in map(tensor_behind, sizes)
         yield lapse if is_shaped else lapse._replace(example=None)
+
+
+def _numbers_in(value: Value, type: Type) -> Iterator[Term]:
+    if isinstance(value, Contents) and isinstance(type, RecordType):
+        for field in type.fields:
+            yield from _numbers_in(value.read(field.offset_bytes, field.type), field.type)
+    elif isinstance(value, Term):
+        yield value
 
 
 def _before(launch: Launch) -> Iterator[HostCall]:

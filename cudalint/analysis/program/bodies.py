@@ -24,10 +24,10 @@ class Bodies:
 
     def on_the_way_to(self, launch: Launch) -> set[Origin]:
         """The functions that make a launch, or a call that leads to it."""
-        found = set()
-        for place in (launch.event.at.span, *launch.event.at.callers):
-            spans = self._by_file.get(place.file, [])
-            index = bisect_right(spans, place.start, key=lambda it: it.start)
-            if index and spans[index - 1].holds(place):
-                found.update(self._origins[spans[index - 1]])
-        return found
+        places = (launch.event.at.span, *launch.event.at.callers)
+        return {origin for place in places for origin in self.around(place)}
+
+    def around(self, place: Span) -> list[Origin]:
+        spans = self._by_file.get(place.file, [])
+        index = bisect_right(spans, place.start, key=lambda it: it.start)
+        return self._origins[spans[index - 1]] if index and spans[index - 1].holds(place) else []

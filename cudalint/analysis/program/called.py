@@ -11,14 +11,13 @@ callers in the same way, or else is run with inputs for its parameters.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from cudalint.analysis import budgets
 from cudalint.analysis.program.bodies import Bodies
 from cudalint.analysis.program.callgraph import samples
 from cudalint.analysis.program.file import FileAnalysis
-from cudalint.analysis.program.kernel import Kernel
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare
@@ -45,13 +44,7 @@ class _Use(NamedTuple):
 class CalledFile(FileAnalysis):
     """Its launches are those of the file's own code that the other files lead to."""
 
-    def __init__(
-        self,
-        program: Program,
-        path: str,
-        linked: Linked,
-        is_wanted: Callable[[Span], bool] = lambda site: True,
-    ) -> None:
+    def __init__(self, program: Program, path: str, linked: Linked) -> None:
         self.roots: list[Function] = []  # the entries in other files
         self._linked = linked
         self._own = {function.origin: function for function in samples(program.functions)}
@@ -61,10 +54,14 @@ class CalledFile(FileAnalysis):
         self._runs: dict[Origin, list[Trace | None]] = {}  # None where the budget ran out
         self._alone: list[Launch] = []
         self._last_step = 0
-        super().__init__(program, path, is_wanted)
+        super().__init__(program, path)
+
+    @property
+    def checked_traces(self) -> list[Trace]:
+        return self.host_traces[len(self.host_traces) - len(self.roots) :]
 
     @cached_property
-    def unlaunched(self) -> list[Kernel]:
+    def unlaunched(self) -> list[Function]:
         return []
 
     @cached_property
@@ -158,7 +155,6 @@ class CalledFile(FileAnalysis):
         self.roots.append(function)
         self.host_traces.append(trace)
         entry = self._entry(trace, function)
-        entry.launches += (Launch(it, entry, self.ledger) for it in events_of(trace, LaunchEvent))
         own = [it for it in entry.launches if self._bodies.on_the_way_to(it)]
         for launch in own:
             self._per_site[launch.event.site] += 1
@@ -169,7 +165,7 @@ class CalledFile(FileAnalysis):
         # Ex) the caller launches a kernel of its own for the elements that are left over.
         buffers = {region for launch in own for region in launch.buffers}
         others = [it for it in entry.launches if it not in own and buffers & it.buffers.keys()]
-        self._follow(others[: budgets.CALLS_PER_SITE])
+        self.beside += others[: budgets.CALLS_PER_SITE]
         return trace
 
     def _sees_all_of(self, function: Function) -> bool:

@@ -1,34 +1,28 @@
-"""Running a whole translation unit: its host entries first, then its kernels."""
+"""Running the host code of a translation unit, which makes its launches."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from functools import cached_property
 
 from cudalint.analysis import budgets
 from cudalint.analysis.program.bodies import Bodies
-from cudalint.analysis.program.callgraph import CallGraph, Handover, samples
-from cudalint.analysis.program.following import Follower
-from cudalint.analysis.program.kernel import Kernel
+from cudalint.analysis.program.callgraph import CallGraph, samples
 from cudalint.analysis.program.launch import Entry, Launch, events_of
 from cudalint.ir.expressions import Const
 from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
 from cudalint.symbolic.evaluate.evaluator import Evaluator
-from cudalint.symbolic.evaluate.events import LaunchEvent, Setting, Trace
+from cudalint.symbolic.evaluate.events import Setting, Trace
 from cudalint.symbolic.terms.term import forget_terms
+
+_LEAST_DEFAULT = 32
 
 
 class FileAnalysis:
-    """All that is known of a file without choosing a GPU.
+    """All that is known of a file without choosing a GPU, or running a kernel. See `Part`."""
 
-    Only the launches at the sites that are wanted are `checked`.
-    """
-
-    def __init__(
-        self, program: Program, path: str, is_wanted: Callable[[Span], bool] = lambda site: True
-    ) -> None:
+    def __init__(self, program: Program, path: str) -> None:
         forget_terms()
         self.program = program
         self.path = path
@@ -36,49 +30,28 @@ class FileAnalysis:
         self.evaluator = Evaluator(budgets.KERNEL_STEPS)
         self.host_traces: list[Trace] = []
         self.launches: list[Launch] = []
+        self.beside: list[Launch] = []  # not to be checked, but they may do what those leave undone
         self.crowded: set[Span] = set()  # sites with more launches than were kept
         self._cut_short: dict[Origin, Span] = {}
-        self._kernels: dict[Function, Kernel] = {}
         self._per_site: Counter[Span] = Counter()
-        self.ledger = budgets.Ledger()
         self._run_hosts()
-        # Another launch of the same entry may do what one leaves undone.
-        entries = {it.entry for it in self.launches if is_wanted(it.event.site)}
-        self._follow([it for it in self.launches if it.entry in entries])
-        self._run_launches_from_kernels()
-        self.checked = [it for it in self.launches if is_wanted(it.event.site)]
+        self.handovers = {each.span: each for each in self.graph.handovers()}
 
-    def kernel(self, function: Function) -> Kernel:
-        if function not in self._kernels:
-            self._kernels[function] = Kernel(function, self.evaluator, self.graph)
-        return self._kernels[function]
+    @property
+    def checked_traces(self) -> list[Trace]:
+        """The runs of host code whose faults are the file's."""
+        return self.host_traces
 
     @cached_property
-    def unlaunched(self) -> list[Kernel]:
+    def unlaunched(self) -> list[Function]:
         """The kernels with no launch in sight, but a header's templates that nobody uses."""
         launched = {launch.kernel.span for launch in self.launches if launch.kernel}
-        seen: set[Span] = set()
-        found = []
-        for function in self.program.kernels:
-            is_unused = function.is_uninstantiated and function.span.file.path != self.path
-            budget = budgets.SPARE_STEPS if function.span in seen else budgets.FILE_STEPS
-            if function.span not in launched and not is_unused and self.evaluator.steps < budget:
-                seen.add(function.span)
-                kernel = self.kernel(function)
-                found += [kernel] if kernel.trace else []
-        return found
-
-    @cached_property
-    def kernels(self) -> list[Kernel]:
-        """The kernels that were run, for a launch or on their own."""
-        followed = [
-            self.kernel(each.kernel) for each in self.launches if each.kernel and each.trace
+        return [
+            it
+            for it in self.program.kernels
+            if it.span not in launched
+            if not it.is_uninstantiated or it.span.file.path == self.path
         ]
-        return list(dict.fromkeys([*followed, *self.unlaunched]))
-
-    @cached_property
-    def handovers(self) -> dict[Span, Handover]:
-        return {each.span: each for each in self.graph.handovers()}
 
     @cached_property
     def owners(self) -> dict[Variable, Function]:
@@ -96,16 +69,6 @@ class FileAnalysis:
             if any(map(body.overlaps, places)):
                 return name
         return None
-
-    def launches_of(self, kernel: Kernel) -> list[Launch]:
-        return self._launches_by_kernel.get(kernel.function, [])
-
-    @cached_property
-    def _launches_by_kernel(self) -> dict[Function | None, list[Launch]]:
-        grouped: dict[Function | None, list[Launch]] = {}
-        for launch in self.launches:
-            grouped.setdefault(launch.kernel, []).append(launch)
-        return grouped
 
     def _run_hosts(self) -> None:
         entries = self.graph.entries(self.program)
@@ -154,41 +117,23 @@ class FileAnalysis:
                 self.host_traces.append(trace)
             self._add_launches(trace, only, entry)
 
-    def _add_launches(
-        self, trace: Trace, only: set[Span] | None = None, function: Function | None = None
-    ) -> list[Launch]:
-        entry = self._entry(trace, function)
-        added = []
-        for event in events_of(trace, LaunchEvent):
-            launch = Launch(event, entry, self.ledger)
-            entry.launches.append(launch)
+    def _add_launches(self, trace: Trace, only: set[Span] | None, function: Function) -> None:
+        for launch in self._entry(trace, function).launches:
+            event = launch.event
             is_wanted = only is None or (event.at.span in only and event.kernel is not None)
             if is_wanted and self._per_site[event.site] < budgets.LAUNCHES_PER_SITE:
                 self._per_site[event.site] += 1
-                added.append(launch)
+                self.launches.append(launch)
             elif is_wanted:
                 self.crowded.add(event.site)
-        self.launches += added
-        return added
 
-    def _entry(self, trace: Trace, function: Function | None) -> Entry:
+    def _entry(self, trace: Trace, function: Function) -> Entry:
         entry = Entry(trace, self.host_traces, self.program.mentions_arch, function)
-        for size, variable in trace.globals.items():
+        # To `main`, a global is an input only if code that is not in sight may have set it.
+        for size, variable in () if trace.is_of_main else trace.globals.items():
             first = variable.init.value if isinstance(variable.init, Const) else 0
             # Ex) `int count = 0;`, and what a header declares, are there to be set.
-            is_a_size = isinstance(first, int) and first > 1 and not variable.is_declared_elsewhere
-            if is_a_size and not self.graph.may_change(variable):
-                entry.unchanged_globals[size] = int(first)
+            is_a_size = first >= _LEAST_DEFAULT and not variable.is_declared_elsewhere
+            if is_a_size and isinstance(first, int) and not self.graph.may_change(variable):
+                entry.unchanged_globals[size] = first
         return entry
-
-    def _follow(self, launches: list[Launch]) -> None:
-        for kernel, trace in Follower(self.evaluator, launches).follow():
-            self.kernel(kernel).launch_traces.append(trace)
-
-    def _run_launches_from_kernels(self) -> None:
-        """Follow launches from device code one level deep. Each thread's sizes count as unknown."""
-        traces = [launch.trace for launch in self.launches]
-        traces += [kernel.trace for kernel in self.unlaunched]
-        for trace in dict.fromkeys(filter(None, traces)):
-            children = self._add_launches(trace)
-            self._follow([each for each in children if not each.varies_by_thread])

@@ -10,7 +10,7 @@ A site counts as checked only with all its runs, so what is left goes to the che
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from cudalint.analysis import budgets
 from cudalint.analysis.program.launch import Launch, events_of
@@ -25,8 +25,9 @@ from cudalint.symbolic.terms.term import OPAQUE, UNKNOWABLE
 class Follower:
     """Gives each launch its `trace`, as far as the budgets go."""
 
-    def __init__(self, evaluator: Evaluator, launches: list[Launch]) -> None:
+    def __init__(self, evaluator: Evaluator, launches: list[Launch], share: float) -> None:
         self._evaluator = evaluator
+        self._share = share  # of the file's budgets
         self._first_step = evaluator.steps
         self._launches = {it: it.kernel for it in launches if it.kernel and it.kernel.has_body}
         self._done: dict[Hashable, Trace] = {}
@@ -47,30 +48,26 @@ class Follower:
                 yield kernel, trace
         last_step = min(self._spent + budgets.STEPS_FOR_FINISHING, budgets.FILE_STEPS)
         for steps, left in sorted(self._unfinished(), key=lambda it: it[0]):
-            for launch in left if self._spent + steps <= last_step else ():
+            for launch in left if self._spent + steps / self._share <= last_step else ():
                 if trace := self._run(launch, self._spent <= last_step):
                     yield self._launches[launch], trace
 
     @property
-    def _spent(self) -> int:
-        return self._evaluator.steps - self._first_step
+    def _spent(self) -> float:
+        """The steps that the file would have taken, if all its parts went on like this one."""
+        return (self._evaluator.steps - self._first_step) / self._share
 
     def _in_turn(self) -> list[tuple[Launch, int]]:
         """Return each launch with the steps that may have been taken before its run."""
-        turns: Counter[Hashable] = Counter()
         shapes: set[Hashable] = set()
         queue = []
-        for launch in self._launches:
-            site = launch.site
+        for turn, launch in in_turns(self._launches):
             sizes = (*launch.grid, *launch.block, launch.event.shared_bytes)
-            shape = (site[1], *(None if each.traits & OPAQUE else each for each in sizes))
+            shape = (launch.site[1], *(None if each.traits & OPAQUE else each for each in sizes))
             first_budget = budgets.STEPS_FOR_OTHER_SITES if shape in shapes else budgets.FILE_STEPS
-            queue.append(
-                (turns[site], launch, budgets.STEPS_FOR_REPEATS if turns[site] else first_budget)
-            )
-            turns[site] += 1
+            queue.append((launch, budgets.STEPS_FOR_REPEATS if turn else first_budget))
             shapes.add(shape)
-        return [(launch, budget) for _, launch, budget in sorted(queue, key=lambda it: it[0])]
+        return queue
 
     def _unfinished(self) -> Iterator[tuple[int, list[Launch]]]:
         """Yield what is left of each site, with the steps that it is likely to take."""
@@ -96,6 +93,16 @@ class Follower:
             self._first_runs.setdefault(kernel.origin, (trace, self._evaluator.steps - start))
         launch.trace = self._done.get(key)
         return launch.trace
+
+
+def in_turns(launches: Iterable[Launch]) -> list[tuple[int, Launch]]:
+    """Return each launch with the number of earlier ones at its site, in the order of those."""
+    earlier: Counter[Hashable] = Counter()
+    numbered = []
+    for launch in launches:
+        numbered.append((earlier[launch.site], launch))
+        earlier[launch.site] += 1
+    return sorted(numbered, key=lambda it: it[0])
 
 
 def _is_plain(trace: Trace) -> bool:

@@ -90,13 +90,25 @@ class Entry:
         all_traces: list[Trace],
         tests_the_architecture: bool,
         function: Function | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
         self.function = function
         self.tests_the_architecture = tests_the_architecture
         self.trace = trace
         self.all_traces = all_traces  # of the file's entries
-        self.launches: list[Launch] = []
+        ledger = ledger or Ledger()
+        self.launches = [Launch(it, self, ledger) for it in events_of(trace, LaunchEvent)]
         self.unchanged_globals: dict[Term, int] = {}  # the inputs for them, and their first values
+
+    def copied(self, ledger: Ledger) -> dict[Launch, Launch]:
+        """Return a copy of each launch, of which nothing has been found out yet."""
+        copy = Entry(
+            self.trace, self.all_traces, self.tests_the_architecture, self.function, ledger
+        )
+        copy.unchanged_globals = self.unchanged_globals
+        for old, new in zip(self.launches, copy.launches, strict=True):
+            new.is_passed_over = old.is_passed_over
+        return dict(zip(self.launches, copy.launches, strict=True))
 
     @cached_property
     def as_called(self) -> Path:

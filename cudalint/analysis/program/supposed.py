@@ -45,7 +45,8 @@ def races_in_any_launch(
     """A header's kernels are left to the files that launch them."""
     file = target.file
     for kernel in file.unlaunched:
-        if kernel.function.span.file.path != file.path or file.evaluator.steps > budgets.FILE_STEPS:
+        is_spent = file.evaluator.steps > budgets.FILE_STEPS * file.ledger.share
+        if kernel.function.span.file.path != file.path or is_spent:
             continue
         found: list[tuple[View, Conflict]] = []
         for shape in _shapes(kernel, in_shared_memory):

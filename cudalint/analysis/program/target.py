@@ -1,4 +1,4 @@
-"""One file on one GPU."""
+"""A part of a file on one GPU."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from cudalint.analysis.program.file import FileAnalysis
 from cudalint.analysis.program.kernel import Kernel, static_shared_bytes
 from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.part import Part
 from cudalint.analysis.program.view import Inquiry, Options, View
 from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Target:
     """`gpus` are all targets of the run, of which `gpu` is the one being checked."""
 
-    file: FileAnalysis
+    file: Part
     gpu: Gpu
     gpus: tuple[Gpu, ...]
     options: Options
@@ -67,7 +67,7 @@ class Target:
 
     def settings(self, name: str) -> list[Setting]:
         """Return every call in the file that sets the stack, heap or shared-memory limit."""
-        return [each for each in self.file.settings if each.name == name]
+        return [each for each in self.file.whole.settings if each.name == name]
 
     def measured(self, kernel: Function | None) -> Measurement | None:
         if self.ptxas is None or kernel is None or kernel.mangled_name is None:

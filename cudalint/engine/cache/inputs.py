@@ -82,6 +82,17 @@ class Inputs:
         return replace(source, text=own, unsaved=tuple(unsaved))
 
 
+def without_texts(task: Task) -> Task:
+    """Return what stays of a task while its files are edited."""
+
+    def bare(source: Source) -> Source:
+        return replace(source, text="", unsaved=(), origins=None)
+
+    callers = task.job.callers
+    callers = callers and callers._replace(sources=tuple(map(bare, callers.sources)))
+    return task._replace(job=replace(task.job, source=bare(task.job.source), callers=callers))
+
+
 def _code(text: bytes) -> _Content:
     code, lines = condense(text)
     return _Content(digest(code), lines)

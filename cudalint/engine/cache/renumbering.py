@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -18,8 +18,19 @@ Numbering = Callable[[str, int], int]  # from a path and a line
 _LINE_IN_WORDS = regex(r"(?<![\w.])line (\d+)|\bat ([^:`\n]{1,400}?|\w:\\[^:`\n]+):(\d+)")
 
 
-def renumbered(outcome: Outcome, number: Numbering) -> Outcome:
-    """Raises LookupError for a line in words, if it is not certain which file it is of."""
+def reversibly_renumbered(
+    outcome: Outcome, there: Numbering, back: Numbering, files: Collection[str]
+) -> Outcome | None:
+    """Return None unless the way back gives the outcome as it was."""
+    try:
+        changed = renumbered(outcome, there, files)
+        return changed if renumbered(changed, back, files) == outcome else None
+    except LookupError:
+        return None
+
+
+def renumbered(outcome: Outcome, number: Numbering, files: Collection[str]) -> Outcome:
+    """Raises LookupError for a line in words, if it is not certain which of the files it is of."""
 
     def changed(value: Any, around: Any) -> Any:
         if isinstance(value, Location):
@@ -37,7 +48,7 @@ def renumbered(outcome: Outcome, number: Numbering) -> Outcome:
     def reworded(words: re.Match[str], around: object) -> str:
         digits = words[1] or words[3]
         if name := words[2]:
-            paths = {it for it in outcome.files_read if name in (it, os.path.basename(it))}
+            paths = {it for it in files if name in (it, os.path.basename(it))}
         else:
             places = (*_locations(around), *outcome.named)
             paths = {it.path for it in places if it.line == int(digits)}

@@ -19,16 +19,17 @@ from cudalint.digests import DIGEST_LENGTH, digest
 from cudalint.engine import registry
 from cudalint.engine.atomic_write import write_atomically
 from cudalint.engine.cache import codec
-from cudalint.engine.cache.inputs import Disk, Inputs
+from cudalint.engine.cache.inputs import Disk, Inputs, without_texts
 from cudalint.engine.cache.recent import Recent
-from cudalint.engine.cache.renumbering import renumbered
-from cudalint.engine.workers.messages import Outcome, Task
+from cudalint.engine.cache.renumbering import renumbered, reversibly_renumbered
+from cudalint.engine.workers.messages import KeptParts, Outcome, Task
 from cudalint.sources.python.pieces import Lifted
 
 _DAY_SECONDS = 86_400
 _KEPT_DAYS = 30
+_OLDER_PARTS = 2  # for each of the latest
 _CLOCK_TICK_SECONDS = 0.01  # file times lag the clock by up to a kernel tick
-_SUFFIXES = (".outcome", ".lifted", ".index")
+_SUFFIXES = (".outcome", ".parts", ".lifted", ".index")
 
 
 def cache_folder() -> str:
@@ -61,7 +62,7 @@ class Cache:
         match self._read(_name(inputs.key, ".outcome")):
             case state, layout, Outcome() as outcome if state == inputs.state(outcome):
                 if layout is None:
-                    return renumbered(outcome, inputs.line)
+                    return renumbered(outcome, inputs.line, outcome.files_read)
                 return outcome if layout == inputs.layout(outcome) else None
         return None
 
@@ -75,6 +76,19 @@ class Cache:
             headers = [*inputs.headers(outcome), *filter(self._disk.exists, outcome.files_missing)]
             if not any(self._started <= os.stat(path).st_ctime <= time.time() for path in headers):
                 self._write(_name(inputs.key, ".outcome"), entry)
+
+    def load_parts(self, task: Task) -> dict[str, Outcome]:
+        """Return those of the last runs of a task, whatever its texts were. Their keys say that."""
+        parts = self._read(_name(without_texts(task), ".parts"))
+        return parts if isinstance(parts, dict) else {}
+
+    def store_parts(self, task: Task, parts: KeptParts) -> None:
+        """Some older ones stay, for an edit that is taken back, or the other side of --since."""
+        older = [it for it in parts.earlier.items() if it[0] not in parts.latest]
+        kept = dict([*parts.latest.items(), *older[: _OLDER_PARTS * len(parts.latest)]])
+        if parts.latest:
+            with contextlib.suppress(OSError):
+                self._write(_name(without_texts(task), ".parts"), kept)
 
     def load_lifted(self, path: str, text: str) -> Lifted | None:
         lifted = self._read(_name((path, text), ".lifted"))
@@ -121,11 +135,7 @@ class Cache:
 def _by_rank(outcome: Outcome, inputs: Inputs) -> Outcome | None:
     if registry.third_party():  # their rules may put a line into words in any way
         return None
-    try:
-        ranked = renumbered(outcome, inputs.rank)
-        return ranked if renumbered(ranked, inputs.line) == outcome else None
-    except LookupError:
-        return None
+    return reversibly_renumbered(outcome, inputs.rank, inputs.line, outcome.files_read)
 
 
 def _name(key: object, suffix: str) -> str:

@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from cudalint.analysis.program.callgraph import samples
 from cudalint.analysis.program.file import FileAnalysis
-from cudalint.analysis.program.view import Options, View
-from cudalint.diagnostics.context import Context, locate
+from cudalint.diagnostics.context import locate
 from cudalint.diagnostics.launchers import launchers
-from cudalint.diagnostics.precedence import most_specific
-from cudalint.diagnostics.tally import tally
 from cudalint.engine.registry import load_rule
-from cudalint.engine.workers.messages import Job, Outcome
+from cudalint.engine.workers.messages import Job, KeptParts, Outcome
+from cudalint.engine.workers.part_check import FileCheck
 from cudalint.findings import Finding, Location, Severity
 from cudalint.frontend.parser import parsed
 from cudalint.gpu.catalogue import Architecture, Gpu
-from cudalint.ir.program import Function, Linked, Program
-from cudalint.ir.spans import Span
-from cudalint.rule import Rule
+from cudalint.ir.program import Function, Program
+
+if TYPE_CHECKING:
+    from cudalint.analysis.program.called import CalledFile
 
 
-def analyse(job: Job) -> Outcome:
+def analyse(job: Job, parts: KeptParts | None = None) -> Outcome:
     """Parse once, and again for other architectures only where `__CUDA_ARCH__` may matter."""
     newest = max((gpu.compiled_for for gpu in job.gpus), key=lambda code: code[:2])
     with _parsed_for(job, newest) as program:
-        outcome = _outcome(job, program, job.gpus)
+        outcome = _outcome(job, program, job.gpus, parts)
         has_bounds = any(kernel.attributes.max_threads for kernel in program.kernels)
     others = _seeing_other_code(job.gpus, newest, program)
     if not others:
@@ -46,11 +46,11 @@ def analyse(job: Job) -> Outcome:
     else:
         loud = (it for it in outcome.findings if _needs_each_parse(job, it))
         sites = tuple(dict.fromkeys(site for it in loud for site in it.launches))
-        job = replace(job, rules=_still_open(job, outcome), sites=sites)
+        job = replace(job, rules=_loud_rules(job, outcome), sites=sites)
     for gpus in others:
         names = {gpu.name for gpu in gpus}
         with _parsed_for(job, gpus[0].compiled_for) as program:
-            own = _outcome(replace(job, wants_report=False), program, gpus)
+            own = _outcome(replace(job, wants_report=False), program, gpus, parts)
         kept = [it for it in outcome.findings if names.isdisjoint(it.gpus) or not _covers(job, it)]
         outcome = replace(
             outcome,
@@ -83,19 +83,16 @@ def _seeing_other_code(
     return [group for key, group in groups.items() if key != side(parsed_code)]
 
 
-def _still_open(job: Job, outcome: Outcome) -> tuple[str, ...]:
-    """A rule about kernels that one default target has passed can't fail on them all."""
-    found = {it.rule for it in outcome.findings}
-    found |= {alias.rule for it in outcome.findings for alias in it.aliases}
-    return tuple(it for it in job.rules if it in found or not load_rule(it).reads_kernels)
+def _loud_rules(job: Job, outcome: Outcome) -> tuple[str, ...]:
+    """A rule that one default target has passed can't fail on them all."""
+    loud = [it for it in outcome.findings if _needs_each_parse(job, it)]
+    found = {it.rule for it in loud} | {alias.rule for it in loud for alias in it.aliases}
+    return tuple(it for it in job.rules if it in found)
 
 
 def _covers(job: Job, finding: Finding) -> bool:
-    return job.sites is None or all(it in job.sites for it in finding.launches)
-
-
-def _site_filter(job: Job) -> Callable[[Span], bool]:
-    return lambda site: job.sites is None or locate(site) in job.sites
+    is_wanted = job.sites is None or all(it in job.sites for it in finding.launches)
+    return is_wanted and finding.rule in job.rules
 
 
 def _is_loud(job: Job, outcome: Outcome, gpus: Iterable[Gpu]) -> bool:
@@ -108,23 +105,20 @@ def _needs_each_parse(job: Job, finding: Finding) -> bool:
     return is_shown and load_rule(finding.rule).reads_kernels
 
 
-def _outcome(job: Job, program: Program, gpus: tuple[Gpu, ...]) -> Outcome:
+def _outcome(job: Job, program: Program, gpus: tuple[Gpu, ...], parts: KeptParts | None) -> Outcome:
     if program.linked:
-        return _outcome_of_callers(job, program, program.linked, gpus)
-    file = FileAnalysis(program, job.source.path, _site_filter(job))
-    return replace(_checked(job, file, gpus), launchers=tuple(launchers(file)))
+        from cudalint.analysis.program.called import CalledFile
+
+        called = CalledFile(program, job.source.path, program.linked)
+        return _of_callers(called, FileCheck(job, called, gpus).outcome(parts))
+    file = FileAnalysis(program, job.source.path)
+    return replace(FileCheck(job, file, gpus).outcome(parts), launchers=tuple(launchers(file)))
 
 
-def _outcome_of_callers(
-    job: Job, program: Program, linked: Linked, gpus: tuple[Gpu, ...]
-) -> Outcome:
+def _of_callers(file: CalledFile, outcome: Outcome) -> Outcome:
     """Keep the faults that begin in a caller and involve this file. The rest are found without."""
-    from cudalint.analysis.program.called import CalledFile
-
-    file = CalledFile(program, job.source.path, linked, _site_filter(job))
-    outcome = _checked(job, file, gpus)
     roots, decided = _bodies(file.roots), _bodies(file.decided)
-    own = _bodies([*program.functions, *(it.function for it in file.kernels)])
+    own = _bodies([*file.program.functions, *(it.kernel for it in file.launches if it.kernel)])
     reached = {locate(launch.event.site)[:2] for launch in file.launches}
     findings = [
         finding
@@ -146,41 +140,3 @@ def _outcome_of_callers(
 def _bodies(functions: Iterable[Function]) -> tuple[Location, ...]:
     spans = (it.body_span for it in samples(functions) if it.body_span)
     return tuple(map(locate, dict.fromkeys(spans)))
-
-
-def _checked(job: Job, file: FileAnalysis, gpus: tuple[Gpu, ...]) -> Outcome:
-    program = file.program
-    options = Options(job.strict, job.warn_limits, job.input_ranges)
-    views: dict[Hashable, View] = {}
-    meant = tuple(gpu for gpu in job.gpus if not gpu.is_floor)
-    contexts = [Context(file, gpu, meant, options, job.ptxas, views) for gpu in gpus]
-    rules = [load_rule(name) for name in job.rules]
-    findings = [finding for context in contexts for finding in _findings(job, rules, context)]
-    launches, unchecked, launched = tally(file)
-    reports = []
-    if job.wants_report:
-        from cudalint.diagnostics.reports import kernel_reports
-
-        reports = kernel_reports(contexts)
-    return Outcome(
-        findings=tuple(findings),
-        kernels=tuple(map(locate, dict.fromkeys(kernel.span for kernel in program.kernels))),
-        launches=launches,
-        launched=launched,
-        unchecked=unchecked,
-        reports=tuple(reports),
-        files_read=tuple(program.files_read),
-        parse_errors=program.parse_errors,
-        files_missing=tuple(program.files_missing),
-        disabling_macro=program.disabling_macro,
-        named=tuple(map(locate, file.launches[0].ledger.named if file.launches else ())),
-    )
-
-
-def _findings(job: Job, rules: list[Rule], context: Context) -> list[Finding]:
-    findings: list[Finding] = []
-    for rule in rules:
-        thresholds = {**rule.thresholds, **job.thresholds.get(rule.name, {})}
-        if rule.check:
-            findings += rule.check(replace(context, rule=rule.name, thresholds=thresholds))
-    return most_specific(findings)

@@ -41,14 +41,14 @@ class Outcome:
     """
 
     findings: tuple[Finding, ...]
-    kernels: tuple[Location, ...]
-    launches: tuple[LaunchStatus, ...]
-    launched: tuple[Location, ...]  # those of the kernels that have a launch here
-    unchecked: tuple[Unchecked, ...]
-    reports: tuple[KernelReport, ...]
-    files_read: tuple[str, ...]
-    files_missing: tuple[str, ...]
-    disabling_macro: str | None
+    kernels: tuple[Location, ...] = ()
+    launches: tuple[LaunchStatus, ...] = ()
+    launched: tuple[Location, ...] = ()  # those of the kernels that have a launch here
+    unchecked: tuple[Unchecked, ...] = ()
+    reports: tuple[KernelReport, ...] = ()
+    files_read: tuple[str, ...] = ()
+    files_missing: tuple[str, ...] = ()
+    disabling_macro: str | None = None
     parse_errors: int = 0
     launchers: tuple[Launcher, ...] = ()
     callers_read: tuple[str, ...] = ()  # the files of their callers, with those files' headers
@@ -56,6 +56,14 @@ class Outcome:
     decided: tuple[Location, ...] = ()
     decided_sites: tuple[Location, ...] = ()
     named: tuple[Location, ...] = ()  # the places that a reason gives only the line of
+    parts: KeptParts | None = None  # only on the way from the worker to the cache
+
+
+class KeptParts(NamedTuple):
+    """The outcomes of a file's parts by their keys: of earlier runs, and of this one."""
+
+    earlier: dict[str, Outcome]
+    latest: dict[str, Outcome]
 
 
 class Task(NamedTuple):
@@ -65,6 +73,7 @@ class Task(NamedTuple):
     opted_in: tuple[str, ...]
     time_limit_seconds: float
     memory_limit_bytes: int
+    parts: KeptParts | None = None  # only on the way from the cache to the worker
 
 
 # A string is the reason why the file could not be analysed.

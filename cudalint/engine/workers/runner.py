@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from cudalint.engine.workers.messages import Answer, Outcome, Task
+from cudalint.engine.workers.messages import Answer, KeptParts, Outcome, Task
 
 if TYPE_CHECKING:
     from cudalint.engine.cache.recent import Recent
@@ -63,15 +64,25 @@ class Runner:
         missing = [position for position in range(len(tasks)) if position not in answers]
         self._total += len(missing)
         if missing:
-            for index, answer in self._workers.pool().run([tasks[i] for i in missing], self.jobs):
-                answers[missing[index]] = answer
-                if self.cache and isinstance(answer, Outcome):
-                    self.cache.store(tasks[missing[index]], answer)
+            sent = [self._with_parts(tasks[position]) for position in missing]
+            for index, answer in self._workers.pool().run(sent, self.jobs):
+                answers[missing[index]] = self._stored(tasks[missing[index]], answer)
                 if self._progress:
                     self._progress(self._total - len(tasks) + len(answers), self._total)
         for position, task in enumerate(tasks):
             self._earlier.setdefault(task.job.source.path, []).append((task, answers[position]))
         return [answers[position] for position in range(len(tasks))]
+
+    def _with_parts(self, task: Task) -> Task:
+        parts = KeptParts(self.cache.load_parts(task), {}) if self.cache else None
+        return task._replace(parts=parts)
+
+    def _stored(self, task: Task, answer: Answer) -> Answer:
+        if self.cache and isinstance(answer, Outcome) and answer.parts:
+            self.cache.store_parts(task, answer.parts)
+            answer = replace(answer, parts=None)
+            self.cache.store(task, answer)
+        return answer
 
     def _recall(self, task: Task) -> Answer | None:
         """Fixing and --since go over the files again, and most tasks are then the same."""

@@ -109,7 +109,7 @@ def _perform(task: Task) -> Answer:
         if rule.check and (task.job.strict or not rule.strict_only or rule.name in task.opted_in)
     )
     try:
-        return analyse(replace(task.job, rules=rules))
+        return replace(analyse(replace(task.job, rules=rules), task.parts), parts=task.parts)
     except ParseError as error:
         return str(error)
     finally:

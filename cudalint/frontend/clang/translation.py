@@ -136,7 +136,7 @@ class Translation:
         self.is_open = False
         self._handle = _run_clang(project.main.path, _arguments(project, arch, headers), overlays)
         self.is_open = True
-        self._overlaid = set(overlays)
+        self.overlays = overlays
         self._files: dict[int | None, File] = {}
         self._by_source: dict[SourceFile, File] = {project.main.source: project.main}
         # clang numbers the bytes of all files in one sequence: where each file met so far starts.
@@ -164,7 +164,7 @@ class Translation:
         if handle not in self._files:
             file = self.project.file(os.fsdecode(_file_name(handle).take_bytes()))
             size = c_size_t()
-            is_sure = file.is_stub or file.path in self._overlaid
+            is_sure = file.is_stub or file.path in self.overlays
             if not is_sure and _contents(self._handle, handle, byref(size)):
                 file = file if size.value == len(file.text) else file.whole
             self._files[handle] = self._by_source[file.source] = file

@@ -95,6 +95,12 @@ class Evaluator:
         self._shared: dict[Hashable, Any] = {}
         self.steps = 0
 
+    def branch(self) -> Evaluator:
+        """Return one that starts from the globals which this one has met, and counts anew."""
+        other = Evaluator(self._kernel_steps)
+        other._shared = dict(self._shared)
+        return other
+
     def run_entry(self, function: Function, max_steps: int, knows_globals: bool = True) -> Trace:
         """Run a host function with inputs for its parameters."""
         m = Machine(self._shared, on_device=False, max_steps=max_steps)

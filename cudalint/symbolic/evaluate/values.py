@@ -40,6 +40,7 @@ from cudalint.symbolic.terms.term import (
     next_serial,
     opaque,
 )
+from cudalint.symbolic.terms.undoing import UNDOING
 
 NULL = NULL_ADDRESS
 _HALF = FloatType(2)
@@ -206,6 +207,7 @@ class Fresh(Contents):
         if key not in self.made:
             name = self._way_to(offset) if self.trait == INPUT else self.name
             made = self.made[key] = fresh(self.trait, name, type, self.sources)
+            UNDOING.drop_later(self.made, key)
             if isinstance(made, Term):
                 made.source = self.origin
             elif isinstance(made, Pointer) and isinstance(made.region.initial, Fresh):
@@ -310,6 +312,7 @@ class Either(Contents):
         if (offset, type) not in self.made:
             sides = self.then.scalar(offset, type), self.otherwise.scalar(offset, type)
             self.made[offset, type] = choose(self.test, *sides)
+            UNDOING.drop_later(self.made, (offset, type))
         return self.made[offset, type]
 
 

@@ -22,6 +22,7 @@ from cudalint.symbolic.terms.term import (
     node,
     opaque,
 )
+from cudalint.symbolic.terms.undoing import UNDOING
 
 # Deeper terms become opaque, which bounds the cost of everything done with them.
 MAX_DEPTH = 160
@@ -167,10 +168,17 @@ def negate(term: Term) -> Term:
             opposite = node("!=" if term.op == "==" else "==", BOOL, term.args)
         else:
             opposite = node("not", BOOL, (term,))
-        term.negation = opposite
+        _note_negation(term, opposite)
         if opposite.value is None:
-            opposite.negation = term
+            _note_negation(opposite, term)
+        return opposite
     return term.negation
+
+
+def _note_negation(term: Term, opposite: Term) -> None:
+    if term.serial < UNDOING.first_serial:
+        UNDOING.restore_later(term, "negation")
+    term.negation = opposite
 
 
 def all_of(terms: Iterable[Term]) -> Term:

@@ -22,6 +22,7 @@ from cudalint.symbolic.terms.build import (
 )
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import ONE, PER_THREAD, UNKNOWABLE, ZERO, Term, constant, leaves
+from cudalint.symbolic.terms.undoing import UNDOING
 
 Factors = tuple[Term, ...]
 
@@ -117,6 +118,8 @@ def slope(term: Term, variable: Term) -> Term | None:
 def products(term: Term) -> Mapping[Factors, int]:
     """Multiply a term out: `(i + 1) * w` gives `{(i, w): 1, (w,): 1}`."""
     if term.known_products is None:
+        if term.serial < UNDOING.first_serial:
+            UNDOING.restore_later(term, "known_products")
         term.known_products = _multiplied_out(term)
     return term.known_products
 

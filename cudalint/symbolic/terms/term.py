@@ -11,6 +11,7 @@ from itertools import count
 from typing import Any, final
 
 from cudalint.ir.types import BOOL, LONG, SIZE, UNSIGNED, FloatType, IntType
+from cudalint.symbolic.terms.undoing import UNDOING
 
 Number = int | float
 NumberType = IntType | FloatType
@@ -218,6 +219,24 @@ def separate_terms() -> Iterator[None]:
         yield
     finally:
         _interned, _leaf_numbers = outer
+
+
+@contextmanager
+def passing_terms() -> Iterator[None]:
+    """Make terms from those that there are, and then leave all as it was.
+
+    The order in which terms were made decides on the order of factors, and so on a search's effort.
+    """
+    global _leaf_numbers
+    kept, number, UNDOING.first_serial = len(_interned), next(_leaf_numbers), next_serial()
+    _leaf_numbers = count(number)
+    try:
+        yield
+    finally:
+        UNDOING.undo()
+        _leaf_numbers = count(number)
+        while len(_interned) > kept:
+            _interned.popitem()
 
 
 def forget_terms() -> None:
