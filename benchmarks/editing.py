@@ -18,6 +18,8 @@ from measuring import CUDALINT, cudalint
 from projects import Project, fetch, read
 from pygls.lsp.client import LanguageClient
 
+from cudalint.server.protocol import UNDER_WAY
+
 SLOWEST = {
     "deepspeed": ("layer_norm.cu", "layer_norm_cuda.cu", "rms_norm.cu", "rms_norm_cuda.cu"),
     "ggml": ("ggml-cuda.cu", "mmq-instance-iq1_s.cu", "mmvq.cu"),
@@ -61,7 +63,8 @@ async def in_the_server(project: Project, path: Path) -> list[float]:
         else:
             item = types.TextDocumentItem(uri, "cuda-cpp", version, current)
             client.text_document_did_open(types.DidOpenTextDocumentParams(item))
-        await published.get()
+        while any(it.message == UNDER_WAY for it in (await published.get()).diagnostics):
+            print(f"  its own findings after {cpu_seconds(client._server.pid) - before:.1f} s")
         costs.append(cpu_seconds(client._server.pid) - before)
     await client.shutdown_async(None)
     client.exit(None)

@@ -62,14 +62,18 @@ def check(
     *,
     since: str | None = None,
     write_baseline: Path | None = None,
+    interim: Callable[[CheckResult], None] | None = None,
     **options: Unpack[Options],
 ) -> CheckResult:
-    """Lint files and folders. Raises UsageError for a bad path, option or settings file."""
+    """Lint files and folders. Raises UsageError for a bad path, option or settings file.
+
+    If the files call launchers in others, `interim` gets the result before those are analysed.
+    """
     with _surveyor(paths, options) as surveyor:
         checker = Checker(surveyor, since)
         if write_baseline is not None:
             return checker.write_baseline(os.path.abspath(write_baseline), _unsaved(options))
-        return checker.check(_unsaved(options))
+        return checker.check(_unsaved(options), interim)
 
 
 def fix(

@@ -38,6 +38,7 @@ from cudalint.sources.project import ancestors, project_root
 if TYPE_CHECKING:
     from cudalint.engine.callers.project_calls import ProjectCalls
 
+_Leads = dict[str, set[str]]  # files, each with the named ones that lead to it
 _Kernel = tuple[str, int]  # its name, and the number of its parameters
 
 _FORCED_INCLUDE = rb"""(?:-include|[-/]FI)[\s=",'\\]*([^\s"']*[^\s"'\\])"""
@@ -104,8 +105,8 @@ class Reach:
             )
         return sorted(found)
 
-    def others(self, named: Collection[str], folders: Collection[str]) -> dict[str, set[str]]:
-        """Each file to parse, with the named files that lead to it. Includers come first.
+    def others(self, named: Collection[str], folders: Collection[str]) -> tuple[_Leads, _Leads]:
+        """The files that include the named ones or launch their kernels, and those that they call.
 
         `named` has all that was found in `folders`, so there is nothing more to find in those.
         """
@@ -114,12 +115,12 @@ class Reach:
             return any(is_within(os.path.join(scope, ""), folder) for folder in folders)
 
         by_scope: dict[str, list[str]] = {}
-        calling: dict[str, set[str]] = {}
+        calling: _Leads = {}
         for path in named:
             if not is_python(path) and not is_covered(self._root(os.path.dirname(path))):
                 calling[path] = {path}
                 by_scope.setdefault(self._scope(path), []).append(path)
-        found: dict[str, set[str]] = {}
+        found: _Leads = {}
         for scope, paths in by_scope.items():
             if not is_covered(scope):
                 includers, plain = self._includers(scope, paths, named)
@@ -127,9 +128,7 @@ class Reach:
                 for path, leads in (*includers.items(), *launchers.items()):
                     found.setdefault(path, set()).update(leads)
                 calling |= includers | plain
-        for path, leads in self._called(calling, named).items():
-            found.setdefault(path, set()).update(leads)
-        return found
+        return found, self._called(calling, named)
 
     def _scope(self, path: str) -> str:
         """The folder in which to look. A file with `main` is of use only to its own program, which
@@ -143,7 +142,7 @@ class Reach:
 
     def _includers(
         self, scope: str, paths: list[str], named: Collection[str]
-    ) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    ) -> tuple[_Leads, _Leads]:
         """Those to lint, and some of the C++ files without CUDA, which may call launchers."""
         by_target = {self._target(path): path for path in paths}
         index = self._index_of(scope)
@@ -160,7 +159,7 @@ class Reach:
         others = {unit: found.pop(unit) for unit in plain if unit in found}
         return found, others
 
-    def _called(self, calling: dict[str, set[str]], named: Collection[str]) -> dict[str, set[str]]:
+    def _called(self, calling: _Leads, named: Collection[str]) -> _Leads:
         """The files with launchers that these call."""
         calling = {path: leads for path, leads in calling.items() if self._may_call_out(path)}
         if not calling:
@@ -169,7 +168,10 @@ class Reach:
 
         found = files_called(calling, self._calls())
         leads = sorted({lead for it in found.values() for lead in it})
-        return {it: found[it] for it in self._linted(set(found), leads, named)} if found else {}
+        linted = self._linted(set(found), leads, named) if found else []
+        # Where a budget cuts the list short, those that are given values must be on it.
+        first = files_called(calling, self._calls(), needs_values=True) if linted[1:] else {}
+        return {it: found[it] for it in sorted(linted, key=lambda path: path not in first)}
 
     def _may_call_out(self, path: str) -> bool:
         """A file with no header of the project's, and no prototype, calls nothing in another."""
@@ -181,9 +183,7 @@ class Reach:
         names = {os.fsdecode(re.split(rb"[\\/]", flag)[-1]) for flag in set(flags)}
         return not names.isdisjoint(map(os.path.basename, headers))
 
-    def _launchers(
-        self, scope: str, affected: dict[str, set[str]], named: Collection[str]
-    ) -> dict[str, set[str]]:
+    def _launchers(self, scope: str, affected: _Leads, named: Collection[str]) -> _Leads:
         """The files that declare a kernel of an affected file, and lack its body."""
         leads: dict[_Kernel, set[str]] = {}
         for path, origins in affected.items():

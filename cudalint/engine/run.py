@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from cudalint.engine.results.filtering import lint, merged, reported, without
@@ -27,12 +27,15 @@ class Checker:
 
             self.revision = revision.Revision(since, surveyor.folder)
 
-    def check(self, unsaved: Mapping[str, str]) -> CheckResult:
+    def check(
+        self, unsaved: Mapping[str, str], interim: Callable[[CheckResult], None] | None = None
+    ) -> CheckResult:
         if path := self._surveyor.settings.baseline:
             from cudalint.engine.results import baseline
 
             baseline.read(path)  # to complain before a long run, not after it
-        return self.judge(self._surveyor.survey(Texts(unsaved)))
+        early = (lambda survey: interim(self.judge(survey))) if interim else None
+        return self.judge(self._surveyor.survey(Texts(unsaved), early))
 
     def judge(self, survey: Survey) -> CheckResult:
         everything, suppressed = lint(survey)

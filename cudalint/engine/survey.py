@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from cudalint.engine.answering import Answerer
 from cudalint.engine.errors import UsageError
 from cudalint.engine.paths import common_folder, display_path
 from cudalint.engine.planning import Planner
@@ -26,7 +26,7 @@ from cudalint.engine.results.unchecked import hip_file, merge_unchecked
 from cudalint.engine.settings.configuration import Configuration
 from cudalint.engine.settings.keys import Settings
 from cudalint.engine.texts import Texts
-from cudalint.engine.workers.messages import Answer, Job, Outcome, Task
+from cudalint.engine.workers.messages import Job, Outcome, Task
 from cudalint.engine.workers.runner import Runner
 from cudalint.records import NamedTuple
 from cudalint.reports import Unchecked
@@ -41,8 +41,6 @@ if TYPE_CHECKING:
 
 MAX_OTHER_FILES = 500
 MAX_OTHER_FILES_WHILE_EDITING = 16
-
-_RECURSION = "recursive-stack"
 
 
 class Survey(NamedTuple):
@@ -87,11 +85,12 @@ class Surveyor:
 
             self.compiler = nvcc_figures.Compiler(runner.jobs)
 
-    def survey(self, texts: Texts) -> Survey:
+    def survey(self, texts: Texts, interim: Callable[[Survey], None] | None = None) -> Survey:
+        """`interim` gets all but what comes of the files that the named ones only call."""
         if self.max_other_files is None:  # later passes have unsaved text from fixes or from git
             is_editing = any(os.path.abspath(path) in texts.unsaved for path in self.paths)
             self.max_other_files = MAX_OTHER_FILES_WHILE_EDITING if is_editing else MAX_OTHER_FILES
-        return _Pass(self, texts).run()
+        return _Pass(self, texts).run(interim)
 
     def is_excluded(self, path: str, is_folder: bool = False) -> bool:
         return self.settings.excludes(path, is_folder) or (
@@ -125,47 +124,58 @@ class _Pass:
         )
         self._target = cache(os.path.realpath)
         self._calls = cache(self._open_calls)
+        self._answerer = Answerer(surveyor.runner, texts, self._calls, surveyor.wants_report)
+        self._default_gpus = surveyor.planner.targets(surveyor.settings).gpus
 
-    def run(self) -> Survey:
-        default_gpus = self._surveyor.planner.targets(self._surveyor.settings).gpus
+    def run(self, interim: Callable[[Survey], None] | None) -> Survey:
         files = self._discover()
         reach = Reach(self._project, self._surveyor.index, self._texts, self._calls)
         plain = [path for path in files if path in self._named and not reach.holds_cuda(path)]
         folders = sorted(filter(os.path.isdir, self._named))
         named = sorted({*files, *(it for folder in folders for it in reach.headers_in(folder))})
-        others = self._within_budget(reach.others(named, folders))
+        users, called = reach.others(named, folders)
+        others = self._within_budget(users, called)
         own = set(files).difference(plain).union(reach.instantiating(files, folders))
         headers = sorted(filter(is_header, own))
         self._files.update(headers)
         self._analyse(sorted(own.difference(headers)))
-        self._borrow([path for path in others if not is_header(path)], named)
+        only_called = [path for path in others if path in called and path not in users]
+        self._borrow([it for it in others if not is_header(it) and it not in only_called], named)
         alone, others_alone = self._unread(headers), self._unread([*filter(is_header, others)])
         self._analyse(alone)
         self._borrow(others_alone, named)
+        self._texts.consulted.update(files, others)
+        if interim and only_called:
+            interim(self._survey(plain, headers)._replace(wholly_seen=frozenset()))
+        self._borrow(only_called, named)
+        return self._survey(plain, headers)
+
+    def _survey(self, plain: list[str], headers: list[str]) -> Survey:
         settings = self._settings_by_file()  # as in a walk, a plain header takes its includer's
+        files = set(self._files)
         callers = {path for _, outcome in self._analysed for path in outcome.callers_read}
         for path in set(plain) - set(self._unread(plain)).difference(callers):
-            self._files.add(path)
+            files.add(path)
             settings.setdefault(path, self._surveyor.configuration.for_file(path))
         outcomes = [outcome for _, outcome in self._analysed]
         coverage = Coverage(
-            files=tuple(sorted(self._files)),
+            files=tuple(sorted(files)),
             failed=tuple(sorted(set(self._failed))),
-            notices=tuple(sorted(set(self._notices))),
+            notices=tuple(sorted({*self._notices, *self._answerer.notices})),
             kernels=len({place(kernel) for outcome in outcomes for kernel in outcome.kernels}),
             launches=merge_launches(outcomes),
             gpus=tuple({g.name: g for job, _ in self._analysed for g in job.gpus}.values())
-            or default_gpus,
+            or self._default_gpus,
             unchecked=merge_unchecked(outcomes, self._not_cuda),
         )
         unsure = {path for path, _ in (*coverage.failed, *coverage.notices)}
         unsure.update(h for h in (*headers, *plain) if h in self._named or self._failed)
-        self._texts.consulted.update(files, others, *(it.files_read for it in outcomes))
+        self._texts.consulted.update(*(it.files_read for it in outcomes))
         self._texts.consulted.update(*(it.callers_read for it in outcomes))
         return Survey(
             tuple(self._analysed),
             settings,
-            frozenset(self._files - unsure),
+            frozenset(files - unsure),
             coverage,
             self._texts,
         )
@@ -212,7 +222,7 @@ class _Pass:
                 self._files.add(path)
         tasks, failures = self._with_measurements(tasks)
         self._failed += failures
-        for task, answer in self._answer(tasks):
+        for task, answer in self._answerer.answer(tasks):
             job, path = task.job, task.job.source.path
             if isinstance(answer, str):
                 self._failed.append(Failure(path, answer))
@@ -222,10 +232,10 @@ class _Pass:
                 message = f"its kernels are all switched off by the macro {macro}; see -D"
                 self._notices.append(Notice(path, message))
 
-    def _within_budget(self, found: dict[str, set[str]]) -> list[str]:
+    def _within_budget(self, *found: dict[str, set[str]]) -> list[str]:
         """A file stays for later passes, so that --since can compare it with its old self."""
         others, budget = self._surveyor.other_files, self._surveyor.max_other_files
-        for path, leads in found.items():
+        for path, leads in (item for each in found for item in each.items()):
             others.setdefault(path, set()).update(leads)
         skipped = Counter(lead for path in list(others)[budget:] for lead in others[path])
         for path, count in skipped.items():
@@ -245,7 +255,7 @@ class _Pass:
         failures += (it for it in planned if isinstance(it, Failure))
         targets = set(map(self._target, named))
         borrowed = []
-        for task, answer in self._answer(tasks):
+        for task, answer in self._answerer.answer(tasks):
             if isinstance(answer, str):
                 failures.append(Failure(task.job.source.path, answer))
             else:
@@ -253,7 +263,9 @@ class _Pass:
                 read = {it for it in files if self._target(it) in targets}
                 included = self._project.headers(task.job.source.path)
                 borrowed.append(Borrowed(task, answer, read, not read.isdisjoint(included)))
-        self._analysed += self._surveyor.involvement.keep(borrowed, self._answer, self._texts)
+        self._analysed += self._surveyor.involvement.keep(
+            borrowed, self._answerer.answer, self._texts
+        )
         for path, reason in failures:
             message = f"{display_path(path)}, which uses it, could not be analysed: {reason}"
             self._notices += (Notice(it, message) for it in self._surveyor.other_files[path])
@@ -262,72 +274,10 @@ class _Pass:
         compiler = self._surveyor.compiler
         return compiler.add_figures(tasks) if compiler else (tasks, [])
 
-    def _answer(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
-        if not self._surveyor.wants_report:
-            return self._lint(tasks)
-        from cudalint.engine.figures import with_figures
-
-        return with_figures(tasks, self._lint, self._answer_alone)
-
-    def _lint(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
-        """Analyse each file by itself, and then as the project's other files call it."""
-        answered = self._answer_alone(tasks)
-        launching = {
-            number: (task, answer)
-            for number, (task, answer) in enumerate(answered)
-            if isinstance(answer, Outcome) and answer.launchers
-            if task.job.source.origins is None
-        }
-        if launching:
-            from cudalint.engine.callers.attempts import answers_with_callers
-
-            answers = answers_with_callers(launching, self._calls(), self._answer_alone)
-            for number, answer in answers.items():
-                task, _ = launching[number]
-                if isinstance(answer, Outcome):
-                    answered[number] = task, answer
-                else:
-                    message = f"its callers in other files could not be followed: {answer}"
-                    self._notices.append(Notice(task.job.source.path, message))
-        return [(task, self._with_stack_limit(task, answer)) for task, answer in answered]
-
-    def _with_stack_limit(self, task: Task, answer: Answer) -> Answer:
-        """A recursion is judged against the default stack, which another file may have raised."""
-        if not isinstance(answer, Outcome) or all(it.rule != _RECURSION for it in answer.findings):
-            return answer
-        from cudalint.engine.callers.stack_limit import setting_file
-
-        path = task.job.source.path
-        setter = setting_file(path, self._calls())
-        if setter is None:
-            return answer
-        message = f"its recursion was not checked, as {display_path(setter)} sets the stack limit"
-        self._notices.append(Notice(path, message))
-        return replace(
-            answer, findings=tuple(it for it in answer.findings if it.rule != _RECURSION)
-        )
-
     def _open_calls(self) -> ProjectCalls:
         from cudalint.engine.callers.project_calls import ProjectCalls
 
         return ProjectCalls(self._project, self._surveyor.index, self._texts)
-
-    def _answer_alone(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
-        answers = self._surveyor.runner.answer(tasks)
-        if self._texts.unsaved:
-            # The parser may have reached further than the includes do, as for a kernel's body.
-            tasks = [self._with_unsaved(*pair) for pair in zip(tasks, answers, strict=True)]
-            answers = self._surveyor.runner.answer(tasks)
-        return list(zip(tasks, answers, strict=True))
-
-    def _with_unsaved(self, task: Task, answer: Answer) -> Task:
-        source = task.job.source
-        read = answer.files_read if isinstance(answer, Outcome) else ()
-        parsed = (source, *(task.job.callers.sources if task.job.callers else ()))
-        given = {path for it in parsed for path in (it.path, *dict(it.unsaved))}
-        missed = (self._texts.unsaved.keys() & read) - given
-        unsaved = source.unsaved + tuple((path, self._texts.text(path)) for path in sorted(missed))
-        return task._replace(job=replace(task.job, source=replace(source, unsaved=unsaved)))
 
     def _settings_by_file(self) -> dict[str, Settings]:
         for_file = self._surveyor.configuration.for_file

@@ -18,7 +18,7 @@ from cudalint.engine.errors import describe_bug
 from cudalint.engine.settings.validation import KEYS
 from cudalint.engine.texts import Texts
 from cudalint.server.analysts import Analysts
-from cudalint.server.conversion import Converter, problem
+from cudalint.server.conversion import FIRST_LINE, Converter, hint, problem
 from cudalint.server.hover import hover
 from cudalint.server.keeping import Parsed, kept
 from cudalint.sources.discovery import CUDA_SUFFIXES, PYTHON_SUFFIXES
@@ -26,6 +26,8 @@ from cudalint.sources.file_kinds import CPP_SUFFIXES
 
 _Result = TypeVar("_Result")
 _TYPING_PAUSE_SECONDS = 0.25
+_PATIENCE_SECONDS = 2.0
+UNDER_WAY = "the files that it calls are still being checked"
 _SUFFIXES = (*CUDA_SUFFIXES, *CPP_SUFFIXES, *PYTHON_SUFFIXES)
 _SETTINGS_FILES = ("cudalint.toml", ".cudalint.toml", "pyproject.toml", "compile_commands.json")
 
@@ -132,7 +134,7 @@ class Server(LanguageServer):
         await asyncio.sleep(delay_seconds)
         path, version = _path_of(uri), self.workspace.get_text_document(uri).version
         try:
-            result = await self._ask(cudalint.check, path)
+            result = await self._ask(partial(cudalint.check, interim=self._interim(uri)), path)
             self._checks[path], self._consulted[path] = result, result.texts.consulted
             found = self._with_last_findings(result, path)
         except cudalint.UsageError as error:
@@ -144,17 +146,38 @@ class Server(LanguageServer):
             self._edited.remove(uri)
             self.schedule_related(path)
 
+    def _interim(self, uri: str) -> Callable[[cudalint.CheckResult], None]:
+        """Return what publishes a document's own findings, if the rest keeps the user waiting."""
+        loop, task = asyncio.get_running_loop(), self._pending[uri]
+
+        def show(result: cudalint.CheckResult) -> None:
+            if not task.done() and self._pending.get(uri) is task:
+                found = self._with_last_findings(result, _path_of(uri))
+                version = self.workspace.get_text_document(uri).version
+                self.publish(uri, [*found, hint(FIRST_LINE, [UNDER_WAY])], version)
+
+        def show_soon(result: cudalint.CheckResult) -> None:
+            loop.call_soon_threadsafe(loop.call_later, _PATIENCE_SECONDS, show, result)
+
+        return show_soon
+
     def _with_last_findings(
         self, result: cudalint.CheckResult, path: str
     ) -> list[types.Diagnostic]:
         found = self.converter(result).diagnostics(result, path)
-        now = Parsed(result.texts.lines(path), sum(dict(result.parse_errors).values()), found)
+        now = Parsed(result.texts.lines(path), _parse_errors(result, path), found)
         last = self._last_parsed.get(path)
         if last and now.errors > last.errors:
             return [*found, *kept(last, now)]
         if not result.failed:
             self._last_parsed[path] = now
         return found
+
+
+def _parse_errors(result: cudalint.CheckResult, path: str) -> int:
+    """Those of the document's own parse, or for a header, of the files that include it."""
+    by_file = dict(result.parse_errors)
+    return by_file.get(path, sum(by_file.values()))
 
 
 def _initialize(ls: Server, params: types.InitializeParams) -> None:

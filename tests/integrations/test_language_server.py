@@ -284,6 +284,19 @@ def test_the_server_outlives_a_bad_file_and_bad_settings(session, write):
     session(scenario)
 
 
+def test_a_document_does_not_wait_for_the_files_that_it_calls(session, write):
+    write("cudalint.toml", "time-limit = 100")
+    write("sum.cu", ENDLESS + "void add_up(int *out) { sum<<<1, 1>>>(1, out); }\n")
+    calling = FAULTY + "void add_up(int *out);\nvoid step(int *out) { add_up(out); }\n"
+
+    async def scenario(editor):
+        fault, under_way = await editor.open("a.cu", calling)
+        assert codes([fault]) == [(3, RULE)]
+        assert under_way.message == "the files that it calls are still being checked"
+
+    session(scenario)
+
+
 def test_hover_shows_what_an_access_costs(session):
     async def scenario(editor):
         assert await editor.open("a.cu", TRANSPOSE) == []

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from cudalint.engine.callers import project_calls
+from cudalint.engine.callers.arguments import has_own_values
 from cudalint.engine.callers.project_calls import ProjectCalls, nearness
 from cudalint.sources.file_kinds import has_launch, is_header
 from cudalint.sources.mentions import Definition
@@ -21,8 +22,13 @@ from cudalint.sources.mentions import Definition
 _Body = tuple[str, Definition]  # and its file
 
 
-def files_called(affected: Mapping[str, set[str]], calls: ProjectCalls) -> dict[str, set[str]]:
-    """Each affected file has the named ones that lead to it, and so has each file returned."""
+def files_called(
+    affected: Mapping[str, set[str]], calls: ProjectCalls, needs_values: bool = False
+) -> dict[str, set[str]]:
+    """Each affected file has the named ones that lead to it, and so has each file returned.
+
+    With `needs_values`, an affected file's call is left out if it only hands on what it was given.
+    """
     found: dict[str, set[str]] = {}
     bodies = {path: calls.mentions(path).definitions for path in affected}
     leads = {path: set(named) for path, named in affected.items()}
@@ -33,6 +39,7 @@ def files_called(affected: Mapping[str, set[str]], calls: ProjectCalls) -> dict[
             for path in bodies
             # The runtime's functions and the standard library's are not declared.
             for name in sorted(_names_called(path, bodies[path], calls) & calls.declared_for(path))
+            if not needs_values or path not in affected or _gives_values(path, name, calls)
         ]
         calls.look_up(wanted)
         bodies = {}
@@ -44,6 +51,10 @@ def files_called(affected: Mapping[str, set[str]], calls: ProjectCalls) -> dict[
                 if launches(path, definition):
                     found.setdefault(path, set()).update(leads[caller])
     return found
+
+
+def _gives_values(path: str, name: str, calls: ProjectCalls) -> bool:
+    return any(has_own_values(calls.mentions(path).code, it) for it in calls.uses(path, name))
 
 
 def _names_called(path: str, bodies: list[Definition], calls: ProjectCalls) -> set[str]:

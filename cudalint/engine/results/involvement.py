@@ -19,6 +19,7 @@ from cudalint.engine.texts import Texts
 from cudalint.engine.workers.messages import Answer, Job, Outcome, Task
 from cudalint.findings import Finding
 from cudalint.records import NamedTuple
+from cudalint.sources.file_kinds import is_header
 
 _Answering = Callable[[list[Task]], Sequence[tuple[Task, Answer]]]
 
@@ -49,6 +50,7 @@ class Involvement:
             number
             for number, (_, outcome, named, _) in enumerate(borrowed)
             if not all(points_to(finding, named) for finding in outcome.findings)
+            if not _are_only_callers(named, outcome)
         ]
         answers = answer([_without_named(borrowed[number]) for number in doubtful])
         independent = {
@@ -59,6 +61,11 @@ class Involvement:
         kept, earlier = [], set(self._involved)
         for number, (task, raw, named, includes_named) in enumerate(borrowed):
             outcome = in_original_text(raw, task.job.source)
+            if _are_only_callers(named, raw):
+                others = (
+                    it for it in outcome.findings if named.isdisjoint(at.path for at in it.route)
+                )
+                independent[number] = [*map(_as_shown, others)]
             # A fault is kept for all targets or for none.
             faults = {
                 (finding.rule, finding.location)
@@ -73,6 +80,11 @@ class Involvement:
             kernels = None if includes_named else _words_in(named, texts)
             kept.append((task.job, restricted_to(outcome, named, findings, kernels)))
         return kept
+
+
+def _are_only_callers(named: set[str], outcome: Outcome) -> bool:
+    """Then a finding's route shows whether it involves them."""
+    return named.isdisjoint(outcome.files_read) and not any(map(is_header, named))
 
 
 def _as_shown(finding: Finding) -> Finding:
