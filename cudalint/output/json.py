@@ -70,6 +70,7 @@ def finding_fields(finding: Finding) -> dict[str, object]:
     return {
         "rule": finding.rule,
         "severity": str(finding.severity),
+        "is_limit": finding.is_limit,
         **_place(finding.location),
         "message": finding.message,
         "help": finding.help,

@@ -61,6 +61,16 @@ def test_a_setting_makes_a_limit_a_warning(cudalint, write, setting):
     assert finding["message"].endswith("whenever rows is above 65,535")
 
 
+def test_json_tells_limits_from_other_warnings(cudalint, write):
+    write("a.cu", ROWS_IN_Y)
+    write("b.cu", GUARDED.format(grid="n / 256", size="n"))
+    findings = cudalint(*OPTIONS, "--warn-limits").json["findings"]
+    assert [(it["path"], it["severity"], it["is_limit"]) for it in findings] == [
+        ("a.cu", "warning", True),
+        ("b.cu", "warning", False),
+    ]
+
+
 def test_a_limit_inside_stated_ranges_is_a_warning(cudalint, write):
     write("a.cu", ROWS_IN_Y)
     write("cudalint.toml", "[input-ranges]\nrows = [1, 100000]")
