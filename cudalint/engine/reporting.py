@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
+from copy import copy
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cudalint.engine import registry
 from cudalint.engine.errors import UsageError, unknown
@@ -13,12 +15,14 @@ from cudalint.engine.results.merging import merge_reports
 from cudalint.engine.results.ownership import Owners
 from cudalint.engine.results.records import ReportResult
 from cudalint.engine.run import Checker
-from cudalint.engine.settings.keys import Settings
+from cudalint.engine.settings.keys import LARGEST_INPUT, Settings
 from cudalint.engine.survey import Survey, Surveyor
 from cudalint.engine.texts import Texts
 from cudalint.reports import KernelReport
 
-_LARGEST_INPUT = 2**63 - 1
+if TYPE_CHECKING:
+    from cudalint.engine.results.revision import Revision
+
 _MAX_NAMES_SHOWN = 12
 
 
@@ -31,7 +35,7 @@ class Reporter:
         options: Mapping[str, Any],
     ) -> None:
         for name, value in inputs.items():
-            if type(value) is not int or not 0 <= value <= _LARGEST_INPUT:
+            if type(value) is not int or not 0 <= value <= LARGEST_INPUT:
                 raise UsageError(f"--input: {name}: expected a size from 0 up, not {value!r}")
         if since is not None and (options.get("nvcc") or options.get("ptxas_log")):
             raise UsageError("--since compares estimates, and takes neither --nvcc nor --ptxas-log")
@@ -58,13 +62,13 @@ class Reporter:
         )
         earlier: tuple[KernelReport, ...] = ()
         if checker.revision:
-            old_survey = surveyor.survey(Texts(checker.revision.changed_texts(survey)))
+            old_survey = _survey_at(checker.revision, survey, surveyor)
             # A file that fails at one revision has lost or gained no kernels by that.
             failed = {it.path for it in (*survey.coverage.failed, *old_survey.coverage.failed)}
             earlier = _kernels_of(old_survey, surveyor)
             before, after = (
-                [it for it in each if it.location.path not in failed and self._is_wanted(it)]
-                for each in (earlier, kernels)
+                [it for it in side if it.location.path not in failed and self._is_wanted(it)]
+                for side in (earlier, kernels)
             )
             changes = tuple(changes_between(before, after))
             changed = tuple(it.after for it in changes if it.after)
@@ -105,6 +109,15 @@ class Reporter:
             findings=owners.belonging_to(result.findings, wanted),
             limits=owners.belonging_to(result.limits, wanted),
         )
+
+
+def _survey_at(revision: Revision, survey: Survey, surveyor: Surveyor) -> Survey:
+    """No search of the disk finds a deleted file, so each is named, with its text as if unsaved."""
+    folders = [os.path.abspath(path) for path in surveyor.paths if os.path.isdir(path)]
+    deleted = revision.deleted_texts(folders, survey) if folders else {}
+    widened = copy(surveyor)
+    widened.paths = [*surveyor.paths, *deleted]
+    return widened.survey(Texts(deleted | revision.changed_texts(survey)))
 
 
 def _kernels_of(survey: Survey, surveyor: Surveyor) -> tuple[KernelReport, ...]:

@@ -45,7 +45,10 @@ class DeviceCode(NamedTuple):
 def inspect(path: str) -> DeviceCode:
     if not os.access(path, os.R_OK):  # It may hold kernels, so it fails with the reason.
         return DeviceCode(True, None)
-    data = searchable_text(path)
+    return inspect_text(path, searchable_text(path))
+
+
+def inspect_text(path: str, data: bytes) -> DeviceCode:
     is_hip = path.lower().endswith(_HIP_SUFFIX)
     if not is_hip and not any(hint in data for hint in _HINTS):
         return DeviceCode(False, None)

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from programs import BIG_FRAME, KERNEL, TRANSPOSE, launching
+from programs import BIG_FRAME, IN_PYTHON, KERNEL, TRANSPOSE, launching
 
 ROWS = """\
 __global__ void clear(float *x, int hidden) {
@@ -196,6 +196,48 @@ def test_a_pull_request_gets_changes_and_new_findings(cudalint, write):
     assert "| `transpose` `b.cu:1` | static shared memory | 4,224 B | 4 KiB | better |" in text
     assert "- **note** `bank-conflict` at `b.cu:5`: " in text
     assert "block-too-large" not in text
+
+
+def trends(run):
+    assert run.returncode == 0, run.stderr
+    return [(it["path"], it["name"], it["trend"]) for it in run.json["changes"]]
+
+
+@pytest.mark.usefixtures("committed")
+def test_the_kernels_of_a_deleted_file_are_removed(cudalint, git, tmp_path):
+    (tmp_path / "b.cu").unlink()
+    git("mv", "c.cu", "moved.cu")
+    since = ("report", "--since=HEAD", "--format=json")
+    assert trends(cudalint(*since)) == [("b.cu", "transpose", "removed")]
+    assert trends(cudalint(*since, "--kernel=transpose")) == [("b.cu", "transpose", "removed")]
+    assert trends(cudalint(*since, "--exclude=b.cu")) == []
+    assert trends(cudalint(*since, "a.cu")) == []
+    assert "transpose" in cudalint("report", "--since=HEAD", "--format=html").stdout
+
+
+def test_deleted_files_count_as_a_search_would_have_taken_them(cudalint, git, write):
+    taken = {"a.cuh": KERNEL, "b.cpp": launching(256), "c.py": IN_PYTHON}
+    passed_over = {"hip.cpp": "#include <hip/hip_runtime.h>\n" + KERNEL, ".old/a.cu": KERNEL}
+    for name, text in (taken | passed_over).items():
+        write(f"src/gone/{name}", text)
+    write("src/kept.cu", TRANSPOSE)
+    write("src2/a.cu", KERNEL)
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "first")
+    git("rm", "-r", "src/gone", "src2")
+    git("commit", "-m", "second")
+    assert trends(cudalint("report", "src", "--since=HEAD^", "--format=json")) == [
+        (os.path.join("src", "gone", name), "fill", "removed") for name in taken
+    ]
+
+
+@pytest.mark.usefixtures("committed")
+def test_a_file_that_is_only_absent_from_its_place_is_not_deleted(cudalint, git, tmp_path):
+    (tmp_path / "b.cu").rename(tmp_path / "unstaged.cu")
+    git("update-index", "--skip-worktree", "c.cu")  # as a sparse checkout does
+    (tmp_path / "c.cu").unlink()
+    assert trends(cudalint("report", "--since=HEAD", "--format=json")) == []
 
 
 @pytest.mark.usefixtures("committed")

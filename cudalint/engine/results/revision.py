@@ -10,16 +10,21 @@ import contextlib
 import io
 import os
 from collections.abc import Collection, Iterable, Iterator
+from itertools import takewhile
 
 from cudalint.engine.errors import UsageError
 from cudalint.engine.paths import display_path, is_within, portable_path
 from cudalint.engine.survey import Survey
 from cudalint.sources import git
 from cudalint.sources.decoding import decode
-from cudalint.sources.project import repository_root
+from cudalint.sources.device_code import Platform, inspect_text
+from cudalint.sources.discovery import CUDA_SUFFIXES, PYTHON_SUFFIXES
+from cudalint.sources.file_kinds import CPP_SUFFIXES, is_cpp
+from cudalint.sources.project import ancestors, is_foreign_folder, repository_root
 from cudalint.sources.source import SourceError
 
 _PARTIAL_CLONE_KEYS = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+_SUFFIXES = (*CUDA_SUFFIXES, *CPP_SUFFIXES, *PYTHON_SUFFIXES)
 
 
 class Revision:
@@ -61,6 +66,38 @@ class Revision:
             if text.replace("\r\n", "\n").split("\n") != survey.texts.lines(path):
                 old[path] = text
         return old
+
+    def deleted_texts(self, folders: Iterable[str], survey: Survey) -> dict[str, str]:
+        """The old text of each file that a search of `folders` took then, and that is gone.
+
+        One that was renamed is left out: `changed_texts` has its text under the new name.
+        """
+        blobs, _ = self._listing()
+        gone = {name: path for folder in folders for name, path in self._gone_from(folder, blobs)}
+        for name in self._left_out_of_checkout() if gone else ():
+            gone.pop(name, None)
+        read = {portable_path(os.path.realpath(path), self._root) for path in survey.settings}
+        for before, after in self._renames() if gone else ():
+            if after in read:
+                gone.pop(before, None)
+        texts = zip(gone.values(), self._texts([blobs[name] for name in gone]), strict=True)
+        return {path: text for path, text in texts if not is_cpp(path) or _is_cuda(path, text)}
+
+    def _gone_from(self, folder: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Yield each file's name in git, and its path as `folder` is spelled."""
+        top = portable_path(os.path.realpath(folder), self._root)
+        prefix = "" if top == os.curdir else f"{top}/"
+        for name in names:
+            if name.startswith(prefix) and name.lower().endswith(_SUFFIXES):
+                path = os.path.normpath(os.path.join(folder, name.removeprefix(prefix)))
+                between = takewhile(lambda it: it != folder, ancestors(os.path.dirname(path)))
+                if not os.path.lexists(path) and not any(map(is_foreign_folder, between)):
+                    yield name, path
+
+    def _left_out_of_checkout(self) -> list[str]:
+        """A sparse checkout lacks files that nobody deleted."""
+        records = git.fields(self._git("ls-files", "-t", "-z"))
+        return [it.removeprefix("S ") for it in records if it.startswith("S ")]
 
     def _listing(self) -> tuple[dict[str, str], tuple[str, ...]]:
         """Each file's blob, and the submodules."""
@@ -106,3 +143,8 @@ class Revision:
                 f"`git diff --stat {self._name}` gets them"
             )
         return UsageError(f"--since: {reason}")
+
+
+def _is_cuda(path: str, text: str) -> bool:
+    code = inspect_text(path, text.encode(errors="replace"))
+    return code.has_kernels_or_launches and code.platform is not Platform.HIP

@@ -12,6 +12,7 @@ from cudalint.sources.patterns import Patterns
 
 LINT_FORMATS = ("full", "concise", "statistics", "json", "sarif", "github", "gitlab")
 FAILING_LEVELS = ("error", "warning", "note", "never")
+LARGEST_INPUT = 2**63 - 1
 
 
 class Settings(NamedTuple):

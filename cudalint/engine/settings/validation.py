@@ -9,7 +9,7 @@ from typing import Any
 
 from cudalint.engine import registry
 from cudalint.engine.errors import unknown
-from cudalint.engine.settings.keys import FAILING_LEVELS, LINT_FORMATS
+from cudalint.engine.settings.keys import FAILING_LEVELS, LARGEST_INPUT, LINT_FORMATS
 from cudalint.findings import Severity
 from cudalint.gpu.catalogue import Gpu, custom_gpu
 from cudalint.gpu.sizes import parse_size
@@ -17,7 +17,6 @@ from cudalint.sources.patterns import Patterns
 
 _STANDARDS = ("c++03", "c++11", "c++14", "c++17", "c++20", "c++23")
 _NAME = r"[A-Za-z_]\w*"
-_LARGEST_INPUT = 2**63 - 1
 
 
 def validate(key: str, value: object, folder: str) -> Any:
@@ -137,7 +136,7 @@ def _input_ranges(value: object) -> dict[str, tuple[int, int]]:
     ranges = {}
     for name, ends in _table(value).items():
         match ends:
-            case [int(low), int(high)] if -_LARGEST_INPUT <= low <= high <= _LARGEST_INPUT:
+            case [int(low), int(high)] if -LARGEST_INPUT <= low <= high <= LARGEST_INPUT:
                 ranges[name] = (low, high)
             case _:
                 raise ValueError(f"{name}: expected [lowest, highest], not {ends!r}")
