@@ -146,8 +146,7 @@ def _after_fixing(
         if any(change.path != path for change in fixes.changes):
             streams.tell(["Fixes in included files were not written; name those files instead."])
         after = next((it.after for it in fixes.changes if it.path == path), decoded.text)
-        sys.stdout.buffer.write(decoded.encode(after))
-        sys.stdout.buffer.flush()
+        streams.show_bytes(decoded.encode(after))
         sys.stderr.write(_rendered(result, settings, sys.stderr))
     closing = [f"Fixed {_extent(fixes)}."] if fixes.changes else []
     return _conclude(result, settings, closing + _totals(result, settings, namespace))

@@ -32,7 +32,7 @@ def run(arguments: list[str]) -> int:
         "--strict",
         action="store_true",
         default=None,
-        help="strict findings; the envelope always is",
+        help="also list limits, and faults at any other size",
     )
     add_analysis_options(parser)
     namespace = parser.read(arguments)

@@ -35,7 +35,8 @@ def run(arguments: list[str]) -> int:
     linted = Linted(place.path, options_of(namespace))
     sightings = linted.at(place)
     if not sightings:
-        for path, reason in linted.failed:
+        if linted.failed:
+            path, reason = linted.failed[0]
             raise UsageError(f"{display_path(path)} was not analysed: {reason}")
         streams.tell(_hidden(linted, place) or [_no_finding(linted, place)])
         return 1
@@ -51,8 +52,10 @@ def run(arguments: list[str]) -> int:
             streams.tell([f"There is also {what}; give that place, or --select its rule."])
         elif len(plans) > 1:
             streams.tell([f"This program is for {what}."])
-    streams.tell([] if chosen else _hidden(linted, place))
-    return 0 if chosen else 1
+    if chosen:
+        return 0
+    streams.tell(_hidden(linted, place))
+    return 1
 
 
 def _parser() -> Parser:

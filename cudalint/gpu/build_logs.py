@@ -61,7 +61,8 @@ def read_records(text: str) -> list[Record]:
     for line in _COLOUR.sub("", text).replace("\xa0", " ").splitlines():
         number = _MSBUILD_JOB.match(line)
         job = jobs.setdefault(number[1] if number else "", _Job())
-        if record := job.read_nvlink(line) if "nvlink info" in line else job.read_ptxas(line):
+        read = job.read_nvlink if "nvlink info" in line else job.read_ptxas
+        if record := read(line):
             records.append(record)
     return records
 

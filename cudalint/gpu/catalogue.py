@@ -103,16 +103,14 @@ class Gpu(NamedTuple):
 
 @cache
 def all_architectures() -> tuple[Architecture, ...]:
-    return tuple(
-        Architecture._make(
-            (
-                *map(int, row["cc"].split(".")),
-                *(int(row[column]) for column in Architecture._fields[2:-1]),
-                "",
-            )
-        )
-        for row in _read_table("architectures.csv")
-    )
+    return tuple(map(_architecture, _read_table("architectures.csv")))
+
+
+def _architecture(row: dict[str, str]) -> Architecture:
+    """Each limit has a column of its own name."""
+    major, minor = map(int, row["cc"].split("."))
+    limits = (int(row[name]) for name in Architecture._fields[2:-1])
+    return Architecture._make((major, minor, *limits, ""))
 
 
 @cache

@@ -55,10 +55,12 @@ class Changed(NamedTuple):
 
 def headline(result: ReportResult, revision: str | None = None) -> str:
     since = f"since {revision or result.since}"
-    kernels = {(it.kernel.location, it.kernel.name): it.trend for it in result.changes[::-1]}
+    kernels: dict[tuple[Location, str], str] = {}
+    for change in result.changes:  # the worst of a kernel's instantiations comes first
+        kernels.setdefault((change.kernel.location, change.kernel.name), change.trend)
     if not kernels:
         return f"No kernel's figures have changed {since}."
-    trends = Counter(reversed(kernels.values()))
+    trends = Counter(kernels.values())
     details = ", ".join(f"{number:,} {trend}" for trend, number in trends.items())
     return f"{count(len(kernels), 'kernel')} changed {since}: {details}."
 

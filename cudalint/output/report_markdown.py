@@ -14,7 +14,6 @@ from cudalint.output.text import Style, count, joined
 
 # GitHub takes 65,536 characters in a comment, and there are up to three lists.
 _MAX_LIST_CHARACTERS = 20_000
-_CAUSES_SHOWN = 3
 
 
 def render(result: ReportResult, _: Style) -> str:
@@ -29,8 +28,11 @@ def render(result: ReportResult, _: Style) -> str:
         ]
     else:
         lead = comparison.headline(result, code(result.since))
-        sections = [_changes(result), _findings("New findings", result.findings)]
-        sections.append(_gaps(result.coverage._replace(unchecked=())))
+        sections = [
+            _changes(result),
+            _findings("New findings", result.findings),
+            _gaps(result.coverage._replace(unchecked=())),
+        ]
     blocks = [["### cudalint report"], [f"{lead} Targets: {prose(gpus)}."], *map(list, sections)]
     return "\n".join(joined(block) for block in blocks if block)
 
@@ -64,11 +66,7 @@ def _gaps(coverage: Coverage) -> Iterator[str]:
         for path, reason in coverage.failed
     ]
     items += [f"- {code(display_path(path))}: {prose(text)}" for path, text in coverage.notices]
-    causes = unchecked.causes(coverage.unchecked)
-    items += [f"- {prose(str(cause))}" for cause in causes[:_CAUSES_SHOWN]]
-    if rest := causes[_CAUSES_SHOWN:]:
-        places = count(sum(cause.places for cause in rest), "place")
-        items.append(f"- {places}: {count(len(rest), 'other cause')}.")
+    items += [f"- {prose(line)}" for line in unchecked.costliest(coverage.unchecked)]
     if items:
         yield from ("#### Not checked", "", *_cut(items, "item"))
 

@@ -11,8 +11,6 @@ from cudalint.findings import Finding, Severity
 from cudalint.output import unchecked
 from cudalint.output.text import Style, count, position, printable
 
-_CAUSES_SHOWN = 3
-
 
 def gaps(coverage: Coverage, verbose: bool, style: Style) -> Iterator[str]:
     """In the form of `concise` lines, so that an editor lists them too."""
@@ -29,7 +27,7 @@ def totals(result: CheckResult, verbose: bool, style: Style) -> Iterator[str]:
     coverage = result.coverage
     if not coverage.files and not coverage.failed:
         yield "No CUDA files found."
-        yield from _costliest(coverage, verbose)
+        yield from _not_checked(coverage, verbose)
         return
     levels = Counter(finding.severity for finding in result.findings)
     found = ", ".join(
@@ -42,7 +40,7 @@ def totals(result: CheckResult, verbose: bool, style: Style) -> Iterator[str]:
             f"for {printable(', '.join(gpu.name for gpu in coverage.gpus))} "
             f"({count(coverage.kernels, 'kernel')}, {_share(coverage)})."
         )
-    yield from _costliest(coverage, verbose)
+    yield from _not_checked(coverage, verbose)
     if coverage.failed:
         failed = count(len(dict(coverage.failed)), "file")
         yield style.severity(Severity.ERROR, f"{failed} could not be analysed.")
@@ -68,13 +66,10 @@ def percent(coverage: Coverage) -> str:
     return f"{int(coverage.percent_checked)}%"
 
 
-def _costliest(coverage: Coverage, verbose: bool) -> Iterator[str]:
-    if causes := unchecked.causes(coverage.unchecked):
+def _not_checked(coverage: Coverage, verbose: bool) -> Iterator[str]:
+    if coverage.unchecked:
         yield "Not checked:" if verbose else "Not checked (--verbose lists each place):"
-        yield from (f"  {printable(str(cause))}" for cause in causes[:_CAUSES_SHOWN])
-    if rest := causes[_CAUSES_SHOWN:]:
-        places = count(sum(cause.places for cause in rest), "place")
-        yield f"  {places}: {count(len(rest), 'other cause')}."
+        yield from (f"  {printable(line)}" for line in unchecked.costliest(coverage.unchecked))
 
 
 def fixable(findings: Sequence[Finding]) -> Iterator[str]:

@@ -54,9 +54,8 @@ def table(rows: Sequence[Sequence[str]], alignment: str, style: Style) -> list[s
     """The first row is the heading. `alignment` has a `<` or `>` for each column."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = [
-        "  ".join(map(format, row, map("{}{}".format, alignment, widths))).rstrip() for row in cells
-    ]
+    formats = [f"{side}{width}" for side, width in zip(alignment, widths, strict=False)]
+    lines = ["  ".join(map(format, row, formats)).rstrip() for row in cells]
     return [style.faint(lines[0]), *lines[1:]]
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from cudalint.output.text import count
 from cudalint.records import NamedTuple
 from cudalint.reports import QUESTIONS, Unchecked
+
+_CAUSES_SHOWN = 3
 
 
 class Cause(NamedTuple):
@@ -26,6 +28,15 @@ def causes(entries: Iterable[Unchecked]) -> list[Cause]:
         grouped.setdefault(entry.cause, []).append(entry)
     found = [Cause(group[0], len(group)) for group in grouped.values()]
     return sorted(found, key=lambda cause: -cause.places)
+
+
+def costliest(entries: Iterable[Unchecked]) -> Iterator[str]:
+    """A line for each of the first few causes, and one for all the others."""
+    ranked = causes(entries)
+    yield from map(str, ranked[:_CAUSES_SHOWN])
+    if rest := ranked[_CAUSES_SHOWN:]:
+        places = count(sum(cause.places for cause in rest), "place")
+        yield f"{places}: {count(len(rest), 'other cause')}."
 
 
 def sentence(entry: Unchecked) -> str:

@@ -87,17 +87,17 @@ def _sectors(addresses: Addresses, width_bytes: int) -> Picture:
         is_wasteful = len(own) * width_bytes < SECTOR_BYTES
         targets.append(Target(margin + column, "", used, is_wasteful, is_apart))
     moved = sectors(addresses, width_bytes).actual
+    caption = (
+        f"The warp moves {count(moved, 'sector')} of {SECTOR_BYTES} B, {moved * SECTOR_BYTES:,} B "
+        f"in all, and this access uses the {len(distinct) * width_bytes:,} B that are filled in."
+    )
+    if any(it.follows_a_gap for it in targets):
+        caption += " A dot stands for memory in between."
     return Picture(
         tuple(
             None if it is None else margin + touched.index(it // SECTOR_BYTES) for it in addresses
         ),
         tuple(targets),
         "sectors",
-        f"The warp moves {count(moved, 'sector')} of {SECTOR_BYTES} B, {moved * SECTOR_BYTES:,} B "
-        f"in all, and this access uses the {len(distinct) * width_bytes:,} B that are filled in."
-        + (
-            " A dot stands for memory in between."
-            if any(it.follows_a_gap for it in targets)
-            else ""
-        ),
+        caption,
     )

@@ -53,13 +53,12 @@ def _reach(sizes: Sizes, access: Access) -> tuple[int, int]:
         low, high = sizes.span(access, widen)
         if high <= _LOOSE_BYTES:
             return low, max(high, 0) + access.size_bytes
-    furthest = None
-    if not access.offset.traits & UNKNOWABLE:
-        path = tuple(map(sizes.exact, access.at.path))
-        furthest = sizes.furthest(sizes.exact(access.offset), path)
+    if access.offset.traits & UNKNOWABLE:
+        return 0, _LOOSE_BYTES + access.size_bytes
+    path = tuple(map(sizes.exact, access.at.path))
+    furthest = sizes.furthest(sizes.exact(access.offset), path)
     if furthest is None:
-        is_known = not access.offset.traits & UNKNOWABLE
-        furthest = sizes.span(access, sizes.exact)[1] if is_known else _LOOSE_BYTES
+        furthest = sizes.span(access, sizes.exact)[1]
     return 0, furthest + access.size_bytes
 
 

@@ -35,7 +35,8 @@ def of_overrun(stage: Stage, overrun: Overrun) -> Check:
         raise Refusal(f"`{region.name}` lies in registers or in the thread's stack, {_UNSEEN}")
     if region not in stage.buffers and region.variable:
         raise Refusal(f"`{region.name}` lies among the module's other variables, {_UNSEEN}")
-    if overrun.extent.source is Source.MEMORY:
+    is_allocated = overrun.extent.source is Source.MEMORY
+    if is_allocated:
         size, position = overrun.size, overrun.position
     else:
         size = _bytes_meant(stage, overrun)
@@ -48,8 +49,7 @@ def of_overrun(stage: Stage, overrun: Overrun) -> Check:
     if is_watched:
         return Check("find_overrun", {"buffer": Whole(buffer.name)})
     # With an implied extent, the witness's thread may land in the next row, and another outside.
-    is_own = overrun.extent.source is Source.MEMORY
-    return sanitized(stage, "memcheck", overrun.verdict.scenario if is_own else None)
+    return sanitized(stage, "memcheck", overrun.verdict.scenario if is_allocated else None)
 
 
 def _of_shared(stage: Stage, overrun: Overrun) -> Check:

@@ -78,8 +78,8 @@ class Sizes:
 
     def known(self, term: Term, what: str) -> int:
         """Return a number that may not be made up."""
-        for unknown in leaves_with(UNKNOWABLE, [term])[:1]:
-            raise Refusal(f"{what} depends on what cudalint cannot see: {unknown.name}")
+        if unknown := leaves_with(UNKNOWABLE, [term]):
+            raise Refusal(f"{what} depends on what cudalint cannot see: {unknown[0].name}")
         return int(self.value(term, what))
 
     def first(self, offset: Term, conditions: Path) -> int | None:

@@ -15,21 +15,21 @@ from pygls.uris import to_fs_path
 
 import cudalint
 from cudalint.engine.errors import describe_bug
+from cudalint.engine.settings.configuration import FILE_NAMES
 from cudalint.engine.settings.validation import KEYS
 from cudalint.engine.texts import Texts
 from cudalint.server.analysts import Analysts
 from cudalint.server.conversion import FIRST_LINE, Converter, hint, problem
 from cudalint.server.hover import hover
 from cudalint.server.keeping import Parsed, kept
-from cudalint.sources.discovery import CUDA_SUFFIXES, PYTHON_SUFFIXES
+from cudalint.sources.discovery import CUDA_SUFFIXES, SOURCE_SUFFIXES
 from cudalint.sources.file_kinds import CPP_SUFFIXES
 
 _Result = TypeVar("_Result")
 _TYPING_PAUSE_SECONDS = 0.25
 _PATIENCE_SECONDS = 2.0
 UNDER_WAY = "the files that it calls are still being checked"
-_SUFFIXES = (*CUDA_SUFFIXES, *CPP_SUFFIXES, *PYTHON_SUFFIXES)
-_SETTINGS_FILES = ("cudalint.toml", ".cudalint.toml", "pyproject.toml", "compile_commands.json")
+_SETTINGS_FILES = (*FILE_NAMES, "compile_commands.json")
 
 
 class Server(LanguageServer):
@@ -55,7 +55,8 @@ class Server(LanguageServer):
             path: document.uri
             for document in self.workspace.text_documents.values()
             for path in [_path_of(document.uri)]
-            if path.lower().endswith(_SUFFIXES) or (document.language_id or "").startswith("cuda")
+            if path.lower().endswith(SOURCE_SUFFIXES)
+            or (document.language_id or "").startswith("cuda")
         }
 
     def converter(self, result: cudalint.CheckResult) -> Converter:

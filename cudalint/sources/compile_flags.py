@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cudalint.gpu.builds import Build
-from cudalint.gpu.catalogue import find_architecture
+from cudalint.gpu.catalogue import Architecture, find_architecture
 from cudalint.records import NamedTuple
 from cudalint.sources.command_lines import read_options
 from cudalint.sources.nvcc_options import safe_options
@@ -38,10 +39,7 @@ class CompileFlags(NamedTuple):
 
     @property
     def build(self) -> Build:
-        known = (
-            filter(None, map(find_architecture, it)) for it in (self.architectures, self.floors)
-        )
-        return Build(*map(tuple, known))
+        return Build(_looked_up(self.architectures), _looked_up(self.floors))
 
     def applied_to(self, source: Source) -> Source:
         return replace(
@@ -118,5 +116,9 @@ def _codes(values: dict[str, list[str]]) -> list[str]:
 
 
 def _architectures(codes: list[str]) -> tuple[str, ...]:
-    found = {find_architecture(code.partition("_")[2]) for code in codes}
-    return tuple(arch.name for arch in sorted(arch for arch in found if arch is not None))
+    found = _looked_up(code.partition("_")[2] for code in codes)
+    return tuple(arch.name for arch in sorted(set(found)))
+
+
+def _looked_up(names: Iterable[str]) -> tuple[Architecture, ...]:
+    return tuple(filter(None, map(find_architecture, names)))

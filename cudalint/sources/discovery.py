@@ -6,11 +6,13 @@ import os
 from collections.abc import Container, Iterable
 
 from cudalint.records import NamedTuple
+from cudalint.sources.file_kinds import CPP_SUFFIXES
 from cudalint.sources.patterns import Patterns
 from cudalint.sources.source import SourceError
 
 CUDA_SUFFIXES = (".cu", ".cuh")
 PYTHON_SUFFIXES = (".py", ".ipynb")
+SOURCE_SUFFIXES = (*CUDA_SUFFIXES, *CPP_SUFFIXES, *PYTHON_SUFFIXES)
 
 
 class Discovery(NamedTuple):

@@ -13,15 +13,14 @@ from contextlib import suppress
 from functools import cache, cached_property
 from itertools import chain
 
-from cudalint.sources.discovery import CUDA_SUFFIXES, PYTHON_SUFFIXES, discover
-from cudalint.sources.file_kinds import CPP_SUFFIXES, is_header, searchable_text
+from cudalint.sources.discovery import SOURCE_SUFFIXES, discover
+from cudalint.sources.file_kinds import is_header, searchable_text
 from cudalint.sources.includes import included_names
 from cudalint.sources.project import is_foreign_folder, is_shared_folder
 
 # By path, the file's stamp and one fact about it, as text.
 Table = dict[str, tuple[str, str]]
 
-_SUFFIXES = (*CUDA_SUFFIXES, *CPP_SUFFIXES, *PYTHON_SUFFIXES)
 _MAX_ENTRIES_WITHOUT_IGNORES = 30_000
 _MAX_NAMES_SEARCHED = 16  # for more, splitting a file into words is quicker than searching it
 _MAX_KEPT_BYTES = 32 << 20  # each worker that is forked inherits them
@@ -213,7 +212,8 @@ def _indexed_files(root: str) -> list[str]:
                 if entries > _MAX_ENTRIES_WITHOUT_IGNORES and goes_down:
                     return list(discover([root], also=_AnyIndexed()).files)
                 if not entry.is_dir(follow_symlinks=False):
-                    files += [entry.path] if entry.name.lower().endswith(_SUFFIXES) else []
+                    if entry.name.lower().endswith(SOURCE_SUFFIXES):
+                        files.append(entry.path)
                 elif goes_down and not is_foreign_folder(entry.path):
                     pending.append(entry.path)
     return files
@@ -221,4 +221,4 @@ def _indexed_files(root: str) -> list[str]:
 
 class _AnyIndexed:
     def __contains__(self, path: object) -> bool:
-        return str(path).lower().endswith(_SUFFIXES)
+        return str(path).lower().endswith(SOURCE_SUFFIXES)

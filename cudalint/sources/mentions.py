@@ -85,7 +85,8 @@ class Mentions:
         for brace in _BRACE.finditer(code):
             if depth:
                 depth += 1 if brace[0] == b"{" else -1
-                found += [] if depth else [_definition(heading, around, start, brace.end())]
+                if not depth:
+                    found.append(_definition(heading, around, start, brace.end()))
             elif brace[0] == b"}":
                 del around[-1:]
             else:
@@ -96,7 +97,9 @@ class Mentions:
                     depth = 1
                 else:
                     around.append(heading)
-        return found + ([_definition(heading, around, start, len(code))] if depth else [])
+        if depth:  # the last body was left open
+            found.append(_definition(heading, around, start, len(code)))
+        return found
 
     @cached_property
     def defined(self) -> dict[str, list[Definition]]:

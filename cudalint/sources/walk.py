@@ -72,6 +72,7 @@ class Walk:
             self.files.append(path)
         elif self._inspect(path).has_kernels_or_launches:
             self.cxx_files.append(path)
-        if self._inspect(path).platform if is_cxx else not is_python(path):
+        shows_platform = self._inspect(path).platform if is_cxx else not is_python(path)
+        if shows_platform:
             for place in ancestors(path):
                 self._with_platform.setdefault(place, []).append(path)

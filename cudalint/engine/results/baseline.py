@@ -101,7 +101,8 @@ def _started_from(entries: Iterable[Entry], is_chosen: Callable[[str], bool]) ->
     """Only the file in which a route starts, at its outermost call, shows that it is gone."""
     for entry in entries:
         if (site := entry.site) is None:
-            yield from [entry] if is_chosen(entry.path) else []
+            if is_chosen(entry.path):
+                yield entry
             continue
         calls = [it for it in site.calls if is_chosen(it.via[-1][0] if it.via else site.path)]
         if calls:

@@ -61,14 +61,14 @@ def read_comments(path: str, texts: Texts) -> Iterator[Comment]:
             )
 
 
-def without_comments(text: str, is_python: bool) -> str:
+def without_comments(text: str, in_python: bool) -> str:
     """Blank the comments and the preprocessor's directives. No character moves."""
 
     def blanked(token: re.Match[str]) -> str:
         is_comment = token[0].startswith(("/", "#"))
         return re.sub(r"[^\n]", " ", token[0]) if is_comment else token[0]
 
-    pattern = r"#[^\n]*" if is_python else rf"{_C_TOKEN}|#(?:\\\n|[^\n])*"
+    pattern = r"#[^\n]*" if in_python else rf"{_C_TOKEN}|#(?:\\\n|[^\n])*"
     return re.sub(pattern, blanked, text, flags=re.DOTALL)
 
 

@@ -101,7 +101,8 @@ class _Repairs:
                 it for it in batch if self._stays(it, trial) or _changes_rule(it, start, trial)
             ]:
                 self._drop(idle, _STAYS)
-                pending += filter(None, [[it for it in batch if it not in idle]])
+                if rest := [it for it in batch if it not in idle]:
+                    pending.append(rest)
             else:
                 good = trial
         self._dropped = {
@@ -178,7 +179,8 @@ def _parses_worse(after: CheckResult, before: CheckResult) -> bool:
 
 def save_all(result: FixResult, check: _Check, unsaved: Mapping[str, str]) -> FixResult:
     """Write the changes. A file that cannot be written keeps its findings, and counts as failed."""
-    failed = [f for it in result.changes if it.path not in unsaved and (f := _save(it))]
+    attempts = [_save(it) for it in result.changes if it.path not in unsaved]
+    failed = [failure for failure in attempts if failure]
     if not failed:
         return result
     changes = tuple(it for it in result.changes if it.path not in dict(failed))

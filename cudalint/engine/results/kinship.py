@@ -34,6 +34,7 @@ def names_of(occurrence: Occurrence) -> list[Alias]:
 
 
 def aliases_of(occurrences: Iterable[Occurrence]) -> list[Alias]:
+    """Return those names, and the same places under the kindred rules."""
     aliases: list[Alias] = []
     for finding in (finding for it in occurrences for finding in it.findings):
         rules = {finding.rule}.union(*(kin for kin in _KIN if finding.rule in kin))

@@ -23,11 +23,10 @@ class Owners:
 
     def of(self, finding: Finding) -> set[Location]:
         """Return the kernel that it lies in, or else those that it leads to or is launched with."""
-        places = (finding.location, *(note.location for note in finding.related))
-        launched = {it for site in finding.launches for it in self._launched.get(site, ())}
         if own := self._around(finding.location):
             return own
-        return launched.union(*map(self._around, places))
+        launched = {it for site in finding.launches for it in self._launched.get(site, ())}
+        return launched.union(*(self._around(note.location) for note in finding.related))
 
     def by_kernel(self, findings: Iterable[Finding]) -> dict[Location, tuple[Finding, ...]]:
         """A note that stands for several places is divided among their kernels."""

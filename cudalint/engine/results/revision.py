@@ -18,13 +18,12 @@ from cudalint.engine.survey import Survey
 from cudalint.sources import git
 from cudalint.sources.decoding import decode
 from cudalint.sources.device_code import Platform, inspect_text
-from cudalint.sources.discovery import CUDA_SUFFIXES, PYTHON_SUFFIXES
-from cudalint.sources.file_kinds import CPP_SUFFIXES, is_cpp
+from cudalint.sources.discovery import SOURCE_SUFFIXES
+from cudalint.sources.file_kinds import is_cpp
 from cudalint.sources.project import ancestors, is_foreign_folder, repository_root
 from cudalint.sources.source import SourceError
 
 _PARTIAL_CLONE_KEYS = r"^(remote\..*\.promisor|extensions\.partialclone)$"
-_SUFFIXES = (*CUDA_SUFFIXES, *CPP_SUFFIXES, *PYTHON_SUFFIXES)
 
 
 class Revision:
@@ -88,7 +87,7 @@ class Revision:
         top = portable_path(os.path.realpath(folder), self._root)
         prefix = "" if top == os.curdir else f"{top}/"
         for name in names:
-            if name.startswith(prefix) and name.lower().endswith(_SUFFIXES):
+            if name.startswith(prefix) and name.lower().endswith(SOURCE_SUFFIXES):
                 path = os.path.normpath(os.path.join(folder, name.removeprefix(prefix)))
                 between = takewhile(lambda it: it != folder, ancestors(os.path.dirname(path)))
                 if not os.path.lexists(path) and not any(map(is_foreign_folder, between)):

@@ -15,7 +15,7 @@ from cudalint.engine.settings import validation
 from cudalint.engine.settings.keys import Settings
 from cudalint.gpu.catalogue import GpuError, find_gpu
 
-_FILE_NAMES = (".cudalint.toml", "cudalint.toml", "pyproject.toml")
+FILE_NAMES = (".cudalint.toml", "cudalint.toml", "pyproject.toml")
 # These run a program or write a file, and a settings file may come from a stranger.
 _FLAGS_ONLY = ("nvcc", "fix", "unsafe-fixes", "diff", "write-baseline", "since")
 _NOT_SETTINGS = ("nvcc", "texts", "workers", "progress")
@@ -53,7 +53,7 @@ class Configuration:
         if self._fixed:
             return self._fixed
         if folder not in self._by_folder:
-            paths = filter(os.path.isfile, (os.path.join(folder, name) for name in _FILE_NAMES))
+            paths = filter(os.path.isfile, (os.path.join(folder, name) for name in FILE_NAMES))
             parent = os.path.dirname(folder)
             self._by_folder[folder] = next(filter(None, map(self._load, paths)), None) or (
                 self._defaults if parent == folder else self.for_folder(parent)

@@ -9,7 +9,7 @@ from itertools import count
 from cudalint.sources.python.arithmetic import formula
 from cudalint.sources.python.arrays import ITEM_BYTES, size_bytes
 from cudalint.sources.python.scalars import dtype_of
-from cudalint.sources.python.text import Text, concatenate
+from cudalint.sources.python.text import CUDA_COMMENT, Text, concatenate
 from cudalint.sources.python.values import (
     Array,
     Call,
@@ -41,7 +41,6 @@ _RESERVED = re.compile(
     |unsigned|using|virtual|void|volatile|dim3|min|max|ceil|floor|type|NULL""",
     re.VERBOSE,
 )
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _ARITHMETIC_TYPE = re.compile(r"\b(u?int(\d+_t)?|unsigned|long|short|char|bool|size_t|ptrdiff_t)\b")
 _KERNEL_NAME = re.compile(r"([A-Za-z_][\w:]*)(<[\w\s:,*<>-]*>)?")
 
@@ -61,10 +60,13 @@ def host_code(module: Module, limits: Mapping[str, tuple[Value, Call]]) -> Text:
 
 def _described(launch: Launch) -> Iterator[str]:
     """Tell the rules what C++ cannot: the type that Python gives each argument, and its layout."""
-    for index, value in enumerate(launch.arguments or () if launch.library else ()):
-        is_array = isinstance(value, Array | Elements)
-        dtype = value.dtype if isinstance(value, Array | Elements) else dtype_of(value)
-        is_strided = isinstance(value, Array | Elements) and value.is_strided
+    if not launch.library:
+        return
+    for index, value in enumerate(launch.arguments or ()):
+        if isinstance(value, Array | Elements):
+            dtype, is_array, is_strided = value.dtype, True, value.is_strided
+        else:
+            dtype, is_array, is_strided = dtype_of(value), False, False
         if dtype or is_strided:
             numbers = f"{index}, {ITEM_BYTES.get(dtype, 8)}, {is_array:d}, {is_strided:d}"
             yield f'__cudalint::python_argument("{launch.library}", "{dtype}", {numbers}); '
@@ -72,7 +74,7 @@ def _described(launch: Launch) -> Iterator[str]:
 
 class _Function:
     def __init__(self, module: Module) -> None:
-        self._cuda = _COMMENT.sub(" ", module.text.value)
+        self._cuda = CUDA_COMMENT.sub(" ", module.text.value)
         # A variable must not hide a kernel, nor be replaced by a macro.
         self._taken = set(re.findall(r"(\w+)\s*\(", self._cuda))
         self._taken.update(re.findall(r"#\s*define\s+(\w+)", self._cuda))
@@ -122,9 +124,9 @@ class _Function:
         return relevant
 
     def _dim3(self, value: Value) -> str:
-        is_known = type(value) is tuple and 1 <= len(value) <= 3
-        extents = value if type(value) is tuple and is_known else (Unknown(), Unknown(), Unknown())
-        return f"dim3({', '.join(map(self._number, extents))})"
+        if type(value) is not tuple or not 1 <= len(value) <= 3:
+            value = (Unknown(), Unknown(), Unknown())
+        return f"dim3({', '.join(map(self._number, value))})"
 
     def _arguments(self, launch: Launch) -> Iterator[str]:
         name = launch.kernel.name

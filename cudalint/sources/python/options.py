@@ -14,12 +14,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from cudalint.sources.python.text import HOLE, Text, concatenate
+from cudalint.sources.python.text import CUDA_COMMENT, HOLE, Text, concatenate
 from cudalint.sources.python.values import Value
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)((?:[^\n\\]|\\.)*)", re.MULTILINE | re.DOTALL)
 _BRANCHING = r"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)(?:[^\n\\]|\\\n?)*"
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _MAY_NAME_A_MACRO = re.compile(rf"\s*(?:-[DU]\s*\w*|--(?:un)?define-macro[ =]\w*|-*){HOLE}")
 _DEFINED = re.compile(r"(?:-[DU]\s*|--(?:un)?define-macro[ =])(\w+)")
 _GUARD = re.compile(r"\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+\1[ \t]*\n")
@@ -38,7 +37,7 @@ def applied(text: Text, options: Value) -> tuple[Text, tuple[str, ...]]:
     )
     if len(known) == len(words):
         return text, known
-    code = _COMMENT.sub(lambda comment: re.sub(r".", " ", comment[0]), text.value)
+    code = CUDA_COMMENT.sub(lambda comment: re.sub(r".", " ", comment[0]), text.value)
     pieces, done = [], 0
     for start, end in sorted(_open_conditionals(code, set(_DEFINED.findall(" ".join(known))))):
         if start < done:

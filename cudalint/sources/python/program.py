@@ -10,6 +10,10 @@ from collections import Counter
 from cudalint.sources.python.text import Text
 from cudalint.sources.source import Position
 
+MUTATORS = frozenset(
+    {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "update", "resize"}
+)
+
 _OPENING = re.compile(r"""#.*|([A-Za-z]*)('''|\"\"\"|'|")""")
 _ESCAPE = re.compile(r"""\\([\\'"abfnrtv\n]|[0-7]{1,3}|x..|u.{4}|U.{8}|N\{[^}]*\})""")
 
@@ -78,11 +82,6 @@ def changed_names(tree: ast.AST) -> set[str]:
             case ast.Call(ast.Attribute(ast.Name(name), method)) if method in MUTATORS:
                 names.add(name)
     return names
-
-
-MUTATORS = frozenset(
-    {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "update", "resize"}
-)
 
 
 def _character_offsets(written: str) -> list[int]:

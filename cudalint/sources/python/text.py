@@ -14,6 +14,8 @@ MAX_LENGTH = 4_000_000
 # whatever depends on it is unknown.
 HOLE = "__python_unknown"
 
+CUDA_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+
 
 @dataclass(frozen=True)
 class Text:
