@@ -22,11 +22,12 @@ from cudalint.ir.program import Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.types import BOOL, UNSIGNED, IntType, Type
 from cudalint.ir.walk import Node, children
+from cudalint.regexes import regex
 from cudalint.symbolic.terms.term import Term
 
 _ARITHMETIC = ("+", "-", "*", "/", "%", "<<", ">>")
-_END_OF_STATEMENT = re.compile(rb"[\s)]*;")
-_NARROW_TYPE = re.compile(rb"(?<=[;{(\s])(unsigned\s+int|unsigned|int|u?int32_t)\s+$")
+_END_OF_STATEMENT = regex(rb"[\s)]*;")
+_NARROW_TYPE = regex(rb"(?<=[;{(\s])(unsigned\s+int|unsigned|int|u?int32_t)\s+$")
 
 
 def widen_product(launch: Launch, graph: CallGraph, term: Term) -> Fix | None:

@@ -8,7 +8,6 @@ The solver is asked for an `n` with which the end of the fill lies past that of 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
@@ -19,6 +18,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.types import PointerType
 from cudalint.records import NamedTuple
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Direction, Event, Trace, Transfer
 from cudalint.symbolic.evaluate.host_calls import HostCall
 from cudalint.symbolic.evaluate.memory import has_made_up_size
@@ -38,7 +38,7 @@ from cudalint.symbolic.terms.term import (
     subterms,
 )
 
-_FLOAT_BUT_ZERO = re.compile(r"-?(?=.*[1-9])\d*\.\d*[fF]?")
+_FLOAT_BUT_ZERO = regex(r"-?(?=.*[1-9])\d*\.\d*[fF]?")
 _MOST_COPIES = 256  # that are asked about, for one run of host code
 
 

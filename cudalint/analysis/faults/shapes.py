@@ -9,7 +9,6 @@ launch.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -21,6 +20,7 @@ from cudalint.analysis.program.view import View, question
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import LONG
 from cudalint.records import NamedTuple
+from cudalint.regexes import regex
 from cudalint.sources.discovery import is_python
 from cudalint.symbolic.evaluate.collective_events import BlockCall
 from cudalint.symbolic.evaluate.events import Barrier, Event, Scope
@@ -46,7 +46,7 @@ from cudalint.symbolic.terms.term import (
 if TYPE_CHECKING:
     from cudalint.analysis.threads.folds import Misfit, Reduction
 
-_PLAIN_CALL = re.compile(r"cudaLaunchKernel\b")
+_PLAIN_CALL = regex(r"cudaLaunchKernel\b")
 
 
 class ShapeFault(NamedTuple):

@@ -30,6 +30,7 @@ _CXX20_ERROR = regex(
     r"C\+\+20|'auto' not allowed in function prototype"
     r"|named '(?:\w*integral|floating_point|same_as|convertible_to|derived_from)'"
 )
+_SEMICOLON = regex(rb"\s*;")
 _SIMPLE_STATEMENTS = kinds.EXPRESSIONS | {kinds.DECLARATION, kinds.RETURN, kinds.ASM}
 
 
@@ -165,7 +166,7 @@ class Repairs:
                     self.edits.hidden_errors.append(Error("", file, value.start))
                     self.edits.overwrite(file, value.start, value.end, self.edits.placeholder())
                     return
-        ending = re.compile(rb"\s*;").match(file.code, span.end)
+        ending = _SEMICOLON.match(file.code, span.end)
         end = ending.end() if ending and statement.kind != kinds.DECLARATION else span.end
         self.edits.blanked.append(Span(span.file, span.start, end))
         self.edits.overwrite(file, span.start, end, b";")

@@ -18,6 +18,7 @@ from cudalint.sources import scanning, scopes
 
 _UNFINISHED = regex(r"unterminated (?:conditional|/\*)|#(?:endif|else|elif) without #if")
 _PUNCTUATION = regex(r"expected (?:';'|'[)\]]'$|expression$)")
+_LINE_END = regex(rb"[ \t\r]*[\n}]")
 _PAIRS = {b"(": b")", b"[": b"]", b"{": b"}"}
 # nvcc lets a comma be missing between PTX's operands, and clang needs `template` more often.
 _LENIENT = regex(rb"\b(?:asm|__asm_*)\b|(?:\.|->|::)\s*\w+\s*<[^<]|>\s*::")
@@ -110,7 +111,7 @@ class _Checker:
         start = scopes.statement_start(code, max(error.offset - 1, 0))
         end = scopes.statement_end(code, error.offset)
         words = scanning.words(code[start:end])
-        is_line_end = re.compile(rb"[ \t\r]*[\n}]").match(code, error.offset) is not None
+        is_line_end = _LINE_END.match(code, error.offset) is not None
         lacks_names = follows_missing_names or bool(self._unknown)
         may_mislead = lacks_names or translation.project.source.origins or self._macros
         if may_mislead and not (error.message.startswith("expected ';'") and is_line_end):

@@ -30,6 +30,8 @@ _STORAGE = (b"__shared__", b"__device__", b"__constant__", b"__managed__")
 _DEVICE_CODE = regex(rb"\b(?:threadIdx|blockIdx|__shared__|(?:__[a-z]|atomic[A-Z])\w*\s*\()")
 # Only a word with another beside it, or with no operator after it, can be shown to be a macro.
 _BESIDE_A_WORD = regex(rb"\s*(?:[\w(~{}*&]|\Z)")
+_BLANKS = regex(rb"\s*")
+_LINE_END = regex(rb"[ \t\r]*(?:\n|\Z)")
 
 
 class Doubt(Enum):
@@ -171,7 +173,7 @@ class _Reader:
 
     def _governs_the_next(self, macro: Item) -> bool:
         """Ex) `MY_EACH(i, n) sum += x[i];`, or the same with the statement indented below."""
-        gap = re.compile(rb"\s*").match(self._code, macro.end)
+        gap = _BLANKS.match(self._code, macro.end)
         if not gap or not macro.has_arguments or phrases.token_at(self._code, macro.end) == b"}":
             return False
         column = macro.start - self._code.rfind(b"\n", 0, macro.start)
@@ -256,7 +258,7 @@ class _Reader:
         return bool(is_alignment or (spellings.keywords(macro.text) and not macro.has_arguments))
 
     def _ends_its_line(self, item: Item) -> bool:
-        return re.compile(rb"[ \t\r]*(?:\n|\Z)").match(self._code, item.end) is not None
+        return _LINE_END.match(self._code, item.end) is not None
 
     def _reading(
         self, macro: Item, meaning: bytes, doubt: Doubt = Doubt.NONE, keeps_arguments: bool = False

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
+from cudalint.regexes import regex
+
 
 def _word(choices: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb"(?<![a-z])(?:%b)(?![a-z])" % choices, re.IGNORECASE)
+    return regex(rb"(?<![a-z])(?:%b)(?![a-z])" % choices, re.IGNORECASE)
 
 
 HARMLESS = _word(
