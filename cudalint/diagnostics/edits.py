@@ -1,4 +1,7 @@
-"""Repairs that are one obvious edit. None is offered where the text comes from a macro."""
+"""Where a term is written, and the fixes that are one obvious edit there.
+
+None is offered where the text comes from a macro.
+"""
 
 from __future__ import annotations
 
@@ -16,12 +19,14 @@ from cudalint.ir.program import Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.types import IntType
 from cudalint.ir.walk import Node, walk
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Summary, Trace
 from cudalint.symbolic.terms.term import DIVIDED, Term, subterms
 
-_SIMPLE = re.compile(r"[\w.:]+(->[\w.]+)*|\([^()]*\)")
-_OPENING = re.compile(rb"([({])\s*$")
-_NEXT_ARGUMENT = re.compile(rb"\s*\)\s*,")
+_SIMPLE = regex(r"[\w.:]+(->[\w.]+)*|\([^()]*\)")
+_OPENING = regex(rb"([({])\s*$")
+_GROUPING = regex(rb"(?<![\w)])(\()\s*$")  # a parenthesis that opens no call
+_NEXT_ARGUMENT = regex(rb"\s*\)\s*,")
 _LOOK_BACK_BYTES = 40
 _JUMPS = (st.Break, st.Continue, st.Return)
 _STRICTER_GUARD = {"<=": "<", ">=": ">"}
@@ -137,9 +142,8 @@ def if_to_while(launch: Launch, graph: CallGraph, guard: Guard, step: Span) -> F
             # Ex) `if (int i = first(); i < n)` has no counterpart with `while`.
             if not body or body[-1].span != step or not re.fullmatch(r"if[\s(]+", head):
                 continue
-            if not any(isinstance(it, _JUMPS) for it in walk(node)) and not _lags(
-                node, body[-1], nodes
-            ):
+            has_jumps = any(isinstance(it, _JUMPS) for it in walk(node))
+            if not has_jumps and not _lags(node, body[-1], nodes):
                 keyword = node.span._replace(end=node.span.start + 2)
                 return Fix("Change `if` to `while`", (replacing(keyword, "while"),), is_safe=False)
     return None
@@ -223,7 +227,7 @@ def _element_bytes(pointer: ex.Expr) -> int | None:
 
 
 def construct_dim3(comma: Span) -> Fix | None:
-    parenthesis = written_before(comma, re.compile(rb"(?<![\w)])(\()\s*$"))
+    parenthesis = written_before(comma, _GROUPING)
     if parenthesis is None or not 1 <= comma.text.count(",") <= 2:
         return None
     # Ex) in `dim3((16, 16), 2)`, the comma gives a number.

@@ -25,7 +25,7 @@ _EXPLAINS = {
 }
 # Ex) rows that are laid too far apart also run off the end, in that very access.
 _EXPLAINS_IN_PLACE = {
-    "size-in-elements": (),
+    "size-in-elements": (),  # but see `_explains`
     "invalid-pointer": ("wrong-memory-space",),
     "array-out-of-bounds": ("missing-barrier",),
     "wrong-global-index": ("missing-bounds-guard",),
@@ -65,9 +65,8 @@ def _explains(one: Finding, other: Finding) -> bool:
     if other.cause == ONE_ELEMENT and one.rule in ("missing-bounds-guard", "off-by-one-guard"):
         return False
     in_place = _EXPLAINS_IN_PLACE.get(one.rule, ()) if one.location == other.location else ()
-    if other.rule not in (*_EXPLAINS.get(one.rule, ()), *in_place) or (
-        one.is_limit and not other.is_limit
-    ):
+    is_quieter = one.is_limit and not other.is_limit
+    if is_quieter or other.rule not in (*_EXPLAINS.get(one.rule, ()), *in_place):
         return False
     if one.route and other.route:
         return one.route == other.route

@@ -87,7 +87,7 @@ class Conflict(NamedTuple):
 
 @question("conflict")
 def in_shared_memory(view: View) -> Conflict | None:
-    """One missing barrier usually exposes several arrays at once, so one conflict says it all."""
+    """Return one, as a missing barrier usually exposes several arrays at once."""
     return _among(view, [each for each in view.launch.accesses if each.region.is_shared])
 
 
@@ -178,7 +178,8 @@ def _ordered_as_written(view: View, accesses: list[Access]) -> list[Access]:
     unmodelled = [
         it for it in events_of(view.launch.trace, Barrier) if it.scope is Scope.UNMODELLED
     ]
-    for span in [each.at.span for each in unmodelled[:1]]:
+    if unmodelled:
+        span = unmodelled[0].at.span
         line = span.file.position(span.start)[0]
         view.launch.ledger.named[span] = None
         view.give_up(Unknown(f"line {line} may synchronise threads in a way that is not modelled"))
@@ -203,8 +204,7 @@ class _Asker:
                 break
             verdict, is_presumed = self._verdict(pair, found and found.verdict)
             if verdict:
-                is_by_data = pair.picked is not None
-                found = Conflict(*pair[:3], *pair[4:7], verdict, is_by_data, is_presumed)
+                found = _conflict(pair, verdict, is_presumed)
                 if verdict.is_loud:
                     break
             elif count := self._capped_count(pair):
@@ -297,11 +297,11 @@ class _Asker:
             for slot, other in ((first, second.offset), (second, twin(first.offset))):
                 if collisions.is_any_slot(slot):
                     return collisions.within_reach(slot, other, self._view.base)
-        own = inputs_of([first.offset, second.offset])
-        own -= {bare_input(size) for size in self._view.launch.block}
+        of_block = {bare_input(size) for size in self._view.launch.block}
+        own = inputs_of([first.offset, second.offset]) - of_block
         # An input in an address is the caller's to choose, unless it also bounds an index there.
         # Ex) in `out[y * height + x]`, under `x < width && y < height`, the pitch is not.
-        bounding = _measured_in(bounds) - {bare_input(size) for size in self._view.launch.block}
+        bounding = _measured_in(bounds) - of_block
         is_tight = first.offset is second.offset or (len(own) <= 1 and own <= bounding)
         # Ex) nor is the stride of the table in `out[rows[i * stride]]` ever 0.
         loads = leaves_with(DATA, [first.offset, second.offset])
@@ -316,6 +316,20 @@ class _Asker:
             return build.negate(pair.twin.is_in_another_warp())
         is_at_once = pair.first is pair.second and not pair.is_next_round
         return TRUE if is_at_once or pair.is_in_flight else pair.twin.is_in_another_warp()
+
+
+def _conflict(pair: Pair, verdict: Verdict, is_presumed: bool) -> Conflict:
+    return Conflict(
+        pair.first,
+        pair.second,
+        pair.twin,
+        pair.is_next_round,
+        pair.is_in_one_warp,
+        pair.is_in_flight,
+        verdict,
+        is_by_data=pair.picked is not None,
+        is_presumed=is_presumed,
+    )
 
 
 def _is_kept_apart(first: Access, second: Access) -> bool:

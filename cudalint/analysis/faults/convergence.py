@@ -17,7 +17,7 @@ from itertools import chain
 from cudalint.analysis.grading import Verdict, grade
 from cudalint.analysis.program.launch import events_of
 from cudalint.analysis.program.view import View, question
-from cudalint.analysis.threads.collisions import is_any_slot, same_address
+from cudalint.analysis.threads.collisions import covering, is_any_slot, same_address
 from cudalint.analysis.threads.parting import Parting, may_differ
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.records import NamedTuple
@@ -185,9 +185,7 @@ class _Split:
             return test if all(it in fixed for it in leaves_with(UNKNOWABLE, [test])) else TRUE
 
         for store in stores:
-            at = constant(address or 0)
-            end = build.add(store.offset, constant(store.size_bytes))
-            conditions = [build.compare("<=", store.offset, at), build.compare("<", at, end)]
+            conditions = [*covering(store.offset, constant(store.size_bytes), address or 0)]
             if self._test.traits & DATA and self._test in store.at.path:
                 ranks = (
                     build.compare("!=", it, constant(scenario.chosen.get(twin(it), 0)))

@@ -237,9 +237,8 @@ def _at_caps(launch: Launch, extent: Extent) -> Path:
     is_separate = not inputs_of(open_sizes) & inputs_of([extent.size]) and inputs_of([extent.size])
     if not is_separate or extent.index.traits & COUNTER or None in caps:
         return ()
-    if any(size.op != "min" for size in open_sizes) or inputs_of([extent.index]) - inputs_of(
-        open_sizes
-    ):
+    has_other_inputs = inputs_of([extent.index]) - inputs_of(open_sizes)
+    if has_other_inputs or any(size.op != "min" for size in open_sizes):
         return ()
     return tuple(
         build.compare("==", size, cap) for size, cap in zip(open_sizes, caps, strict=True) if cap
@@ -275,10 +274,8 @@ def _after_whole_vectors(view: View, guarded: GuardedIndex) -> Gap | None:
     element_bytes = view.launch.element_bytes(write.region)
     if not write.is_write or write.size_bytes not in _VECTOR_BYTES or guard.is_inclusive:
         return None
-    lanes, division = (
-        write.size_bytes // (element_bytes or write.size_bytes),
-        division_in(guard.bound),
-    )
+    lanes = write.size_bytes // (element_bytes or write.size_bytes)
+    division = division_in(guard.bound)
     if lanes < 2 or extents.step_bytes(guard.index, write, view.telling) != write.size_bytes:
         return None
     if division and division.rounding == "down" and division.unit.value == lanes:

@@ -36,12 +36,12 @@ class ByZero(NamedTuple):
 
 def divisions_by_zero(target: Target) -> Iterator[ByZero]:
     for trace in target.file.host_traces:
-        launches = events_of(trace, LaunchEvent)
-        distinct = {it.divisor: it for it in reversed(events_of(trace, Division))}
-        for division in [*distinct.values()][::-1][:_MOST_DIVISIONS] if launches else ():
-            if not division.divisor.traits & UNKNOWABLE and (
-                found := _ask(target, trace, division)
-            ):
+        if not events_of(trace, LaunchEvent):
+            continue
+        firsts = {it.divisor: it for it in reversed(events_of(trace, Division))}
+        for division in [*reversed(firsts.values())][:_MOST_DIVISIONS]:
+            is_known = not division.divisor.traits & UNKNOWABLE
+            if is_known and (found := _ask(target, trace, division)):
                 yield found
 
 

@@ -98,18 +98,24 @@ def stale_uses(target: Target) -> Iterator[Stale]:
             if call.name != "cudaFreeAsync" and pointer.offset.value == 0
             if call.name in FREED_BY.get(_allocator(trace, pointer.region) or "", ())
         }
-        uses = Uses(target, trace)
-        freed: dict[Region, HostCall] = {}
-        for event in trace.events if releases else ():
-            region = releases.get(event) if isinstance(event, HostCall) else None
-            own = (
-                [Use(event, region, ZERO, ONE, True)] if region else uses.by(event) if freed else ()
-            )
-            for use in own:
-                release = freed.get(use.region)
-                # A fault of the host's memory alone is no matter of CUDA's.
-                is_of_cuda = use.region.space is not Space.HOST or not region
-                if release and is_of_cuda and (verdict := uses.happens(use, release)):
-                    yield Stale(freed.pop(use.region), use, verdict)
-            if region and isinstance(event, HostCall):
-                freed.setdefault(region, event)
+        if releases:
+            yield from _after_releases(Uses(target, trace), trace, releases)
+
+
+def _after_releases(uses: Uses, trace: Trace, releases: dict[HostCall, Region]) -> Iterator[Stale]:
+    freed: dict[Region, HostCall] = {}
+
+    def stale(use: Use) -> Iterator[Stale]:
+        release = freed.get(use.region)
+        if release and (verdict := uses.happens(use, release)):
+            yield Stale(freed.pop(use.region), use, verdict)
+
+    for event in trace.events:
+        if isinstance(event, HostCall) and (region := releases.get(event)):
+            # A second `free` of the host's memory is no matter of CUDA's.
+            if region.space is not Space.HOST:
+                yield from stale(Use(event, region, ZERO, ONE, True))
+            freed.setdefault(region, event)
+        elif freed:
+            for use in uses.by(event):
+                yield from stale(use)

@@ -97,22 +97,19 @@ def _fetches_the_input(trace: Trace, launches: list[Launch]) -> Unused | None:
     own = [it for it in launch.accesses if fetch.source and it.region is fetch.source.region]
     written = _written(trace, launch)
     is_after = trace.events.index(fetch) > trace.events.index(launch.event)
-    is_input = (
-        own and not any(it.is_write for it in own) and fetch.direction is Direction.DEVICE_TO_HOST
-    )
-    return (
-        Unused(launch, written[0], None)
-        if trace.is_of_main and is_after and is_input and written
-        else None
-    )
+    is_input = own and not any(it.is_write for it in own)
+    is_fetched = is_after and fetch.direction is Direction.DEVICE_TO_HOST
+    if trace.is_of_main and is_input and is_fetched and written:
+        return Unused(launch, written[0], None)
+    return None
 
 
 def _is_named_after(launch: Launch, region: Region) -> bool:
     """Say whether `main` indexes the host's copy of a buffer after the launch."""
     function, site = launch.entry.function, launch.event.site
-    nodes = (
-        walk(function.body) if function and function.body and not launch.event.at.callers else ()
-    )
+    if function is None or function.body is None or launch.event.at.callers:
+        return False
+    nodes = walk(function.body)
     bases = (bare(it.base) for it in nodes if isinstance(it, Index) and it.span.start > site.end)
     uploads = [
         it.call

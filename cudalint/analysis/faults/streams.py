@@ -77,10 +77,8 @@ def _in_trace(target: Target, trace: Trace, shared: set[Region] | None) -> Itera
             questions += 1
             if verdict := uses.overlap(one, other):
                 settled.add(first.event.at.span)
-                is_mixed = timeline.is_non_blocking(first.stream) != timeline.is_non_blocking(
-                    second.stream
-                )
-                yield Overlap(one, other, verdict, is_mixed)
+                kinds = {timeline.is_non_blocking(it.stream) for it in (first, second)}
+                yield Overlap(one, other, verdict, is_with_default_stream=len(kinds) > 1)
 
 
 def _is_repeat(first: Work, second: Work) -> bool:

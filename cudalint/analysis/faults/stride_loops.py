@@ -66,14 +66,8 @@ def dead_steps(view: View) -> list[DeadStep]:
     found = []
     for guard, _ in guarded_indices(view.launch):
         if step := strides.step_not_taken(view, guard):
-            gap = next(
-                (
-                    each
-                    for each in gaps(view)
-                    if each.extent.guard == guard and each.verdict.is_loud
-                ),
-                None,
-            )
+            own = (it for it in gaps(view) if it.extent.guard == guard)
+            gap = next((it for it in own if it.verdict.is_loud), None)
             bound, room = inputs_of([guard.bound]), inputs_of([step.amount])
             # Ex) `(n + 255) / 256` blocks cover the data in one pass, so the step is harmless.
             if gap or not (bound and bound <= room):
@@ -174,8 +168,7 @@ def _repeat(
     sizes = verdict.sizes_only()
     positions = leaves_with(THREAD | BLOCK, [guard.index])
     box = {each: (0, (sizes.integer(launch.ends[each]) or 1) - 1) for each in positions}
-    low, high = Bounds(sizes, box | dict.fromkeys(leaves_with(COUNTER, [guard.index]), (0, 0))).of(
-        guard.index
-    )
+    box |= dict.fromkeys(leaves_with(COUNTER, [guard.index]), (0, 0))
+    low, high = Bounds(sizes, box).of(guard.index)
     element, amount = (verdict.scenario.integer(it) or 0 for it in (second(guard.index), step))
     return Repeat(loop, element, amount, high - low + 1, verdict)

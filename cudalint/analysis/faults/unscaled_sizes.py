@@ -34,20 +34,24 @@ class Unscaled(NamedTuple):
 def unscaled_sizes(target: Target) -> Iterator[Unscaled]:
     for trace in target.file.host_traces:
         for event in trace.events:
-            if isinstance(event, Allocation | Transfer) and not event.size.traits & (
-                SIZEOF | UNKNOWABLE
-            ):
-                element_bytes = _element_bytes(trace, event)
-                counts = list(_counts(target, trace, event)) if element_bytes > 1 else []
-                if _is_scaled(event.size, element_bytes, [count for count, _, _ in counts]):
-                    continue
-                if counts and _is_one_of_several(trace, event):
-                    continue
-                for count, evidence, role in counts:
-                    if verdict := _always_equal(target, event, event.size, count):
-                        size = verdict.scenario.integer(event.size) or 0
-                        yield Unscaled(event, element_bytes, size, verdict, evidence, role)
-                        break
+            if isinstance(event, Allocation | Transfer) and (found := _ask(target, trace, event)):
+                yield found
+
+
+def _ask(target: Target, trace: Trace, event: Allocation | Transfer) -> Unscaled | None:
+    if event.size.traits & (SIZEOF | UNKNOWABLE):
+        return None
+    element_bytes = _element_bytes(trace, event)
+    counts = list(_counts(target, trace, event)) if element_bytes > 1 else []
+    if not counts or _is_scaled(event.size, element_bytes, [count for count, _, _ in counts]):
+        return None
+    if _is_one_of_several(trace, event):
+        return None
+    for count, evidence, role in counts:
+        if verdict := _always_equal(target, event, event.size, count):
+            size = verdict.scenario.integer(event.size) or 0
+            return Unscaled(event, element_bytes, size, verdict, evidence, role)
+    return None
 
 
 def _is_scaled(size: Term, element_bytes: int, counts: list[Term]) -> bool:
@@ -115,8 +119,7 @@ def _always_equal(target: Target, event: Event, size: Term, count: Term) -> Verd
         return None
     inquiry, given = target.inquiry(), (*necessary(event.at.path), build.compare("<", ZERO, size))
     with inquiry.asking("bounds"):
-        if not isinstance(
-            inquiry.find(Query((build.compare("!=", size, count),), given)), Impossible
-        ):
+        differs = Query((build.compare("!=", size, count),), given)
+        if not isinstance(inquiry.find(differs), Impossible):
             return None
         return grade(inquiry, Suspicion(Query((), given, shown=(size,)), [size], signs=Sign.MEANT))

@@ -19,16 +19,17 @@ from cudalint.ir.describe import bare, describe
 from cudalint.ir.expressions import Call, Const
 from cudalint.ir.types import RecordType, Type
 from cudalint.records import NamedTuple
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Trace
 from cudalint.symbolic.evaluate.host_calls import DATA_OF, Callee, HostCall
 from cudalint.symbolic.evaluate.values import NULL, Contents, Pointer, Value, pointers_in
 from cudalint.symbolic.terms.term import Term
 
-_SETS_DEVICE = re.compile(r"DeviceGuard|set_device|set_index|reset_device|cudaSetDevice")
+_SETS_DEVICE = regex(r"DeviceGuard|set_device|set_index|reset_device|cudaSetDevice")
 _ASKS_DEVICE = ("current_device", "cudaGetDevice")
-_MINDS_LAYOUT = re.compile(r".*contiguous|strides?|.*accessor.*|view|is_non_overlapping_and_dense")
-_TAKES_VIEWS = re.compile(r"strides?|.*accessor.*")
-_SAYS_SO = re.compile(r"check|assert|guard|device|contig|valid", re.IGNORECASE)
+_MINDS_LAYOUT = regex(r".*contiguous|strides?|.*accessor.*|view|is_non_overlapping_and_dense")
+_TAKES_VIEWS = regex(r"strides?|.*accessor.*")
+_SAYS_SO = regex(r"check|assert|guard|device|contig|valid", re.IGNORECASE)
 
 
 class Lapse(NamedTuple):
@@ -158,9 +159,8 @@ def _lapses(target: Target, care: Callable[[Launch, HostCall], HostCall | None])
     examples = [it for it in careful.values() if not _TAKES_VIEWS.fullmatch(it.name)]
     # Ex) nor does one that sets each device in turn.
     examples = [it for it in examples if not it.at.loops]
-    example = (
-        examples[0] if examples and len(examples) >= len(careless.keys() - careful.keys()) else None
-    )
+    wholly_careless = careless.keys() - careful.keys()
+    example = examples[0] if examples and len(examples) >= len(wholly_careless) else None
     for origin, (launch, data) in careless.items():
         tensor = data.source.receiver if isinstance(data.source, Call) else None
         name = describe(tensor) if tensor else "a tensor"

@@ -9,7 +9,7 @@ from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import Inquiry, View
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.events import Access, Event, LaunchEvent, Summary, Trace, Transfer
+from cudalint.symbolic.evaluate.events import Access, Event, Summary, Trace, Transfer
 from cudalint.symbolic.evaluate.values import Region
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms import build
@@ -58,9 +58,6 @@ class Uses:
                 yield Use(
                     event, it.region, it.offset, constant(it.size_bytes), it.is_write, view, it
                 )
-
-    def launch(self, event: LaunchEvent) -> Launch | None:
-        return self._launches.get(event)
 
     def happens(self, use: Use, after: Event) -> Verdict | None:
         """Find inputs, and a thread, that lead through an earlier event to a use."""

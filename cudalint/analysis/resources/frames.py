@@ -24,6 +24,7 @@ from cudalint.symbolic.terms.term import (
     leaves_with,
 )
 
+_AT_RUN_TIME = THREAD | BLOCK | DATA | INPUT
 _FRAME_ALIGN_BYTES = 8
 # Without a pragma, nvcc 13 was seen to unroll 256 rounds, and never 1,024.
 _NEVER_UNROLLED_ROUNDS = 1024
@@ -104,7 +105,7 @@ def _in_local_memory(region: Region, accesses: list[Access]) -> LocalArray | Non
 def _moves_in_open_loop(access: Access) -> bool:
     """Say whether an index changes in a loop whose number of rounds the compiler can't know."""
     return bool(access.offset.traits & (OPAQUE | COUNTER)) and any(
-        loop.rounds is None or loop.rounds.traits & (THREAD | BLOCK | DATA | INPUT | OPAQUE)
+        loop.rounds is None or loop.rounds.traits & (_AT_RUN_TIME | OPAQUE)
         for loop in access.at.loops
     )
 
@@ -115,7 +116,7 @@ def _is_copy_of_data(write: Access) -> bool:
 
 def _run_time_reason(offset: Term) -> str | None:
     """Say why the compiler can't know an index, if it certainly can't."""
-    if offset.traits & (THREAD | BLOCK | DATA | INPUT):
+    if offset.traits & _AT_RUN_TIME:
         return "its index is known only at run time"
     for counter in leaves_with(COUNTER, [offset]) if not offset.traits & OPAQUE else ():
         loop: Summary = counter.source
@@ -123,9 +124,7 @@ def _run_time_reason(offset: Term) -> str | None:
             return "it is indexed in a loop that is not unrolled"
         if loop.rounds is None:
             continue
-        if loop.rounds.traits & (THREAD | BLOCK | DATA | INPUT) and _has_no_small_bound(
-            loop.rounds
-        ):
+        if loop.rounds.traits & _AT_RUN_TIME and _has_no_small_bound(loop.rounds):
             return "it is indexed in a loop whose length is known only at run time"
         if (loop.rounds.integer or 0) >= _NEVER_UNROLLED_ROUNDS and loop.unroll != UNROLL_FULLY:
             return f"it is indexed in a loop of {loop.rounds.integer:,} rounds, too many to unroll"

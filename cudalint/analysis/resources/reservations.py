@@ -24,16 +24,12 @@ def memory_use(target: Target, trace: Trace) -> Iterator[tuple[Event, int, int]]
     """Yield each event that takes device memory, with the bytes then allocated and reserved."""
     stacks: list[tuple[Event, int]] = []
     for event in trace.events:
-        if (
-            not isinstance(event, Allocation | LaunchEvent | Setting)
-            or not event.live_bytes.integer
-        ):
-            live = 0
-        elif isinstance(event, Allocation) and event.region.space is not Space.DEVICE:
+        if not isinstance(event, Allocation | LaunchEvent | Setting):
             continue
-        else:
-            live = event.live_bytes.integer
+        live = event.live_bytes.integer or 0
         if isinstance(event, Allocation) and live:
+            if event.region.space is not Space.DEVICE:
+                continue
             live += (event.leaking_rounds - 1) * (event.size.integer or 0)
         if stack_bytes := _stack_bytes(target, event):
             stacks.append((event, reserved_bytes(target.gpu, stack_bytes) or 0))

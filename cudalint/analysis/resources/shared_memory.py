@@ -49,9 +49,8 @@ def _is_large_by_build(target: Target, view: View) -> bool:
 def _may_have_opted_in(target: Target, view: View) -> bool:
     """Say whether an opt-in that we cannot follow may have come before."""
     launch, opt_in = view.launch, view.launch.event.opt_in
-    if opt_in.traits & UNKNOWABLE or not inputs_of([opt_in]) <= inputs_of(
-        [launch.event.shared_bytes]
-    ):
+    has_other_inputs = inputs_of([opt_in]) - inputs_of([launch.event.shared_bytes])
+    if opt_in.traits & UNKNOWABLE or has_other_inputs:
         return True
     return launch.kernel is None or any(
         each.kernel is None or (each.kernel is launch.kernel and each not in launch.host.events)
@@ -74,10 +73,8 @@ def fill(target: Target, view: View) -> Fill | None:
     threads = view.base.integer(volume(launch.block))
     if not threads:
         return None
-    static, dynamic = (
-        target.static_shared_bytes(launch),
-        view.base.integer(launch.event.shared_bytes) or 0,
-    )
+    static = target.static_shared_bytes(launch)
+    dynamic = view.base.integer(launch.event.shared_bytes) or 0
     measured = target.measured(launch.kernel)
     registers = measured.registers if measured else None
     opted_in = launch.event.opt_in.value != -1 or _may_have_opted_in(target, view)

@@ -90,6 +90,12 @@ def same_address(twin: Twin, first: Access, second: Access, loose: Collection[Te
     return tuple(dict.fromkeys(each for each in conditions if each is not TRUE))
 
 
+def covering(start: Term, size: Term, address: int) -> Path:
+    """Return the conditions that an address is among the `size` bytes from `start`."""
+    at = constant(address)
+    return build.compare("<=", start, at), build.compare("<", at, build.add(start, size))
+
+
 class Lattice(NamedTuple):
     """An access starts at `first` plus a multiple of `step`, as one field of an array's records."""
 

@@ -17,6 +17,7 @@ from functools import cached_property
 
 from cudalint.analysis.program.new_memory import has_unmodelled_barriers
 from cudalint.analysis.program.view import View
+from cudalint.analysis.threads.collisions import covering
 from cudalint.analysis.threads.uses import Uses
 from cudalint.analysis.threads.writers import Writer
 from cudalint.records import NamedTuple
@@ -163,9 +164,7 @@ class History:
         """Ask of all threads and rounds, for the sizes and the loading thread of a witness."""
         if store.offset.traits & UNKNOWABLE:
             return True
-        at = constant(address)
-        end = build.add(store.offset, constant(store.size_bytes))
-        conditions = [build.compare("<=", store.offset, at), build.compare("<", at, end)]
+        conditions = [*covering(store.offset, constant(store.size_bytes), address)]
         carrying = _carrying(store.loops, read)
         if store.is_behind:
             conditions.append(

@@ -50,13 +50,13 @@ def _guard(condition: Term, index: Term, bound: Term) -> Guard:
 
 def upper_bounds(term: Term) -> list[Term]:
     """Ex) being under `min(start + 256, n)` is being under both."""
-    bare = _without_any_casts(term)
+    bare = _without_wide_casts(term)
     if bare.op == "min" and bare.traits & PER_THREAD:
         return [each for arg in bare.args for each in upper_bounds(arg)]
     return [bare if bare.traits & PER_THREAD and isinstance(bare.type, IntType) else term]
 
 
-def _without_any_casts(term: Term) -> Term:
+def _without_wide_casts(term: Term) -> Term:
     while term.op == "cast" and term.type.size_bytes >= 4:
         term = term.args[0]
     return term
@@ -83,7 +83,7 @@ def _split(left: Term, right: Term) -> tuple[Term, Term] | None:
 
 def division_in(size: Term) -> Division | None:
     """Find the division that a dimension comes from, under any cap or floor."""
-    term = _without_any_casts(size)
+    term = _without_wide_casts(size)
     if term.op == "select":
         return _in_a_choice(*term.args)
     if term.op in ("min", "max"):
@@ -125,9 +125,9 @@ def _with_added_block(quotient: Division, added: Term) -> Division:
 
 
 def _quotient(term: Term) -> Division | None:
-    term = _without_any_casts(term)
+    term = _without_wide_casts(term)
     if term.op == "/":
-        extent, unit = (build.cast(_without_any_casts(arg), LONG) for arg in term.args)
+        extent, unit = (build.cast(_without_wide_casts(arg), LONG) for arg in term.args)
         return Division(term, extent, unit, "down")
     if term.op == ">>" and term.args[1].integer is not None and 0 <= term.args[1].integer < 32:
         return Division(term, term.args[0], constant(1 << term.args[1].integer), "down")

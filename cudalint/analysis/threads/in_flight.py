@@ -15,13 +15,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
+from cudalint.analysis.threads.phases import is_last_round
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.async_copies import OLDEST, Commit, Copy, Wait
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope, Summary
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
+from cudalint.symbolic.terms.conditions import Path, conjuncts
 from cudalint.symbolic.terms.linear import slope
-from cudalint.symbolic.terms.term import COUNTER, ONE, THREAD, UNKNOWABLE, ZERO, Term, constant
+from cudalint.symbolic.terms.term import COUNTER, THREAD, UNKNOWABLE, ZERO, Term, constant
 
 _MAX_ROUNDS_BACK = 8
 
@@ -56,8 +57,7 @@ class Flight(NamedTuple):
             conditions.append(build.compare("==", build.add(made_in, constant(self.lag)), counter))
         # A loop that the copy has left may wait for those of all rounds but its last.
         for left in (it for it in self.copy.at.loops if it not in self.load.at.loops):
-            again = build.substituter({left.counter: build.add(left.counter, ONE)})
-            conditions.append(of_copy(build.negate(build.all_of(necessary([again(left.test)])))))
+            conditions.append(of_copy(is_last_round(left)))
         return conjuncts(build.all_of(conditions))
 
 

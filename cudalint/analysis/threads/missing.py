@@ -80,20 +80,16 @@ class MissingElements:
     def _from(self, first: int, size: int, is_tail: bool, scenario: Scenario) -> Missing | None:
         address, is_missing = self._check(first, is_tail, scenario)
         if not is_tail or size - 1 == first:
-            return (
-                Missing(first, size, 1, not is_tail, self.access, address) if is_missing else None
-            )
+            one = Missing(first, size, 1, not is_tail, self.access, address)
+            return one if is_missing else None
         # Ex) `tail<<<1, 128>>>(v + 768)` is itself too short for 1,000 elements.
         last_address, is_last_missing = self._check(size - 1, True, scenario)
         if is_missing:
             is_alone = not OtherWork(self._view, self.access, scenario).other_launches()
             count = size - first if is_last_missing and is_alone else 1
             return Missing(first, size, count, False, self.access, address)
-        return (
-            Missing(size - 1, size, 1, False, self.access, last_address)
-            if is_last_missing
-            else None
-        )
+        last = Missing(size - 1, size, 1, False, self.access, last_address)
+        return last if is_last_missing else None
 
     def _check(self, element: int, is_tail: bool, scenario: Scenario) -> tuple[int | None, bool]:
         """Return an element's address, if it can be worked out, and whether it is left out."""
@@ -125,7 +121,7 @@ class MissingElements:
 
     def _is_touched(self, work: OtherWork, address: int, is_tail: bool, scenario: Scenario) -> bool:
         launch = self._view.launch
-        rivals = [each for each in work.rivals(launch) if not self._is_alternative(each)]
+        rivals = self._rivals(work)
         if len(rivals) > _MAX_RIVALS or any(work.may_touch(launch, it, address) for it in rivals):
             return True
         others = work.other_launches()
@@ -140,7 +136,7 @@ class MissingElements:
         Ex) `if (i < n) out[rank[i]] = ...`, or `out[i / w * pitch + i % w]`.
         """
         launch, access = self._view.launch, self.access
-        rivals = [each for each in work.rivals(launch) if not self._is_alternative(each)]
+        rivals = self._rivals(work)
         # Ex) a loop on the host that passes `rank + done` goes on in its next round.
         if self.extent.source is not Source.GUARD or launch.event.at.loops:
             return False
@@ -156,6 +152,9 @@ class MissingElements:
             each.region is access.region and each.is_write
             for each in events_of(launch.host, Access)
         )
+
+    def _rivals(self, work: OtherWork) -> list[Access]:
+        return [it for it in work.rivals(self._view.launch) if not self._is_alternative(it)]
 
     def _is_alternative(self, rival: Access) -> bool:
         """Say whether a test of data that is the same for all threads picks that or this access.

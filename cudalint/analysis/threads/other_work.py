@@ -14,6 +14,7 @@ from collections.abc import Iterator
 
 from cudalint.analysis.program.launch import ENDLESS, Launch
 from cudalint.analysis.program.view import View
+from cudalint.analysis.threads.collisions import covering
 from cudalint.symbolic.evaluate.events import Access, Event, Transfer
 from cudalint.symbolic.solve.query import Answer, Impossible, Query, Witness
 from cudalint.symbolic.terms import build
@@ -77,7 +78,7 @@ class OtherWork:
                 continue
             if address is None:
                 return True
-            query = self._query(event, _covering(start, size, address), (), {})
+            query = self._query(event, covering(start, size, address), (), {})
             if not self._view.rules_out(query):
                 return True
         return False
@@ -91,7 +92,7 @@ class OtherWork:
                 yield event, event.target.offset, event.size
 
     def _touching(self, launch: Launch, access: Access, address: int) -> Answer:
-        conditions = _covering(access.offset, constant(access.size_bytes), address)
+        conditions = covering(access.offset, constant(access.size_bytes), address)
         return self._view.find(self._query(launch.event, conditions, access.at.path, launch.ends))
 
     def _query(self, on_host: Event, conditions: Path, path: Path, ends: dict[Term, Term]) -> Query:
@@ -100,18 +101,15 @@ class OtherWork:
         return Query(conditions, given, rounds | ends, fixed=self._sizes)
 
 
-def _covering(start: Term, size: Term, address: int) -> Path:
-    at = constant(address)
-    return build.compare("<=", start, at), build.compare("<", at, build.add(start, size))
-
-
 def _are_alternatives(one: Path, other: Path) -> bool:
     """Say whether two paths take the two sides of one test, or different cases of one `switch`.
 
     Ex) `if (is_fast) fill<<<n / 256, 256>>>(v); else fill<<<(n + 255) / 256, 256>>>(v);`
     """
+    if any(all(part in other for part in conjuncts(build.negate(test))) for test in one):
+        return True
     cases = {test.args[0]: test.args[1].value for test in one if test.op == "=="}
-    return any(all(part in other for part in conjuncts(build.negate(test))) for test in one) or any(
+    return any(
         test.op == "=="
         and None not in (cases.get(test.args[0]), test.args[1].value)
         and cases[test.args[0]] != test.args[1].value

@@ -108,8 +108,7 @@ class Phases:
         for left in filter(self.synchronised.__contains__, first.at.loops[len(shared) :]):
             if left.test.traits & OPAQUE and left.counter not in leaves_with(COUNTER, own_terms):
                 continue  # any round may be the last
-            again = build.substituter({left.counter: build.add(left.counter, ONE)})
-            conditions.append(of_first(build.negate(build.all_of(necessary([again(left.test)])))))
+            conditions.append(of_first(is_last_round(left)))
         for entered in second.at.loops[len(shared) :]:
             if entered in self.synchronised:
                 conditions.append(build.compare("==", entered.counter, ZERO))
@@ -120,6 +119,12 @@ class Phases:
             else:
                 conditions.append(build.compare("<", of_first(counter), counter))
         return conjuncts(build.all_of(conditions))
+
+
+def is_last_round(loop: Summary) -> Term:
+    """Return the condition that a loop's test fails after this round."""
+    again = build.substituter({loop.counter: build.add(loop.counter, ONE)})
+    return build.negate(build.all_of(necessary([again(loop.test)])))
 
 
 def _common(one: tuple[Summary, ...], other: tuple[Summary, ...]) -> tuple[Summary, ...]:
