@@ -32,7 +32,7 @@ If callers never pass such sizes. Checking that in the launcher says so.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.faults.host_wrap import wrapped_sizes
+from cudalint.analysis.faults.host_wrap import wrapped_constants, wrapped_sizes
 from cudalint.analysis.faults.wrap import (
     Kind,
     Overflow,
@@ -41,7 +41,7 @@ from cudalint.analysis.faults.wrap import (
     wrapped_argument,
     wrapped_extent,
 )
-from cudalint.analysis.grading import Outcome, is_ordinary
+from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch
 from cudalint.diagnostics import edits
 from cudalint.diagnostics.context import Context, kernel_of, locate, note
@@ -50,7 +50,6 @@ from cudalint.findings import Alias, Finding, Related, Severity
 from cudalint.ir.naming import as_code
 from cudalint.ir.spans import Span
 from cudalint.rule import Rule
-from cudalint.symbolic.evaluate.events import Allocation, LaunchEvent, Trace, Transfer
 from cudalint.symbolic.terms.term import WRAPPED, Term
 
 _WIDEN_INDEX = "Convert to 64 bits before multiplying, and keep the index in 64 bits up to its use."
@@ -92,7 +91,13 @@ def check(context: Context) -> Iterator[Finding]:
                 [*_wrapped_products(launch, wrapped[1]), *kernel_of(launch)],
             )
     for trace in context.file.host_traces:
-        yield from _on_host(context, trace)
+        for event, size in wrapped_constants(context, trace):
+            yield context.host_fault(
+                event,
+                Outcome.FAILS,
+                f"this size comes from arithmetic that wraps in 32 bits, and ends up as {size:,}",
+                _WIDEN_SIZE,
+            )
     for allocation, span, exact, left, verdict in wrapped_sizes(context):
         finding = context.host_fault(
             allocation,
@@ -130,25 +135,6 @@ def _wrapped_products(launch: Launch, number: Term) -> list[Related]:
 def _place(launch: Launch, term: Term, use: Span) -> Span:
     source = edits.arithmetic_source(launch, term)
     return source.span if source else use
-
-
-def _on_host(context: Context, trace: Trace) -> Iterator[Finding]:
-    """One wrapped constant tends to reach several calls, so a buffer's size speaks for the rest."""
-    for event in trace.events:
-        is_buffer = isinstance(event, Allocation | Transfer)
-        grid = event.grid if isinstance(event, LaunchEvent) else ()
-        for size in (event.size,) if isinstance(event, Allocation | Transfer) else grid:
-            value = context.value(event, size) if size.traits & WRAPPED else None
-            if value is not None and is_ordinary(context.inquiry(), event.at.path):
-                yield context.host_fault(
-                    event,
-                    Outcome.FAILS,
-                    "this size comes from arithmetic that wraps in 32 bits, "
-                    f"and ends up as {value:,}",
-                    _WIDEN_SIZE,
-                )
-                if is_buffer:
-                    return
 
 
 RULE = Rule("index-overflow", "coverage", Severity.ERROR, __doc__, check)

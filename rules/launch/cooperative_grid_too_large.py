@@ -57,8 +57,7 @@ def check(context: Context) -> Iterator[Finding]:
                 launch,
                 launch.event.site,
                 breach.verdict,
-                f"the cooperative grid has {breach.value:,} blocks, "
-                f"and {gpu.name} holds "
+                f"the cooperative grid has {breach.value:,} blocks, and {gpu.name} holds "
                 f"at most {gpu.sm_count} SMs × {per_sm} = {most.value:,}; the launch is refused",
                 "Launch as many blocks for each SM as "
                 "cudaOccupancyMaxActiveBlocksPerMultiprocessor gives, and loop over the rest.",

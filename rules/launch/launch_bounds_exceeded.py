@@ -55,8 +55,7 @@ def check(context: Context) -> Iterator[Finding]:
                 launch,
                 launch.event.site,
                 breach.verdict,
-                f"the block has {breach.value:,} threads, "
-                "and the `__launch_bounds__` "
+                f"the block has {breach.value:,} threads, and the `__launch_bounds__` "
                 f"of `{kernel.signature}` allow {bound:,}; {wording.REJECTED}",
                 "Use one constant for the block and for the bound.",
                 [

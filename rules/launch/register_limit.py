@@ -72,8 +72,7 @@ def check(context: Context) -> Iterator[Finding]:
                 launch,
                 launch.event.site,
                 breach.verdict,
-                f"{breach.value:,} threads × {measured.registers} registers don't "
-                "fit the "
+                f"{breach.value:,} threads × {measured.registers} registers don't fit the "
                 f"{arch.max_registers_per_block:,} that a block has on {context.gpu.name}; "
                 f"{wording.REJECTED}",
                 f"Use at most {most:,} threads, or declare the block size in `__launch_bounds__`.",

@@ -1,1 +1,1 @@
-"""Device memory, the device heap and the host stack."""
+"""Pointers, copies and allocations, and the limits of memory on both sides."""

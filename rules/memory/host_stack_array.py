@@ -61,12 +61,11 @@ def _overflow(context: Context, use: StackUse) -> Finding | None:
     arrays = [each for each in use.region.live() if each.size and not each.size.traits & UNKNOWABLE]
     arrays = [each for each in arrays if not has_made_up_size(each.type)]
     total = build.total(each.size for each in arrays if each.size)
-    if (total.integer or limit + 1) <= limit:
+    if total.integer and total.integer <= limit:
         return None
     # A small array in a callee adds nothing to what its caller is already told.
-    if use.region not in arrays or (
-        use.region.size and (use.region.size.integer or limit) < limit // 16
-    ):
+    own_bytes = use.region.size and use.region.size.integer
+    if use.region not in arrays or (own_bytes and own_bytes < limit // 16):
         return None
     verdict = limits.host_breach(context.inquiry(), use, total, limit)
     return verdict and context.host_fault(
@@ -77,7 +76,7 @@ def _overflow(context: Context, use: StackUse) -> Finding | None:
         "Use std::vector or malloc."
         if total.value is None
         else "Use std::vector or malloc, or make the arrays static.",
-        related=[*(note(each.span, "also on the stack") for each in arrays if each.span)],
+        related=[note(each.span, "also on the stack") for each in arrays if each.span],
     )
 
 

@@ -7,7 +7,9 @@ that follows a pointer from `cudaMalloc` crashes. A `cudaMemcpy` whose direction
 its pointers copies nothing. Managed, pinned and registered memory is fine on both sides.
 
 A host pointer also reaches a kernel inside a struct that is copied as it stands, and as the name of
-a `__device__` variable that is given as an argument.
+a `__device__` variable that is given as an argument. The rule also finds device memory that is
+given to `memcpy`, or to Thrust as a raw pointer with no policy; a `cudaArray` or the name of a
+`__device__` variable in `cudaMemcpy`; and `&` before the symbol in `cudaMemcpyToSymbol`.
 
 Some systems let kernels reach all host memory. A kernel's use of it is not reported on a GPU such
 as `gh200`, nor where the program goes on only if the device has `pageableMemoryAccess`.
@@ -41,7 +43,7 @@ If the code only runs on Linux with HMM, and does not test for it. A custom GPU 
 
 from collections.abc import Iterator
 
-from cudalint.analysis.faults.handles import Handle, misplaced_handles
+from cudalint.analysis.faults.handles import Handle, misplaced_handles, on_the_wrong_side
 from cudalint.analysis.faults.host_pointers import (
     Route,
     host_pointers,
@@ -65,13 +67,6 @@ _HELP_BY_ROUTE = {
     Route.ARGUMENT: _HELP,
     Route.SHADOW: "Name the variable in the kernel, or get its address with cudaGetSymbolAddress.",
     Route.COPY: "Copy what the pointer points to as well, and pass on that copy's address.",
-}
-# The spaces of the target and the source for which each direction fails. Between two device
-# pointers, or with pinned memory, the runtime makes any direction work.
-_FAILING: dict[Direction, list[tuple[Space, ...]]] = {
-    Direction.HOST_TO_DEVICE: [(Space.HOST, Space.DEVICE), (Space.HOST, Space.HOST)],
-    Direction.DEVICE_TO_HOST: [(Space.DEVICE, Space.HOST)],
-    Direction.DEVICE_TO_DEVICE: [(Space.DEVICE, Space.HOST), (Space.HOST,)],
 }
 _WORDS_BY_HANDLE = {
     Handle.ARRAY: "`{call}` takes linear memory, and fails on the cudaArray `{name}`",
@@ -119,58 +114,46 @@ def _in_kernel(context: Context, view: View) -> Iterator[Finding]:
                 verdict,
                 f"`{launch.event.kernel_name}` {wording.verb(access)} {what} {route.value}; {harm}",
                 _HELP_BY_ROUTE[route],
-                [
-                    note(access.at.span, "used here"),
-                    *copied,
-                    *_origin(origin),
-                ],
+                [note(access.at.span, "used here"), *copied, *_origin(origin)],
             )
 
 
 def _on_host(context: Context, event: Access | Transfer) -> Finding | None:
+    regions = on_the_wrong_side(event)
+    if not regions or not context.happens(event):
+        return None
     if isinstance(event, Access):
-        if event.region.space is not Space.DEVICE:
-            return None
-        regions, help = [event.region], _HELP
-        message = (
-            f"the host {wording.verb(event)} `{event.region.name}`, which is device memory, "
-            "and crashes"
-        )
+        what = f"the host {wording.verb(event)} `{event.region.name}`"
+        message, help = f"{what}, which is device memory, and crashes", _HELP
     else:
-        regions = [end.region for end in (event.target, event.source) if end]
-        spaces = tuple(each.space for each in regions)
-        help = "Exchange the two pointers, or change the direction."
-        message = (
-            "the direction of this copy is the reverse of its pointers; it fails and copies nothing"
-        )
-        if event.direction is Direction.DEVICE_TO_DEVICE or Space.DEVICE not in spaces:
-            message = "this call takes host memory for device memory, and fails"
-            help = "Give it memory from cudaMalloc, or use the call and direction for host memory."
-        if event.direction is Direction.PLAIN:
-            regions = [each for each in regions if each.space is Space.DEVICE]
-            message = "the C library is given device memory, and crashes"
-            help = "Use cudaMemcpy or cudaMemset instead."
-        elif spaces not in _FAILING.get(event.direction, ()) or not _has_both_ends(event):
-            return None
-    # The host has a shadow of each `__device__` variable, which it may touch without a crash.
-    if not regions or any(each.variable and each.space is Space.DEVICE for each in regions):
-        return None
-    if not context.happens(event):
-        return None
-    if isinstance(event, Transfer):
+        message, help = _words_for_a_copy(event.direction, regions)
         message += _spaces_of(regions)
     related = [place for region in regions for place in _origin(region)]
     return context.host_fault(event, Outcome.FAILS, message, help, related)
+
+
+def _words_for_a_copy(direction: Direction, regions: list[Region]) -> tuple[str, str]:
+    if direction is Direction.PLAIN:
+        return (
+            "the C library is given device memory, and crashes",
+            "Use cudaMemcpy or cudaMemset instead.",
+        )
+    is_all_on_host = all(it.space is not Space.DEVICE for it in regions)
+    if direction is Direction.DEVICE_TO_DEVICE or is_all_on_host:
+        return (
+            "this call takes host memory for device memory, and fails",
+            "Give it memory from cudaMalloc, or use the call and direction for host memory.",
+        )
+    return (
+        "the direction of this copy is the reverse of its pointers; it fails and copies nothing",
+        "Exchange the two pointers, or change the direction.",
+    )
 
 
 def _spaces_of(regions: list[Region]) -> str:
     known = (it for it in regions if it.space in (Space.HOST, Space.DEVICE))
     named = [f"`{it.name}` is {it.space.value} memory" for it in known if not is_phrase(it.name)]
     return f" ({', '.join(named)})" if named else ""
-
-
-def _has_both_ends(event: Transfer) -> bool:
-    return event.target is not None and (event.source is not None or event.is_fill)
 
 
 def _origin(region: Region) -> list[Related]:

@@ -38,32 +38,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cudalint.analysis.grading import Outcome
-from cudalint.analysis.program.view import View
 from cudalint.analysis.resources.shared_memory import fill
-from cudalint.analysis.threads.strides import most_rounds, stride_guard
+from cudalint.analysis.threads.strides import has_work_for_more_blocks
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
-from cudalint.symbolic.terms.term import BLOCK
-
-_MANY_ROUNDS = 8
 
 
 def check(context: Context) -> Iterator[Finding]:
     sm_count = context.gpu.sm_count
-    for view in context.views() if sm_count else ():
+    if not sm_count:
+        return
+    for view in context.views():
         figures = fill(context, view)
-        if (
-            not sm_count
-            or not figures
-            or not figures.grid_blocks
-            or not figures.occupancy.blocks_per_sm
-        ):
+        if not figures or not figures.grid_blocks or not figures.occupancy.blocks_per_sm:
             continue
-        if figures.grid_blocks < sm_count * context.thresholds["share"] and _has_work_for_more(
-            view
-        ):
+        is_few = figures.grid_blocks < sm_count * context.thresholds["share"]
+        if is_few and has_work_for_more_blocks(view):
             finding = context.fault(
                 view.launch,
                 view.launch.event.site,
@@ -75,18 +67,6 @@ def check(context: Context) -> Iterator[Finding]:
                 related=kernel_of(view.launch),
             )
             yield replace(finding, cause=f"{figures.grid_blocks} blocks")
-
-
-def _has_work_for_more(view: View) -> bool:
-    """Say whether the blocks share a loop that may have many rounds."""
-    loops = dict.fromkeys(
-        loop for access in view.launch.global_accesses for loop in access.at.loops
-    )
-    for loop in loops:
-        guard = stride_guard(loop)
-        if guard and guard.index.traits & BLOCK and most_rounds(view, loop) > _MANY_ROUNDS:
-            return True
-    return False
 
 
 RULE = Rule("idle-gpu", "occupancy", Severity.NOTE, __doc__, check, thresholds={"share": 0.5})

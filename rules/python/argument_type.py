@@ -48,10 +48,10 @@ _OF_PYTHON = {"int": "a Python int", "float": "a Python float, which is a double
 def check(context: Context) -> Iterator[Finding]:
     for launch in context.file.launches:
         wrong = next((it for it in arguments_of(launch) if it.has_another_type), None)
+        if wrong is None:
+            continue
         # PyCUDA refuses Python's own numbers with an exception.
-        if wrong is None or (
-            wrong.dtype in _OF_PYTHON and wrong.library == "pycuda" and not wrong.is_array
-        ):
+        if wrong.dtype in _OF_PYTHON and wrong.library == "pycuda" and not wrong.is_array:
             continue
         if not context.happens(launch.event):
             continue

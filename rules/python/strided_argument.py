@@ -43,16 +43,16 @@ from cudalint.rule import Rule
 
 def check(context: Context) -> Iterator[Finding]:
     for launch in context.file.launches:
-        view = next((it for it in arguments_of(launch) if it.is_strided), None)
-        if view and context.happens(launch.event):
+        strided = next((it for it in arguments_of(launch) if it.is_strided), None)
+        if strided and context.happens(launch.event):
             yield context.fault(
                 launch,
                 launch.event.site,
                 Outcome.CONTRADICTS_ITSELF,
-                f"`{view.parameter.name}` is given a transposed or sliced view, "
+                f"`{strided.parameter.name}` is given a transposed or sliced view, "
                 "and the kernel sees the memory behind it",
                 "Pass `ascontiguousarray` of it, and copy it back if the kernel writes it.",
-                [note(view.parameter.span, "declared here")],
+                [note(strided.parameter.span, "declared here")],
             )
 
 

@@ -51,10 +51,9 @@ from cudalint.symbolic.evaluate.events import Recursion
 
 
 def check(context: Context) -> Iterator[Finding]:
-    if any(
-        (each.value.integer or DEFAULT_STACK_BYTES + 1) > DEFAULT_STACK_BYTES
-        for each in context.settings("stack")
-    ):
+    # A limit that is not a constant may be large enough.
+    limits = (setting.value.integer for setting in context.settings("stack"))
+    if any(not limit or limit > DEFAULT_STACK_BYTES for limit in limits):
         return
     for kernel in context.file.kernels:
         first_calls: dict[Function, Recursion] = {}
@@ -68,8 +67,7 @@ def check(context: Context) -> Iterator[Finding]:
                     call.at.span,
                     Outcome.MAY_FAIL,
                     f"`{function.name}` recurses to a depth that isn't shown to fit the default "
-                    "stack "
-                    f"of {DEFAULT_STACK_BYTES:,} B; "
+                    f"stack of {DEFAULT_STACK_BYTES:,} B; "
                     "past it the kernel dies with an illegal address",
                     "Use a loop with a stack of your own, "
                     "or raise cudaLimitStackSize before the launch.",

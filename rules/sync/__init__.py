@@ -1,1 +1,1 @@
-"""Barriers and shared-memory races."""
+"""Races, barriers and collectives, among threads and among streams."""

@@ -67,16 +67,13 @@ def check(context: Context) -> Iterator[Finding]:
                     f"{wording.line_of(harm.read)}"
                 )
                 related = note(harm.read.at.span, "read here")
+            is_by_data = needs_data and not verdict.sizes
+            when = "with some of the values that are loaded, " if is_by_data else ""
             yield context.fault(
                 view.launch,
                 barrier.at.span,
                 verdict,
-                (
-                    "with some of the values that are loaded, "
-                    if needs_data and not verdict.sizes
-                    else ""
-                )
-                + f"thread {skips} of block {block} skips this barrier, "
+                f"{when}thread {skips} of block {block} skips this barrier, "
                 f"at which thread {waits} waits, {outcome}",
                 "Let every thread reach the barrier: guard the accesses instead, "
                 "and store a neutral value.",

@@ -1,5 +1,6 @@
-"""Does a call get something on the device in a form that it takes for something else?
+"""Does the host take device memory for its own or the reverse, or pass it in the wrong form?
 
+on_device[0] = 1;                                  the host follows a pointer from cudaMalloc
 thrust::reduce(on_device, on_device + n);          a raw pointer means the host, to Thrust
 cudaMemcpyToSymbol(&table, source, bytes);         the symbol would be that temporary pointer
 """
@@ -15,11 +16,18 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Storage
 from cudalint.ir.types import PointerType
-from cudalint.symbolic.evaluate.events import Direction
+from cudalint.symbolic.evaluate.events import Access, Direction, Transfer
 from cudalint.symbolic.evaluate.host_calls import ARRAY, Callee, HostCall
 from cudalint.symbolic.evaluate.values import Pointer, Region, Space, as_number
 
 _SYMBOL_AT = {"cudaMemcpyToSymbol": 0, "cudaMemcpyFromSymbol": 1, "cudaGetSymbolAddress": 1}
+# The spaces of the target and the source for which each direction fails. Between two device
+# pointers, or with pinned memory, the runtime makes any direction work.
+_FAILING: dict[Direction, list[tuple[Space, ...]]] = {
+    Direction.HOST_TO_DEVICE: [(Space.HOST, Space.DEVICE), (Space.HOST, Space.HOST)],
+    Direction.DEVICE_TO_HOST: [(Space.DEVICE, Space.HOST)],
+    Direction.DEVICE_TO_DEVICE: [(Space.DEVICE, Space.HOST), (Space.HOST,)],
+}
 
 
 class Handle(Enum):
@@ -27,6 +35,25 @@ class Handle(Enum):
     SYMBOL = auto()
     SHADOW = auto()
     RAW_POINTER = auto()
+
+
+def on_the_wrong_side(event: Access | Transfer) -> list[Region]:
+    """Return the memory for which an access or a copy of the host's fails, if it does."""
+    if isinstance(event, Access):
+        regions = [event.region]
+    else:
+        regions = [end.region for end in (event.target, event.source) if end]
+    if isinstance(event, Access) or event.direction is Direction.PLAIN:
+        regions = [it for it in regions if it.space is Space.DEVICE]
+    elif not _has_a_failing_direction(event, regions):
+        return []
+    # The host has a shadow of each `__device__` variable, which it may touch without a crash.
+    return [] if any(it.variable and it.space is Space.DEVICE for it in regions) else regions
+
+
+def _has_a_failing_direction(copy: Transfer, ends: list[Region]) -> bool:
+    has_both_ends = copy.target is not None and (copy.source is not None or copy.is_fill)
+    return has_both_ends and tuple(it.space for it in ends) in _FAILING.get(copy.direction, ())
 
 
 def misplaced_handles(target: Target) -> Iterator[tuple[HostCall, str, Handle]]:
@@ -52,14 +79,14 @@ def _misplaced(call: HostCall, written: list[ex.Expr]) -> tuple[ex.Expr, Handle]
             return named, Handle.SYMBOL
     elif name in ("cudaMemcpy", "cudaMemset"):
         arrays = [(it, Handle.ARRAY) for it, at in pointers if at.region.name == ARRAY]
-        shadows = [(it, Handle.SHADOW) for it, at in pointers if _is_shadow(at.region)]
+        shadows = [(it, Handle.SHADOW) for it, at in pointers if is_shadow(at.region)]
         return next(iter(arrays + shadows * _names_the_device(call)), None)
     elif call.callee is Callee.THRUST and _is_range_alone(call, written):
         return written[0], Handle.RAW_POINTER
     return None
 
 
-def _is_shadow(region: Region) -> bool:
+def is_shadow(region: Region) -> bool:
     is_symbol = region.variable is not None and region.variable.storage is Storage.DEVICE
     return is_symbol and not region.is_looked_up
 
@@ -67,7 +94,7 @@ def _is_shadow(region: Region) -> bool:
 def _names_the_device(call: HostCall) -> bool:
     """Say whether a call takes each shadow that it is given for memory on the device."""
     kind = Direction.HOST_TO_DEVICE if "Memset" in call.name else as_number(call.args[3]).integer
-    ends = [isinstance(it, Pointer) and _is_shadow(it.region) for it in call.args[:2]]
+    ends = [isinstance(it, Pointer) and is_shadow(it.region) for it in call.args[:2]]
     return kind == Direction.DEVICE_TO_DEVICE or (kind, ends) in (
         (Direction.HOST_TO_DEVICE, [True, False]),
         (Direction.DEVICE_TO_HOST, [False, True]),

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import Enum
 
+from cudalint.analysis.faults.handles import is_shadow
 from cudalint.analysis.grading import Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
-from cudalint.ir.program import Storage
 from cudalint.ir.types import BOOL, RecordType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Access, Event, Transfer
@@ -43,7 +43,7 @@ def host_pointers(launch: Launch) -> Iterator[HostPointer]:
         if region in launch.buffers:
             if region.space is Space.HOST and not _may_be_empty(region):
                 yield HostPointer(access, region, Route.ARGUMENT)
-            elif _is_shadow(launch, region):
+            elif _is_given_a_shadow(launch, region):
                 yield HostPointer(access, region, Route.SHADOW)
         elif found := _in_record(launch, access):
             yield found
@@ -56,10 +56,9 @@ def _may_be_empty(region: Region) -> bool:
     return region.size is None and (type.size_bytes is None or is_empty)
 
 
-def _is_shadow(launch: Launch, region: Region) -> bool:
+def _is_given_a_shadow(launch: Launch, region: Region) -> bool:
     """Ex) `<<<1, 64>>>(table)`, but not after cudaGetSymbolAddress, nor from a kernel."""
-    is_symbol = region.variable is not None and region.variable.storage is Storage.DEVICE
-    return is_symbol and not region.is_looked_up and not launch.host.is_of_kernel
+    return is_shadow(region) and not launch.host.is_of_kernel
 
 
 def _in_record(launch: Launch, access: Access) -> HostPointer | None:

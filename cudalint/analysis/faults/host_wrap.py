@@ -12,13 +12,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.wrap import narrow_parts
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade, is_ordinary
 from cudalint.analysis.program.launch import events_of, inputs_of
 from cudalint.analysis.program.target import Target
 from cudalint.ir.spans import Span
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.events import Allocation, Trace
+from cudalint.symbolic.evaluate.events import Allocation, Event, LaunchEvent, Trace, Transfer
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms.arithmetic import convert, limits
 from cudalint.symbolic.terms.build import compare
@@ -28,6 +28,7 @@ from cudalint.symbolic.terms.term import (
     CHOSEN,
     TARGET,
     UNKNOWABLE,
+    WRAPPED,
     Term,
     constant,
     leaves_with,
@@ -45,6 +46,18 @@ class WrappedSize(NamedTuple):
     exact: int
     wrapped: int
     verdict: Verdict
+
+
+def wrapped_constants(target: Target, trace: Trace) -> Iterator[tuple[Event, int]]:
+    """One wrapped constant tends to reach several calls, so a buffer's size speaks for the rest."""
+    for event in trace.events:
+        grid = event.grid if isinstance(event, LaunchEvent) else ()
+        for size in (event.size,) if isinstance(event, Allocation | Transfer) else grid:
+            value = target.value(event, size) if size.traits & WRAPPED else None
+            if value is not None and is_ordinary(target.inquiry(), event.at.path):
+                yield event, value
+                if not isinstance(event, LaunchEvent):
+                    return
 
 
 def wrapped_sizes(target: Target) -> Iterator[WrappedSize]:

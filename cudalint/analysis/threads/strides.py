@@ -21,6 +21,8 @@ from cudalint.symbolic.terms.term import (
     varies_with,
 )
 
+_MANY_ROUNDS = 8
+
 
 def stride_guard(loop: Summary) -> Guard | None:
     """Return the test of a loop whose threads share out a range among them."""
@@ -123,7 +125,17 @@ def _signals(write: Access, own: Path, has_results: bool) -> bool:
     return not (write.accumulates and has_results) and not is_for_some and not is_private
 
 
-def most_rounds(view: View, loop: Summary) -> int:
+def has_work_for_more_blocks(view: View) -> bool:
+    """Say whether the blocks share a loop that may have many rounds."""
+    accesses = view.launch.global_accesses
+    for loop in dict.fromkeys(loop for access in accesses for loop in access.at.loops):
+        guard = stride_guard(loop)
+        if guard and guard.index.traits & BLOCK and _most_rounds(view, loop) > _MANY_ROUNDS:
+            return True
+    return False
+
+
+def _most_rounds(view: View, loop: Summary) -> int:
     """Return a bound on the rounds of a loop, for any thread and any inputs."""
     problem = view.solver.problem(view.query((), shown=[loop.counter, loop.rounds or loop.counter]))
     return problem.box(view.base)[loop.counter][1] + 1
