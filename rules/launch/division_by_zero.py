@@ -5,7 +5,8 @@
 The process dies with SIGFPE. It is an error with the sizes in the source, and a warning where the
 code tests for an empty input only after it has divided by it. A quotient that rounds down to 0 for
 large sizes, and is then divided by, is a limit. So is a tensor's extent, in an operator that allows
-for another tensor's being empty. Any other empty input needs `--strict`.
+for another tensor's being empty. So is its last dimension, where the later test allows for no rows,
+as in `rows * x.size(-1) == 0`. Any other empty input needs `--strict`.
 
 ## Example
 

@@ -3,8 +3,9 @@
 ## What goes wrong
 
 A call of the runtime returns an error and does nothing, and a kernel dies or spoils memory that
-has been handed out again. The rule finds a use after `cudaFree`, a second `cudaFree`, a null
-buffer, a missing or extra `&`, and an allocation into a parameter that is passed by value.
+has been handed out again. The rule finds a use after `cudaFree`, a second `cudaFree` or one of an
+address inside a buffer, a null buffer, a missing or extra `&`, and an allocation into a parameter
+that is passed by value.
 
 ## Example
 

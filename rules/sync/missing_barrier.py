@@ -14,7 +14,8 @@ barrier after that wait.
 
 A block whose size is up to the caller is reported if every usual size has the race, and a kernel
 with no launch in sight if every block that its constants allow has. A call of unseen code counts
-as a barrier; if only some threads get there, the kernel is left alone.
+as a barrier. If only some threads get there, the accesses between the block's barriers on either
+side of it are not checked.
 
 ## Example
 

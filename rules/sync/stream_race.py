@@ -6,7 +6,8 @@ Streams run independently, so a kernel may start before the copy that feeds it h
 result is right on most runs. The default stream waits for other streams, unless they were created
 with `cudaStreamNonBlocking`, as those of PyTorch and CuPy are.
 
-Only streams that are created in sight are compared. A call of unseen code counts as a wait for all.
+Only streams that are created in sight are compared, and that of a launch written with
+`hipLaunchKernelGGL` is unknown. A call of unseen code counts as a wait for all.
 
 ## Example
 

@@ -8,6 +8,8 @@ races with the operators before and after it, and a CUDA graph fails to capture 
 A file gets one finding, which points at its other such launches and copies. Where four files or
 more have one, it is the project's habit, and a single finding lists them all.
 
+A launch written with `hipLaunchKernelGGL` has an unknown stream, and is not reported.
+
 ## Example
 
 ```cuda
