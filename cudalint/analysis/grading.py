@@ -166,7 +166,7 @@ class Verdict(NamedTuple):
 
     def sizes_only(self) -> Scenario:
         """Return the scenario without its threads and rounds."""
-        sizes = {it: value for it, value in self.scenario.chosen.items() if it.traits & CHOSEN}
+        sizes = self.scenario.sizes()
         return Scenario(sizes, self.scenario.target)
 
     def of_a_race(self) -> Verdict:

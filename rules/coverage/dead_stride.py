@@ -58,7 +58,7 @@ from cudalint.symbolic.evaluate.events import Trace
 def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
         yield from (_step(context, view, each) for each in dead_steps(view))
-        for exit, left_at, dropped, verdict in early_exits(view):
+        for exit, left_at, dropped, verdict, others in early_exits(view):
             yield context.fault(
                 view.launch,
                 exit.at.span,
@@ -67,6 +67,8 @@ def check(context: Context) -> Iterator[Finding]:
                 f"the thread that leaves at index {left_at:,} never gets to index {dropped:,}",
                 "Use `continue` to go on to the thread's next element, "
                 "with the step in the head of a `for`.",
+                [note(it.at.span, f"so does this `{it.keyword}`") for it in others],
+                stands_for=[it.at.span for it in others],
             )
     for kernel in context.file.unlaunched:
         for step, guard in unused_steps(kernel.trace):

@@ -30,7 +30,6 @@ from cudalint.symbolic.terms.residues import Residues
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
-    CHOSEN,
     DATA,
     INPUT,
     PER_THREAD,
@@ -160,7 +159,7 @@ def _may_start_off(view: View, access: Access, remainder: Term, scenario: Scenar
     differs = build.compare(
         "!=", build.binary("%", LONG, apart, constant(access.align_bytes)), ZERO
     )
-    sizes = {it: value for it, value in scenario.chosen.items() if it.traits & CHOSEN}
+    sizes = scenario.sizes()
     if view.example(view.query((differs,), given_suitable_data(access.at.path)).fixing(sizes)):
         return None
     return f"how `{view.launch.name_of(access.region)}` is aligned is not in sight"

@@ -364,6 +364,6 @@ def _lies_past_all(view: View, access: Access, extent: Extent, scenario: Scenari
         return False
     is_meant = build.compare("<", extent.index, extent.size)
     as_far = build.compare("<=", constant(address), access.offset)
-    sizes = {it: value for it, value in scenario.chosen.items() if it.traits & CHOSEN}
+    sizes = scenario.sizes()
     query = Query((as_far, is_meant), (), view.launch.ends, fixed=sizes)
     return view.rules_out(query)

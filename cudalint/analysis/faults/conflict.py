@@ -364,12 +364,15 @@ def _assumed(launch: Launch, first: Access, second: Access) -> Path:
         if it not in in_sight and first.is_write and second.is_write
     ]
     # Ex) `tile[t % (width / 2)]` is written for widths that halve evenly.
-    dividends = [it.args[0] for it in subterms([first.offset, second.offset]) if it.op == "/"]
-    divided = leaves_with(INPUT, filter(None, map(bare_input, dividends)))
+    quotients = [it.args for it in subterms([first.offset, second.offset]) if it.op == "/"]
+    divided = leaves_with(INPUT, filter(None, (bare_input(it) for it, _ in quotients)))
+    # Ex) `tiles[row * (width / 128) + column / 128]` is written for whole tiles.
+    tiled = [(size, unit) for it, unit in quotients if unit.integer and (size := bare_input(it))]
     cuts = [division_in(it) for it in launch.grid if it in bounds and inputs_of([it])]
     return (
         *(build.compare("<=", count, _FEW) for count in counts),
         *(is_multiple(size, _ROUND_SIZE) for size in divided),
+        *(is_multiple(size, unit) for size, unit in tiled),
         *(is_multiple(it.extent, it.unit) for it in cuts if it),
     )
 

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
-from cudalint.analysis.program.launch import events_of, inputs_of
+from cudalint.analysis.program.launch import events_of, inputs_of, may_be_refused
 from cudalint.analysis.program.target import Target
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
-from cudalint.ir.types import PointerType
+from cudalint.ir.types import UNSIZED_INT, PointerType
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Direction, Event, Trace, Transfer
@@ -95,7 +95,7 @@ def _ends(trace: Trace) -> Iterator[tuple[Event, Pointer, Term, bool]]:
 
 
 def _size_of(region: Region) -> Term | None:
-    if has_made_up_size(region.type):
+    if has_made_up_size(region.type) or region.type is UNSIZED_INT:
         return None
     if region.size is None and region.variable and region.space is Space.HOST:
         # A pointer's own bytes are another rule's matter.
@@ -107,9 +107,7 @@ def _size_of(region: Region) -> Term | None:
 def _past(target: Target, event: Event, length: Term, reach: Term, size: Term) -> Verdict | None:
     if (reach.traits | size.traits) & (UNKNOWABLE | WRAPPED):
         return None
-    # Ex) `if (fits(count))`, with no body in sight, may refuse just these sizes.
-    unread = leaves_with(UNKNOWABLE, event.at.path)
-    if any(inputs_of(it.args) & inputs_of([reach, size]) for it in unread):
+    if may_be_refused(event, reach, size):
         return None
     given = (*necessary(event.at.path), build.compare("<", ZERO, length))
     query = Query((build.compare("<", size, reach),), given, shown=(reach, size))

@@ -12,7 +12,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cudalint.analysis.grading import Outcome, Sign, Suspicion, Verdict, grade
-from cudalint.analysis.program.launch import bare_input, events_of, inputs_of, tensor_behind
+from cudalint.analysis.program.launch import (
+    bare_input,
+    events_of,
+    inputs_of,
+    may_be_refused,
+    tensor_behind,
+)
 from cudalint.analysis.program.target import Target
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
@@ -21,7 +27,7 @@ from cudalint.symbolic.evaluate.host_calls import Division
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import necessary
-from cudalint.symbolic.terms.term import INPUT, UNKNOWABLE, ZERO, Term, leaf, leaves_with, subterms
+from cudalint.symbolic.terms.term import INPUT, UNKNOWABLE, ZERO, Term, leaf, subterms
 
 _MOST_DIVISIONS = 32  # that are asked about, for one run of host code
 
@@ -47,9 +53,7 @@ def divisions_by_zero(target: Target) -> Iterator[ByZero]:
 
 def _ask(target: Target, trace: Trace, division: Division) -> ByZero | None:
     divisor, path, inquiry = division.divisor, division.at.path, target.inquiry()
-    # Ex) `if (is_supported(n))`, with no body in sight, may refuse just these inputs.
-    unread = leaves_with(UNKNOWABLE, path)
-    if any(inputs_of(it.args) & inputs_of([divisor]) for it in unread) or trace.unread:
+    if may_be_refused(division, divisor) or trace.unread:
         return None
     query = Query((build.compare("==", divisor, ZERO),), necessary(path))
     is_rounded = any(it.op in ("/", ">>") for it in subterms([divisor]))

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from cudalint.analysis.faults.wrap import narrow_parts
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade, is_ordinary
-from cudalint.analysis.program.launch import events_of, inputs_of
+from cudalint.analysis.program.launch import events_of, inputs_of, may_be_refused
 from cudalint.analysis.program.target import Target
 from cudalint.ir.spans import Span
 from cudalint.ir.types import IntType
@@ -31,7 +31,6 @@ from cudalint.symbolic.terms.term import (
     WRAPPED,
     Term,
     constant,
-    leaves_with,
     subterms,
 )
 
@@ -73,9 +72,7 @@ def wrapped_sizes(target: Target) -> Iterator[WrappedSize]:
 
 
 def _ask(target: Target, trace: Trace, term: Term, allocation: Allocation) -> WrappedSize | None:
-    # Ex) `if (!fits(rows, columns)) return;`, with no body in sight, may refuse just these sizes.
-    unread = leaves_with(UNKNOWABLE, allocation.at.path)
-    if any(inputs_of(it.args) & inputs_of([term]) for it in unread):
+    if may_be_refused(allocation, term):
         return None
     assert isinstance(term.type, IntType)
     widen, inquiry = unwrapper(CHOSEN | TARGET), target.inquiry()

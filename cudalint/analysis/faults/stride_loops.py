@@ -16,6 +16,7 @@ from cudalint.analysis.threads import strides
 from cudalint.analysis.threads.collisions import updates_in_place
 from cudalint.analysis.threads.guards import Guard
 from cudalint.analysis.threads.two_threads import Twin
+from cudalint.ir.spans import Span
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import LoopExit, Step, Summary
 from cudalint.symbolic.terms import build
@@ -44,12 +45,16 @@ class DeadStep(NamedTuple):
 
 
 class EarlyExit(NamedTuple):
-    """A thread leaves at the index `left_at`, and never gets to `dropped`."""
+    """A thread leaves at the index `left_at`, and never gets to `dropped`.
+
+    `others` are further exits of the same loop that have the fault.
+    """
 
     exit: LoopExit
     left_at: int
     dropped: int
     verdict: Verdict
+    others: tuple[LoopExit, ...] = ()
 
 
 class Repeat(NamedTuple):
@@ -77,12 +82,15 @@ def dead_steps(view: View) -> list[DeadStep]:
 
 @question("coverage")
 def early_exits(view: View) -> list[EarlyExit]:
-    found: dict[LoopExit, EarlyExit] = {}
+    by_loop: dict[Summary, dict[Span, EarlyExit]] = {}
     for exit, loop, own in strides.exits_for_one_element(view.launch.trace):
         guard = strides.stride_guard(loop)
-        if guard and exit not in found and (early := _early_exit(view, exit, loop, guard, own)):
-            found[exit] = early
-    return list(found.values())
+        if guard and (early := _early_exit(view, exit, loop, guard, own)):
+            by_loop.setdefault(loop, {}).setdefault(exit.at.span, early)
+    ranked = (
+        sorted(it.values(), key=lambda early: -early.verdict.level) for it in by_loop.values()
+    )
+    return [first._replace(others=tuple(it.exit for it in rest)) for first, *rest in ranked]
 
 
 def _early_exit(

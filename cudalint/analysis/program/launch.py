@@ -34,6 +34,7 @@ from cudalint.symbolic.terms.term import (
     PER_THREAD,
     TARGET,
     THREAD_INDEX,
+    UNKNOWABLE,
     Term,
     constant,
     leaves_with,
@@ -70,6 +71,12 @@ def tensor_behind(size: Term) -> str | None:
     """Name the tensor that an input is an extent of. Ex) `x`, for `rows = x.size(0)`."""
     asked = re.match(r"(.+?)\.(?:size\([^)]|numel\()", size.source or size.name)
     return asked[1] if asked else None
+
+
+def may_be_refused(event: Event, *sizes: Term) -> bool:
+    """Ex) `if (fits(count))`, with no body in sight, may refuse just the sizes of a fault."""
+    unread = leaves_with(UNKNOWABLE, event.at.path)
+    return any(inputs_of(it.args) & inputs_of(sizes) for it in unread)
 
 
 def follows_answer_of(event: Event, function: str) -> list[Term]:

@@ -18,7 +18,6 @@ from cudalint.symbolic.terms.conditions import regardless_of_data
 from cudalint.symbolic.terms.linear import product_of
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
-    CHOSEN,
     PER_THREAD,
     ROUND,
     UNKNOWABLE,
@@ -82,9 +81,7 @@ def _exhaustion(
     )
 
     def demand(scenario: Scenario) -> Demand | None:
-        sizes = view.base.choosing(
-            {it: n for it, n in scenario.chosen.items() if it.traits & CHOSEN}
-        )
+        sizes = view.base.choosing(scenario.sizes())
         box = view.solver.problem(query).box(sizes)
         if is_freed:
             box |= {loop.counter: (0, 0) for loop in allocation.at.loops}

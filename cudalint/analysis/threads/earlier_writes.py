@@ -30,7 +30,6 @@ from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK_INDEX,
-    CHOSEN,
     ONE,
     PER_THREAD,
     THREAD,
@@ -182,7 +181,7 @@ class History:
 def shared_with_others(region: Region, scenario: Scenario, same: list[Term]) -> dict[Term, int]:
     """Return the sizes, and the positions that all have in common who see that very memory."""
     same = [*same, *BLOCK_INDEX, *(THREAD_INDEX if region.space is Space.LOCAL else ())]
-    sizes = {it: value for it, value in scenario.chosen.items() if it.traits & CHOSEN}
+    sizes = scenario.sizes()
     return sizes | {it: scenario.chosen.get(it, 0) for it in same}
 
 

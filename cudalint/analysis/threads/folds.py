@@ -204,7 +204,16 @@ class _Run:
         if left_out := sorted(filled - used):
             return Misfit(left_out, len(filled), is_left_out=True)
         unfilled = sorted(used.intersection(set().union(*held.values())) - owned)
-        return Misfit(unfilled, len(filled), is_left_out=False) if unfilled else None
+        is_sure = unfilled and not self._has_unknown_guard()
+        return Misfit(unfilled, len(filled), is_left_out=False) if is_sure else None
+
+    def _has_unknown_guard(self) -> bool:
+        """Ex) `if (t + s < *count)` may keep a fold from the slots that no thread fills."""
+        paths = [fold.read.at.path for fold in self._reduction.folds]
+        own = (it for path in paths for it in path if not all(it in other for other in paths))
+        # Ex) `if (best[t + s] > best[t])` compares what has been read already.
+        unknown = leaves_with(UNKNOWABLE, own)
+        return not all(isinstance(it.source, Region) and it.source.is_shared for it in unknown)
 
     def _makers(self, access: Access, is_guarded: bool = True) -> Iterator[Scenario]:
         """Yield each thread that makes an access, in each round."""

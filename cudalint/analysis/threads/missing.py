@@ -21,7 +21,6 @@ from cudalint.symbolic.terms.linear import linear
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
-    CHOSEN,
     DATA,
     THREAD,
     UNKNOWABLE,
@@ -215,6 +214,6 @@ class MissingElements:
         return offset, self._view.find(query._replace(ends={**query.ends, **beyond}))
 
     def _query(self, conditions: Path, offset: Term, scenario: Scenario) -> Query:
-        sizes = {it: value for it, value in scenario.chosen.items() if it.traits & CHOSEN}
+        sizes = scenario.sizes()
         shown = () if offset.traits & UNKNOWABLE else (offset,)
         return Query(conditions, (), self._view.launch.ends, shown, fixed=sizes)

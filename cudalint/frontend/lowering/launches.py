@@ -68,7 +68,7 @@ def _launch(
 
 def _dropped_stream(scope: Scope, span: Span) -> Unknown | None:
     """The chevrons that are written over HIP's launch macro have no room for its stream."""
-    is_rewritten = b"hipLaunchKernelGGL" in span.file.text
+    is_rewritten = b"hipLaunchKernelGGL" in span.file.text and "<<<" not in span.text
     return Unknown(UNKNOWN, span, [], None) if is_rewritten else None
 
 

@@ -6,6 +6,7 @@ and marks only the declaration with the error as invalid, not those that build o
 
 from __future__ import annotations
 
+import re
 from enum import Flag, auto
 
 from cudalint.frontend.clang import kinds, queries
@@ -102,7 +103,7 @@ class Trust:
         for node in (expression, *expression.descendants()):
             if node.kind == kinds.SIZEOF:
                 origin |= Origin.SIZEOF
-                if any(map(self._is_unsound_operand, node.children())):
+                if self._is_unsound_sizeof(node):
                     origin |= Origin.INVENTED
             elif node.kind in (kinds.NAME, kinds.MEMBER):
                 origin |= self.origin_of(queries.referenced(node))
@@ -112,8 +113,14 @@ class Trust:
                 origin |= Origin.INVENTED
         return origin
 
-    def _is_unsound_operand(self, operand: Cursor) -> bool:
-        return self.has_invented_size(queries.type_of(operand))
+    def _is_unsound_sizeof(self, node: Cursor) -> bool:
+        if any(self.has_invented_size(queries.type_of(it)) for it in node.children()):
+            return True
+        # Ex) `sizeof(index_t)` after `using ::index_t;`, where libclang shows no such type
+        names = {name.rpartition(":")[2] for name in self._damage.unsized_integers}
+        return bool(names) and not names.isdisjoint(
+            re.findall(r"\w+", self._translation.span(node).text)
+        )
 
     def origin_of(self, declaration: Cursor) -> Origin:
         """Return what went into a variable, an instance of a variable template or an enumerator."""

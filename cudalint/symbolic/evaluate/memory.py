@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from cudalint.ir.naming import as_code
 from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     BOOL,
     LONG,
     UNKNOWN,
+    UNSIZED_INT,
     ArrayType,
     FloatType,
     IntType,
@@ -96,6 +98,8 @@ def _may_pass_its_end(place: Pointer, type: Type) -> bool:
         return False
     own_bytes, size_bytes = region.type.size_bytes, type.size_bytes
     if not own_bytes or not size_bytes or not isinstance(type, IntType | FloatType | RecordType):
+        return False
+    if UNSIZED_INT in (type, region.type):
         return False
     return offset.integer is None or offset.integer + size_bytes > own_bytes
 
@@ -203,7 +207,7 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> V
         return entry
     m.varying_loads += isinstance(type, IntType)
     trait = DATA if m.on_device and isinstance(type, FloatType) else OPAQUE
-    return fresh(trait, f"an element of `{region.name}`", type, (offset,))
+    return fresh(trait, f"an element of `{as_code(region.name)}`", type, (offset,))
 
 
 def _note_element(m: Machine, element: Value, array: Fresh) -> None:

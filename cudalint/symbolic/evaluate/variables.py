@@ -10,6 +10,7 @@ from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import (
     LONG,
     UNKNOWN,
+    UNSIZED_INT,
     ArrayType,
     IntType,
     RecordType,
@@ -170,7 +171,7 @@ def _region(m: Machine, variable: Variable) -> Region:
 
 
 def _size_of(type: Type) -> Term:
-    if type.size_bytes is None and not has_made_up_size(type):
+    if type is UNSIZED_INT or (type.size_bytes is None and not has_made_up_size(type)):
         return opaque(LONG, "an unknown size")
     return constant(layout_bytes(type))
 

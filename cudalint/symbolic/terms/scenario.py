@@ -8,7 +8,7 @@ from typing import Any
 from cudalint.ir.types import IntType
 from cudalint.symbolic.terms.arithmetic import OPERATIONS, convert, exact_result, limits, overflows
 from cudalint.symbolic.terms.effort import EFFORT
-from cudalint.symbolic.terms.term import TARGET, Number, Term
+from cudalint.symbolic.terms.term import CHOSEN, TARGET, Number, Term
 
 TargetLookup = Callable[[Term, "Scenario"], int | None]
 
@@ -44,6 +44,10 @@ class Scenario:
         for each in more:
             child.changed |= each.mask
         return child
+
+    def sizes(self) -> dict[Term, int]:
+        """Return what was chosen, but for the threads and the rounds of their loops."""
+        return {it: value for it, value in self.chosen.items() if it.traits & CHOSEN}
 
     def integer(self, term: Term) -> int | None:
         value = self.value(term)
