@@ -132,7 +132,7 @@ def choices_by_gpu(launch: Launch | None, inputs: Sequence[Term]) -> list[Term]:
     """
     if launch is None or not launch.entry.tests_the_architecture:
         return []
-    shape = [*launch.grid, *launch.block]
+    shape = [*launch.grid, *launch.block, launch.event.shared_bytes]
     tests = subterms(it.args[0] for it in subterms(shape) if it.op == "select")
     in_tests = inputs_of(filter(_compares_with_a_version, tests))
     as_values: set[Term] = set()

@@ -1,21 +1,28 @@
-"""Signs that a launch means whole tiles, although its grid is rounded up and nothing is guarded."""
+"""Signs that a launch means whole tiles or shares, although nothing checks that it gets them."""
 
 from __future__ import annotations
 
+import math
+
 from cudalint.analysis.extents import Extent, cut_from, guarded_indices
-from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.terms.build import multiply, without_casts
+from cudalint.symbolic.terms.conditions import Path
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.linear import products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
     BLOCK_INDEX,
     PER_THREAD,
     THREAD,
+    constant,
     leaves,
     leaves_with,
     subterms,
 )
+
+_SHARES = (2, 4, 8, 16)  # elements that a thread takes in a row
 
 
 def works_on_whole_tiles(launch: Launch, access: Access, extent: Extent) -> bool:
@@ -88,3 +95,14 @@ def has_a_halo(access: Access, extent: Extent) -> bool:
         pitch.pop((), 0) > first and pitch == size
         for pitch in (dict(products(it)) for it in factors)
     )
+
+
+def in_whole_shares(launch: Launch, extent: Extent) -> Path:
+    """Ex) `if (t * 8 < n)`, before eight elements that have no test, takes `n % 8` for 0."""
+    guard, units = extent.guard, [it.integer for it in steps(extent.index)[0].values()]
+    share = math.gcd(*(it or 0 for it in units))
+    if guard is None or share not in _SHARES or not inputs_of([extent.size]):
+        return ()
+    if any(it is not guard and it.bound is guard.bound for it, _ in guarded_indices(launch)):
+        return ()
+    return (is_multiple(extent.size, constant(share)),)

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
 
+from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View, question
@@ -26,6 +27,7 @@ from cudalint.analysis.threads.presumptions import Presumptions
 from cudalint.analysis.threads.reordering import may_be_reordered
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_uniform
+from cudalint.analysis.tiles import in_whole_shares
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, Barrier, Event, Scope
@@ -369,7 +371,9 @@ def _assumed(launch: Launch, first: Access, second: Access) -> Path:
     # Ex) `tiles[row * (width / 128) + column / 128]` is written for whole tiles.
     tiled = [(size, unit) for it, unit in quotients if unit.integer and (size := bare_input(it))]
     cuts = [division_in(it) for it in launch.grid if it in bounds and inputs_of([it])]
+    guarded = (it.extent for it in guarded_indices(launch) if first in it.accesses)
     return (
+        *(test for extent in guarded for test in in_whole_shares(launch, extent)),
         *(build.compare("<=", count, _FEW) for count in counts),
         *(is_multiple(size, _ROUND_SIZE) for size in divided),
         *(is_multiple(size, unit) for size, unit in tiled),

@@ -9,7 +9,6 @@ have, which no access of the kernel, no other launch and no copy touches.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 from cudalint.analysis import extents, implied_extents
@@ -21,6 +20,7 @@ from cudalint.analysis.threads.guards import Guard, division_in
 from cudalint.analysis.threads.missing import Missing, MissingElements
 from cudalint.analysis.threads.reach import Irregular, Reach, Unreached
 from cudalint.analysis.threads.strides import follows_launch, step_not_taken
+from cudalint.analysis.tiles import in_whole_shares
 from cudalint.ir.types import FLOAT, LONG
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access
@@ -28,7 +28,6 @@ from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Unknown
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
-from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.linear import products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
@@ -47,7 +46,6 @@ from cudalint.symbolic.terms.term import (
 )
 
 _VECTOR_BYTES = (4, 8, 16)
-_SHARES = (2, 4, 8, 16)  # elements that a thread takes in a row
 
 
 class Gap(NamedTuple):
@@ -187,21 +185,10 @@ def _suspicion(view: View, elements: MissingElements) -> Suspicion:
         need,
         room,
         signs | (Sign.ANY_LAUNCH if at_caps else Sign.NONE),
-        assumed=_in_whole_shares(launch, extent),
+        assumed=in_whole_shares(launch, extent),
         elements=extent.size,
         bounded=tail and (extent.size, tail),
     )
-
-
-def _in_whole_shares(launch: Launch, extent: Extent) -> Path:
-    """Ex) `if (t * 8 < n)`, before eight elements that have no test, takes `n % 8` for 0."""
-    guard, units = extent.guard, [it.integer for it in steps(extent.index)[0].values()]
-    share = math.gcd(*(it or 0 for it in units))
-    if guard is None or share not in _SHARES or not inputs_of([extent.size]):
-        return ()
-    if any(it is not guard and it.bound is guard.bound for it, _ in guarded_indices(launch)):
-        return ()
-    return (is_multiple(extent.size, constant(share)),)
 
 
 def _room(launch: Launch, extent: Extent) -> list[Term]:

@@ -56,7 +56,7 @@ def emptied(target: Target) -> Iterator[Launch]:
     """Yield the launches whose kernel has no body here, unless the host may choose by the GPU."""
     for launch in target.file.launches:
         is_chosen = any(it.traits & (TARGET | INPUT | UNKNOWABLE) for it in launch.event.at.path)
-        if _is_switched_off(launch.kernel) and not is_chosen:
+        if not is_chosen and _is_switched_off(launch.kernel):
             yield launch
 
 

@@ -79,12 +79,18 @@ class History:
             plain = self._plain[region] = []
             reads: dict[Term, Access] = {}
             for access in self.by_region[region]:
-                read = reads.get(access.offset)
                 if not access.is_write:
                     reads[access.offset] = access
-                elif not access.combines and not (read and self.uses.is_update(access, read)):
+                elif not self._is_update(access, reads.get(access.offset)):
                     plain.append(access)
         return self._plain[region]
+
+    def _is_update(self, write: Access, read: Access | None) -> bool:
+        """Ex) not the last store of `if (c) { a[0] = x; a[0] += y; } else a[0] = x;`"""
+        if write.combines or read is None:
+            return bool(write.combines)
+        is_on_its_way = not any(build.negate(it) in write.at.path for it in read.at.path)
+        return is_on_its_way and self.uses.is_update(write, read)
 
     def before(self, read: Access) -> list[Store]:
         found: dict[object, Store] = {}
