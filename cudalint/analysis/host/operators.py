@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import takewhile
 
 from cudalint.analysis.grading import Outcome
@@ -22,7 +23,7 @@ from cudalint.records import NamedTuple
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Trace
 from cudalint.symbolic.evaluate.host_calls import DATA_OF, Callee, HostCall
-from cudalint.symbolic.evaluate.values import NULL, Contents, Pointer, Value, pointers_in
+from cudalint.symbolic.evaluate.values import NULL, Contents, Pointer, Region, Value, pointers_in
 from cudalint.symbolic.terms.term import Term
 
 _SETS_DEVICE = regex(r"DeviceGuard|set_device|set_index|reset_device|cudaSetDevice")
@@ -85,21 +86,27 @@ def _is_fenced(trace: Trace) -> bool:
 def _with_data(target: Target, launches: list[Launch]) -> Iterator[tuple[Launch, list[HostCall]]]:
     """Yield each launch that gets an argument's data, with the calls that asked for those."""
     seen = set()
+    asked = cache(_asked_for)
     for launch in launches:
         # Ex) the instantiations that a dispatch makes keep the conventions alike.
         way = (launch.host, launch.event.site, launch.event.at.callers[:1], launch.event.stream)
         if way in seen:
             continue
-        asked = [it for it in events_of(launch.host, HostCall) if it.name == DATA_OF]
-        given = [
-            it
-            for it in asked
-            if _is_argument(launch.host, it)
-            if any(pointer.region in launch.buffers for pointer in pointers_in(it.args[0]))
-        ]
+        calls = dict(it for buffer in launch.buffers for it in asked(launch.host).get(buffer, ()))
+        given = [calls[number] for number in sorted(calls)]
         if given and not launch.host.is_of_main and target.happens(launch.event):
             seen.add(way)
             yield launch, given
+
+
+def _asked_for(trace: Trace) -> dict[Region, list[tuple[int, HostCall]]]:
+    """Return the calls that gave the data of an argument, each with its number in the run."""
+    found: dict[Region, list[tuple[int, HostCall]]] = {}
+    for number, call in enumerate(events_of(trace, HostCall)):
+        if call.name == DATA_OF and _is_argument(trace, call):
+            for pointer in pointers_in(call.args[0]):
+                found.setdefault(pointer.region, []).append((number, call))
+    return found
 
 
 def _is_argument(trace: Trace, data: HostCall) -> bool:
