@@ -100,13 +100,13 @@ def _with_data(target: Target, launches: list[Launch]) -> Iterator[tuple[Launch,
 
 
 def _asked_for(trace: Trace) -> dict[Region, list[tuple[int, HostCall]]]:
-    """Return the calls that gave the data of an argument, each with its number in the run."""
-    found: dict[Region, list[tuple[int, HostCall]]] = {}
+    """Return the first call that gave the data of each argument, with its number in the run."""
+    found: dict[Region, dict[object, tuple[int, HostCall]]] = {}
     for number, call in enumerate(events_of(trace, HostCall)):
         if call.name == DATA_OF and _is_argument(trace, call):
             for pointer in pointers_in(call.args[0]):
-                found.setdefault(pointer.region, []).append((number, call))
-    return found
+                found.setdefault(pointer.region, {}).setdefault(call.receiver, (number, call))
+    return {region: [*calls.values()] for region, calls in found.items()}
 
 
 def _is_argument(trace: Trace, data: HostCall) -> bool:
