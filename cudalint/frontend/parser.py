@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ from cudalint.frontend.lowering.state import Unit
 from cudalint.frontend.recovery.repairs import Repairs
 from cudalint.frontend.recovery.unread import KERNEL_DEFINITION
 from cudalint.frontend.stub_selection import REPAIRS
-from cudalint.frontend.trees import KeptCallers, read
+from cudalint.frontend.trees import KeptTrees, read
 from cudalint.ir.obstacles import Obstacle
 from cudalint.ir.program import Function, Program, Reading
 from cudalint.ir.spans import SourceFile, Span
@@ -28,10 +28,10 @@ from cudalint.sources.source import Callers, Source
 if TYPE_CHECKING:
     from cudalint.frontend.recovery.explanations import Explainer
 
-__all__ = ["ParseError", "parse", "parsed"]
+__all__ = ["ParseError", "parse", "parsed", "parsed_for_a_task"]
 
 _CONTROL_CHARACTER = regex(r"[\0-\x08\x0e-\x19\x1c-\x1f]")
-_CALLERS = KeptCallers()
+_TREES = KeptTrees()
 
 
 def parse(source: Source, arch: int) -> Program:
@@ -40,23 +40,30 @@ def parse(source: Source, arch: int) -> Program:
 
 
 @contextmanager
-def parsed(source: Source, arch: int, callers: Callers | None = None) -> Iterator[Program]:
+def parsed(source: Source, arch: int) -> Iterator[Program]:
     """Parse, and free clang's tree on leaving. Bodies can be asked for until then."""
-    _CALLERS.keep_only(callers.sources if callers else (), arch)
-    result = _Parse(source, arch)
-    try:
-        if callers:
-            result.link(callers)
+    with closing(_Parse(source, arch)) as result:
         yield result.program
-    finally:
-        result.close()
+
+
+@contextmanager
+def parsed_for_a_task(
+    source: Source, arch: int, callers: Callers | None, callers_arch: int
+) -> Iterator[Program]:
+    """Parse with the callers, and keep the trees until a task has no use for them."""
+    others = ((it, callers_arch) for it in (callers.sources if callers else ()))
+    _TREES.keep_only([(source, arch), *others])
+    with closing(_Parse(source, arch, is_kept=True)) as result:
+        if callers:
+            result.link(callers, callers_arch)
+        yield result.program
 
 
 class _Parse:
     """A source's translation unit, and those opened for kernels' bodies and for callers."""
 
     def __init__(
-        self, source: Source, arch: int, *, looks_elsewhere: bool = True, is_caller: bool = False
+        self, source: Source, arch: int, *, looks_elsewhere: bool = True, is_kept: bool = False
     ) -> None:
         if len(_CONTROL_CHARACTER.findall(source.text, 0, 4096)) * 20 > len(source.text[:4096]):
             raise ParseError("it is not a text file")
@@ -64,8 +71,8 @@ class _Parse:
         self._others: dict[str, _Parse | None] = {}
         self._files_read: list[str] = []
         self._files_missing: list[str] = []
-        self._is_kept = is_caller
-        tree = _CALLERS.read(source, arch) if is_caller else read(source, arch)
+        self._is_kept = is_kept
+        tree = _TREES.read(source, arch) if is_kept else read(source, arch)
         self._translation, damage, sites, repairs = tree
         unit = Unit(self._translation, damage, sites, self._find_elsewhere)
         self._files_read += [file.path for file in self._translation.files]
@@ -79,7 +86,7 @@ class _Parse:
             self.close()
             raise ParseError(reason)
 
-    def link(self, callers: Callers) -> None:
+    def link(self, callers: Callers, arch: int) -> None:
         """A caller that cannot be parsed is left out, and so counts as one that is not in sight."""
         from cudalint.frontend import linking
 
@@ -87,7 +94,7 @@ class _Parse:
         for source in callers.sources:
             if any(file.path == source.path for it in units for file in it.translation.files):
                 continue
-            other = self._others.get(source.path) or self._open(source, is_caller=True)
+            other = self._others.get(source.path) or self._open(source, arch, is_kept=True)
             units += [other._unit] if other else []
         self.program.linked = linking.link(units, callers.users)
 
@@ -139,16 +146,17 @@ class _Parse:
         text = dict(self._source.unsaved).get(file.path, file.original.decode(errors="replace"))
         dirs = IncludeFinder().resolve(file.path, text, self._source.include_dirs).dirs
         defining = self._open(
-            replace(self._source, path=file.path, text=text, origins=None, include_dirs=dirs)
+            replace(self._source, path=file.path, text=text, origins=None, include_dirs=dirs),
+            self._arch,
         )
         return kernel_definitions.same_kernel(kernel, defining.program.kernels if defining else [])
 
-    def _open(self, source: Source, is_caller: bool = False) -> _Parse | None:
+    def _open(self, source: Source, arch: int, is_kept: bool = False) -> _Parse | None:
         self._others[source.path] = None
         self._files_read.append(source.path)
         with suppress(ParseError):
             other = self._others[source.path] = _Parse(
-                source, self._arch, looks_elsewhere=False, is_caller=is_caller
+                source, arch, looks_elsewhere=False, is_kept=is_kept
             )
             _extend(self._files_read, other.program.files_read)
             _extend(self._files_missing, other.program.files_missing)

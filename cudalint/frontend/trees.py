@@ -1,13 +1,15 @@
 """Running clang over a source until no repair is worth another parse, and keeping the result.
 
-Many launchers have one caller, such as a backend's main file. A worker keeps its last task's
-callers, and parses one again only if a file that it read, or looked for, has changed since.
+Many launchers have one caller, such as a backend's main file, and a file's next task is often its
+callers or its report. So a worker keeps its last task's trees, and parses a source again only if a
+file that it read, or looked for, has changed since.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 from cudalint.frontend import launch_sites, project_files
 from cudalint.frontend.clang.translation import Translation
@@ -46,33 +48,45 @@ def read(source: Source, arch: int) -> Tree:
     return Tree(translation, damage, sites, repairs)
 
 
-class KeptCallers:
+class KeptTrees:
     def __init__(self) -> None:
         self._trees: dict[tuple[Source, int], tuple[Tree, list[str]]] = {}
 
-    def keep_only(self, sources: Iterable[Source], arch: int) -> None:
+    def keep_only(self, wanted: Iterable[tuple[Source, int]]) -> None:
         """Free the others, before the next task takes memory of its own."""
-        wanted = {(source, arch) for source in sources}
-        for key in [it for it in self._trees if it not in wanted]:
+        keys = {_key(*it) for it in wanted}
+        for key in [it for it in self._trees if it not in keys]:
             self._trees.pop(key)[0].translation.close()
 
     def read(self, source: Source, arch: int) -> Tree:
-        tree, present = self._trees.pop((source, arch), (None, []))
-        if tree and not (_is_current(tree) and present == _present(tree)):
+        key, unsaved = _key(source, arch), dict(source.unsaved)
+        tree, present = self._trees.pop(key, (None, []))
+        if tree and not (_is_current(tree, unsaved) and present == _present(tree, unsaved)):
             tree.translation.close()
             tree = None
         tree = tree or read(source, arch)
-        self._trees[source, arch] = tree, _present(tree)
+        self._trees[key] = tree, _present(tree, unsaved)
         return tree
 
 
-def _is_current(tree: Tree) -> bool:
-    translation = tree.translation
-    unsaved = dict(translation.project.source.unsaved)
-    saved = (it for it in translation.files[1:] if it.path not in unsaved)
-    return all((now := project_files.read(it.path)) and now.original == it.original for it in saved)
+def _key(source: Source, arch: int) -> tuple[Source, int]:
+    """An editor's text bears only on the trees that read it."""
+    return replace(source, unsaved=()), arch
 
 
-def _present(tree: Tree) -> list[str]:
+def _is_current(tree: Tree, unsaved: dict[str, str]) -> bool:
+    def text_now(path: str) -> bytes | None:
+        if path in unsaved:
+            return unsaved[path].encode(errors="replace")
+        file = project_files.read(path)
+        return file.original if file else None
+
+    project = tree.translation.project
+    files = {*project.files.values(), *tree.translation.files} - {project.main}
+    return all(it.is_stub or text_now(it.path) == it.original for it in files)
+
+
+def _present(tree: Tree, unsaved: dict[str, str]) -> list[str]:
     """Return the files that there are where clang looked for one in vain, or only probed."""
-    return [*filter(os.path.isfile, whole_program.missing(tree.translation))]
+    missing = whole_program.missing(tree.translation)
+    return [path for path in missing if path in unsaved or os.path.isfile(path)]

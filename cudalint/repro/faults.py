@@ -20,9 +20,9 @@ from cudalint.analysis.program.part import Part
 from cudalint.analysis.program.view import Options, View
 from cudalint.diagnostics.context import Context
 from cudalint.engine.registry import load_rule
+from cudalint.engine.workers.file_check import parsed_for
 from cudalint.engine.workers.messages import Job
 from cudalint.findings import Finding
-from cudalint.frontend.parser import parsed
 from cudalint.gpu.catalogue import Gpu
 from cudalint.ir.spans import Span
 from cudalint.repro.refusal import Refusal
@@ -118,9 +118,8 @@ class Faults:
 @contextmanager
 def faults_of(job: Job, gpu_name: str) -> Iterator[Faults]:
     gpu = next(it for it in job.gpus if it.name == gpu_name)
-    source = replace(job.source, defines=gpu.compiled_for.macros + job.source.defines)
-    with parsed(source, gpu.compiled_for.cuda_arch, job.callers) as program:
+    with parsed_for(job, gpu.compiled_for) as program:
         if program.linked:
-            yield Faults(job, CalledFile(program, source.path, program.linked), gpu)
+            yield Faults(job, CalledFile(program, job.source.path, program.linked), gpu)
         else:
-            yield Faults(job, FileAnalysis(program, source.path), gpu)
+            yield Faults(job, FileAnalysis(program, job.source.path), gpu)

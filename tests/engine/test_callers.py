@@ -333,11 +333,12 @@ def test_a_caller_that_a_worker_has_kept_is_read_again_once_it_differs(project, 
     caller = main("scale(v, COUNT);", before + SCALE_H)
     project({"scale.cu": SCALE, "main.cpp": caller, "usual.h": "#define COUNT 1024\n"})
     source = Source(os.path.abspath("scale.cu"), SCALE)
-    callers = Callers((Source(os.path.abspath("main.cpp"), caller),), ())
 
-    def tree():
-        with parser.parsed(source, 900, callers):
-            return parser._CALLERS.read(callers.sources[0], 900)
+    def tree(**unsaved):
+        texts = tuple((os.path.abspath(f"{name}.h"), text) for name, text in unsaved.items())
+        main_cpp = Source(os.path.abspath("main.cpp"), caller, unsaved=texts)
+        with parser.parsed_for_a_task(source, 750, Callers((main_cpp,), ()), 900):
+            return parser._TREES.read(main_cpp, 900)
 
     first = tree()
     assert tree() is first
@@ -347,5 +348,9 @@ def test_a_caller_that_a_worker_has_kept_is_read_again_once_it_differs(project, 
     write("tuned.h", "#define COUNT 2048\n")
     third = tree()
     assert third is not second and tree() is third
-    with parser.parsed(source, 900):
-        assert not third.translation.is_open
+    assert tree(unrelated="int x;") is third
+    fourth = tree(tuned="#define COUNT 4096\n")
+    assert fourth is not third and tree() is not fourth
+    last = tree()
+    with parser.parsed_for_a_task(source, 900, None, 900):
+        assert not last.translation.is_open

@@ -15,7 +15,7 @@ from cudalint.engine.registry import load_rule
 from cudalint.engine.workers.messages import Job, KeptParts, Outcome
 from cudalint.engine.workers.part_check import FileCheck
 from cudalint.findings import Finding, Location, Severity
-from cudalint.frontend.parser import parsed
+from cudalint.frontend.parser import parsed_for_a_task
 from cudalint.gpu.catalogue import Architecture, Gpu
 from cudalint.ir.program import Function, Program
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 def analyse(job: Job, parts: KeptParts | None = None) -> Outcome:
     """Parse once, and again for other architectures only where `__CUDA_ARCH__` may matter."""
-    newest = max((gpu.compiled_for for gpu in job.gpus), key=lambda code: code[:2])
-    with _parsed_for(job, newest) as program:
+    newest = _newest(job)
+    with parsed_for(job, newest) as program:
         outcome = _outcome(job, program, job.gpus, parts)
         has_bounds = any(kernel.attributes.max_threads for kernel in program.kernels)
     others = _seeing_other_code(job.gpus, newest, program)
@@ -49,7 +49,7 @@ def analyse(job: Job, parts: KeptParts | None = None) -> Outcome:
         job = replace(job, rules=_loud_rules(job, outcome), sites=sites)
     for gpus in others:
         names = {gpu.name for gpu in gpus}
-        with _parsed_for(job, gpus[0].compiled_for) as program:
+        with parsed_for(job, gpus[0].compiled_for) as program:
             own = _outcome(replace(job, wants_report=False), program, gpus, parts)
         kept = [it for it in outcome.findings if names.isdisjoint(it.gpus) or not _covers(job, it)]
         outcome = replace(
@@ -61,9 +61,14 @@ def analyse(job: Job, parts: KeptParts | None = None) -> Outcome:
     return outcome
 
 
-def _parsed_for(job: Job, code: Architecture) -> AbstractContextManager[Program]:
+def _newest(job: Job) -> Architecture:
+    return max((gpu.compiled_for for gpu in job.gpus), key=lambda code: code[:2])
+
+
+def parsed_for(job: Job, code: Architecture) -> AbstractContextManager[Program]:
+    """Callers are host code, so one parse of them serves all architectures."""
     source = replace(job.source, defines=code.macros + job.source.defines)
-    return parsed(source, code.cuda_arch, job.callers)
+    return parsed_for_a_task(source, code.cuda_arch, job.callers, _newest(job).cuda_arch)
 
 
 def _seeing_other_code(
