@@ -37,6 +37,12 @@ class Answerer:
 
         return with_figures(tasks, self._lint, self._answer_alone)
 
+    def answer_as_called(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
+        """No figure of a file depends on its callers, so their report needs none."""
+        from cudalint.engine.figures import without_figures
+
+        return self._lint([*map(without_figures, tasks)])
+
     def _lint(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
         """Analyse each file by itself, and then as the project's other files call it."""
         answered = self._answer_alone(tasks)

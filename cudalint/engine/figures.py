@@ -24,6 +24,10 @@ def with_figures(
     return list(zip(tasks, answers, strict=True))
 
 
+def without_figures(task: Task) -> Task:
+    return _part(task, is_lint=True) if task.job.wants_report else task
+
+
 def _part(task: Task, is_lint: bool) -> Task:
     job, families = task.job, registry.families()
     rules = tuple(it for it in job.rules if (families[it] not in registry.ON_REQUEST) == is_lint)

@@ -147,7 +147,7 @@ class _Pass:
         self._texts.consulted.update(files, others)
         if interim and only_called:
             interim(self._survey(plain, headers)._replace(wholly_seen=frozenset()))
-        self._borrow(only_called, named)
+        self._borrow(only_called, named, are_called=True)
         return self._survey(plain, headers)
 
     def _survey(self, plain: list[str], headers: list[str]) -> Survey:
@@ -246,16 +246,17 @@ class _Pass:
             self._notices.append(Notice(path, message))
         return list(others)[:budget]
 
-    def _borrow(self, paths: list[str], named: list[str]) -> None:
+    def _borrow(self, paths: list[str], named: list[str], are_called: bool = False) -> None:
         """Analyse files that were not named, for what they show about those that were."""
         if not paths:
             return
+        answering = self._answerer.answer_as_called if are_called else self._answerer.answer
         planned = [item for path in paths for item in self._project.plan_other(path)]
         tasks, failures = self._with_measurements([it for it in planned if isinstance(it, Task)])
         failures += (it for it in planned if isinstance(it, Failure))
         targets = set(map(self._target, named))
         borrowed = []
-        for task, answer in self._answerer.answer(tasks):
+        for task, answer in answering(tasks):
             if isinstance(answer, str):
                 failures.append(Failure(task.job.source.path, answer))
             else:
@@ -263,9 +264,7 @@ class _Pass:
                 read = {it for it in files if self._target(it) in targets}
                 included = self._project.headers(task.job.source.path)
                 borrowed.append(Borrowed(task, answer, read, not read.isdisjoint(included)))
-        self._analysed += self._surveyor.involvement.keep(
-            borrowed, self._answerer.answer, self._texts
-        )
+        self._analysed += self._surveyor.involvement.keep(borrowed, answering, self._texts)
         for path, reason in failures:
             message = f"{display_path(path)}, which uses it, could not be analysed: {reason}"
             self._notices += (Notice(it, message) for it in self._surveyor.other_files[path])
