@@ -7,7 +7,7 @@ kernel returns success, and tests with small inputs pass.
 
 A `return` in a stride loop is reported if it is unconditional, or if its condition differs from
 element to element. One that ends a search, reports an error, or would hold in all later rounds
-too is not.
+too is not. A loop gets one finding, which points at its other such exits.
 
 ## Example
 
