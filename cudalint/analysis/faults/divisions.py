@@ -107,7 +107,9 @@ def _is_of_a_shape(term: Term) -> bool:
 
 
 def _is_test_for_empty(test: Term) -> bool:
-    """Ex) `if (n == 0) return;`, or `if (n > 0)`."""
+    """Ex) `if (n == 0) return;`, or `if (n > 0)`, but not `if (n % 4 != 0)`."""
+    if any(build.without_casts(it).op in ("%", "&") for it in test.args):
+        return False
     if test.op not in ("!=", "<") or not all(isinstance(it.type, IntType) for it in test.args):
         return False
     return any(it.value == 0 for it in test.args[: 1 if test.op == "<" else 2])
