@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from enum import Enum, Flag, IntEnum, auto
 
-from cudalint.analysis import callers, witnesses
+from cudalint.analysis import budgets, callers, witnesses
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import Inquiry
 from cudalint.findings import Severity
@@ -33,6 +33,7 @@ from cudalint.symbolic.solve.query import (
 from cudalint.symbolic.solve.triggers import Above, Ragged
 from cudalint.symbolic.terms.build import compare, multiply
 from cudalint.symbolic.terms.conditions import Path, necessary
+from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.linear import product_of
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
@@ -392,6 +393,9 @@ class _Grader:
             larger = query._replace(ranges={**query.ranges, size: (_LEAST_ORDINARY, high)})
             if isinstance(answer := self._inquiry.find(larger), Witness):
                 continue
+            # A size that the search had no need to lower counts as ordinary, short of a proof.
+            if isinstance(answer, Unknown) and witness.scenario.chosen[size] == query.usual[size]:
+                continue
             launched = self._inquiry.find(larger._replace(conditions=(), objection=None))
             if isinstance(launched, Witness) or launched is OUT_OF_BUDGET:
                 if isinstance(answer, Unknown):
@@ -425,10 +429,12 @@ class _Grader:
             )
         if isinstance(answer, Unknown) and is_shown:
             self._inquiry.give_up(answer)
-        if not isinstance(answer, Witness) or (
-            in_any_block and level is Level.WARNING and self._is_degenerate(query, answer)
-        ):
+        if not isinstance(answer, Witness):
             return None
+        # A witness is rare, and worth a budget of its own to judge.
+        with EFFORT.extra(budgets.EXPLAINING_EFFORT):
+            if in_any_block and level is Level.WARNING and self._is_degenerate(query, answer):
+                return None
         if is_shown and level.is_beyond_ordinary and self._inquiry.is_first_at_its_site("sizes"):
             answer = witnesses.most_modest(query, answer, self._inputs, find)
         return self._verdict(level, query, answer, is_shown)
