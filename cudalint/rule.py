@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
-from cudalint.analysis.resources.shared_memory import Fill, fill
+from cudalint.analysis.resources.filling import Fill, fill
 from cudalint.diagnostics.context import Context, locate, note
 from cudalint.findings import Edit, Finding, Fix, Location, Related, Severity
 

@@ -10,7 +10,8 @@ from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
-from cudalint.diagnostics.edits import nodes_of, replacing
+from cudalint.diagnostics.edits import replacing
+from cudalint.diagnostics.origins import nodes_of
 from cudalint.diagnostics.precedence import ONE_ELEMENT
 from cudalint.findings import Finding, Fix
 from cudalint.ir import expressions as ex

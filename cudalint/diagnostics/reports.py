@@ -9,7 +9,7 @@ from cudalint.analysis import budgets
 from cudalint.analysis.program.kernel import Kernel
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
-from cudalint.analysis.resources.shared_memory import fill
+from cudalint.analysis.resources.filling import fill
 from cudalint.analysis.speed.sizes import as_stated, launch_inputs
 from cudalint.analysis.speed.traffic import Site, can_be_counted, traffic
 from cudalint.diagnostics.context import Context, locate

@@ -13,7 +13,7 @@ import re
 
 from cudalint.analysis.program.callgraph import CallGraph
 from cudalint.analysis.program.launch import Launch
-from cudalint.diagnostics import edits
+from cudalint.diagnostics import edits, origins
 from cudalint.findings import Fix
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
@@ -31,10 +31,10 @@ _NARROW_TYPE = regex(rb"(?<=[;{(\s])(unsigned\s+int|unsigned|int|u?int32_t)\s+$"
 
 
 def widen_product(launch: Launch, graph: CallGraph, term: Term) -> Fix | None:
-    product = edits.arithmetic_source(launch, term)
+    product = origins.arithmetic_source(launch, term)
     if not isinstance(product, ex.Binary) or product.type.size_bytes != 4:
         return None
-    widening = _Widening(edits.nodes_of(launch, graph))
+    widening = _Widening(origins.nodes_of(launch, graph))
     if not widening.carries(product):
         return None
     changes = [edits.replacing(it, "long long") for it in widening.types]
@@ -93,7 +93,7 @@ class _Widening:
         self._variables.add(variable)
         declarations = (it for it in self._nodes if isinstance(it, st.Declare))
         is_local = any(it.variable is variable and _stands_alone(it) for it in declarations)
-        declared = edits.written_before(variable.span, _NARROW_TYPE)
+        declared = origins.written_before(variable.span, _NARROW_TYPE)
         if not is_local or declared is None or variable.type.size_bytes != 4:
             return False
         self.types.add(declared)
@@ -107,9 +107,9 @@ class _Widening:
         if not all(map(self._compute_wide, _sources(expr))):
             return False
         if isinstance(expr, ex.Binary) and not any(map(_may_wrap, _sources(expr))):
-            if (operator := edits.operator_of(expr)) is None:
+            if (operator := origins.operator_of(expr)) is None:
                 return False
-            self.operands.add(edits.operands_of(expr, operator)[0])
+            self.operands.add(origins.operands_of(expr, operator)[0])
         return True
 
 

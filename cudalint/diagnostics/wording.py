@@ -9,7 +9,7 @@ from cudalint.analysis.faults.coverage import Gap
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.threads.two_threads import place
 from cudalint.analysis.threads.updates import Kind, Update
-from cudalint.diagnostics.edits import guard_source
+from cudalint.diagnostics.origins import guard_source
 from cudalint.ir.spans import Span
 from cudalint.ir.types import ArrayType, Type
 from cudalint.symbolic.evaluate.events import Access, Allocation, Dim3

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from cudalint.frontend.clang.translation import Translation
+from cudalint.frontend.launch_text import LaunchText
 from cudalint.frontend.project_files import File
 from cudalint.ir.spans import Span
 from cudalint.records import NamedTuple
 from cudalint.sources import scanning
-from cudalint.sources.scanning import LaunchText
 
 
 class Site(NamedTuple):

@@ -7,8 +7,9 @@ import re
 import stat
 from functools import cached_property, lru_cache
 
-from cudalint.frontend import stub_selection
+from cudalint.frontend import respelling, stub_selection
 from cudalint.frontend.errors import ParseError
+from cudalint.frontend.launch_text import LaunchText, find_launches
 from cudalint.ir.spans import SourceFile
 from cudalint.regexes import regex
 from cudalint.sources import scanning
@@ -45,7 +46,7 @@ class File:
 
     @cached_property
     def shortened(self) -> bytes:
-        return scanning.without_long_host_templates(self.text)
+        return respelling.without_long_host_templates(self.text)
 
     @cached_property
     def words(self) -> set[bytes]:
@@ -71,8 +72,8 @@ class File:
         return [(os.fsdecode(name), opener == b'"') for opener, name in found]
 
     @cached_property
-    def launches(self) -> list[scanning.LaunchText]:
-        return scanning.find_launches(self.code) if b"<<<" in self.text else []
+    def launches(self) -> list[LaunchText]:
+        return find_launches(self.code) if b"<<<" in self.text else []
 
     @cached_property
     def directives(self) -> list[re.Match[bytes]]:
@@ -84,7 +85,7 @@ def _as_nvcc_reads_it(text: bytes) -> bytes:
         from cudalint.frontend import hip_launches
 
         text = hip_launches.with_chevrons(text)
-    text = scanning.with_pragma_operators(scanning.join_chevrons(text))
+    text = respelling.with_pragma_operators(respelling.join_chevrons(text))
     if b"__has_include" in text or b"__CUDA_ARCH__" in text:
         from cudalint.frontend import conditionals
 

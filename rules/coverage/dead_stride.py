@@ -47,7 +47,7 @@ from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads.guards import Guard
 from cudalint.analysis.threads.strides import is_grid_wide, unused_steps
-from cudalint.diagnostics import edits, wording
+from cudalint.diagnostics import edits, origins, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.ir.expressions import Binary, Expr
@@ -83,7 +83,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _step(context: Context, view: View, dead: DeadStep) -> Finding:
     launch, (step, guard, gap) = view.launch, dead
-    test = edits.guard_source(launch.trace, guard)
+    test = origins.guard_source(launch.trace, guard)
     message = f"the stride added to `{step.name}` is never used"
     if gap:
         message = f"{wording.missed(launch, gap)}: {message}"
@@ -103,7 +103,7 @@ def _step(context: Context, view: View, dead: DeadStep) -> Finding:
 
 
 def _help(trace: Trace | None, guard: Guard) -> str:
-    if edits.is_early_exit(trace, guard):
+    if origins.is_early_exit(trace, guard):
         return "Replace the early exit with a `while` loop around the work and the step."
     return "Use `while` instead of `if`."
 

@@ -43,7 +43,7 @@ from cudalint.analysis.faults.wrap import (
 )
 from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch
-from cudalint.diagnostics import edits
+from cudalint.diagnostics import origins
 from cudalint.diagnostics.context import Context, kernel_of, locate, note
 from cudalint.diagnostics.widening import widen_product
 from cudalint.findings import Alias, Finding, Related, Severity
@@ -133,7 +133,7 @@ def _wrapped_products(launch: Launch, number: Term) -> list[Related]:
 
 
 def _place(launch: Launch, term: Term, use: Span) -> Span:
-    source = edits.arithmetic_source(launch, term)
+    source = origins.arithmetic_source(launch, term)
     return source.span if source else use
 
 

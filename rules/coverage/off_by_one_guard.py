@@ -35,7 +35,7 @@ from collections.abc import Iterator
 from cudalint.analysis import causes
 from cudalint.analysis.causes import OverrunCause
 from cudalint.analysis.extents import Source
-from cudalint.diagnostics import edits, wording
+from cudalint.diagnostics import edits, origins, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
@@ -46,7 +46,7 @@ def check(context: Context) -> Iterator[Finding]:
         launch = view.launch
         for overrun, _, guard, allocation in causes.overruns_by(view, OverrunCause.ONE_PAST):
             assert guard is not None
-            access, test = overrun.access, edits.guard_source(launch.trace, guard)
+            access, test = overrun.access, origins.guard_source(launch.trace, guard)
             if overrun.extent.source is Source.MEMORY:
                 what = wording.past_buffer(launch, overrun, allocation)
             else:

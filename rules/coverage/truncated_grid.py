@@ -35,7 +35,7 @@ from collections.abc import Iterator
 
 from cudalint.analysis import causes
 from cudalint.analysis.causes import GapCause
-from cudalint.diagnostics import edits, wording
+from cudalint.diagnostics import edits, origins, wording
 from cudalint.diagnostics.context import Context, kernel_of, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
@@ -45,7 +45,9 @@ def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
         launch = view.launch
         for gap, _ in causes.gaps_by(view, GapCause.ROUNDED_DOWN):
-            division = edits.division_source(launch, launch.sizes_behind([gap.extent.index])[::-1])
+            division = origins.division_source(
+                launch, launch.sizes_behind([gap.extent.index])[::-1]
+            )
             related = [note(division.span, "rounded down here")] if division else []
             if gap.extent.guard:
                 help, fix = (

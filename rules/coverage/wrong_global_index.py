@@ -42,7 +42,7 @@ from cudalint.analysis.faults.conflict import Conflict, in_global_memory
 from cudalint.analysis.faults.drift import drifts
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
-from cudalint.diagnostics import edits, wording
+from cudalint.diagnostics import origins, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Related, Severity
 from cudalint.ir.spans import Span
@@ -99,7 +99,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def _computed_at(launch: Launch, index: Term, use: Span) -> list[Related]:
-    source = edits.arithmetic_source(launch, index)
+    source = origins.arithmetic_source(launch, index)
     is_apart = source and not source.span.overlaps(use)
     return [note(source.span, "the index is computed here")] if source and is_apart else []
 

@@ -35,7 +35,7 @@ from collections.abc import Iterator
 from cudalint.analysis import causes
 from cudalint.analysis.causes import GapCause
 from cudalint.analysis.faults.stride_loops import repeats
-from cudalint.diagnostics import edits, wording
+from cudalint.diagnostics import origins, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
@@ -59,7 +59,7 @@ def check(context: Context) -> Iterator[Finding]:
                 f"index {element:,} is counted twice: the stride is {step:,}, "
                 f"and the threads span {span:,} indices",
                 _HELP,
-                [note(it, "the step") for it in edits.steps_of(launch, context.file.graph, loop)],
+                [note(it, "the step") for it in origins.steps_of(launch, context.file.graph, loop)],
             )
 
 

@@ -33,7 +33,7 @@ If the program falls back to another launch when this one is refused.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults import limits
-from cudalint.analysis.resources.shared_memory import fill
+from cudalint.analysis.resources.filling import fill
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

@@ -38,7 +38,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cudalint.analysis.grading import Outcome
-from cudalint.analysis.resources.shared_memory import fill
+from cudalint.analysis.resources.filling import fill
 from cudalint.analysis.threads.strides import has_work_for_more_blocks
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, kernel_of

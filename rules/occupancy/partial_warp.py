@@ -37,7 +37,7 @@ If the block's shape follows the data, and the waste is measured not to matter.
 from collections.abc import Iterator
 
 from cudalint.analysis.grading import Outcome
-from cudalint.analysis.resources.shared_memory import fill
+from cudalint.analysis.resources.filling import fill
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity

@@ -1,25 +1,12 @@
-"""A launch's shared memory against what it may have, and how the launch then fills an SM."""
+"""A launch's shared memory against what it may have."""
 
 from __future__ import annotations
 
-from cudalint.analysis.faults.limits import volume
 from cudalint.analysis.program.launch import Launch, follows_answer_of, inputs_of
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import View
-from cudalint.gpu.occupancy import Occupancy, occupancy
-from cudalint.records import NamedTuple
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.term import UNKNOWABLE, ZERO, Term, constant
-
-
-class Fill(NamedTuple):
-    """The figures that occupancy depends on, for a launch whose block is constant."""
-
-    block_threads: int
-    grid_blocks: int | None
-    shared_bytes: int
-    registers: int | None
-    occupancy: Occupancy
 
 
 def shared_need_and_limit(target: Target, view: View) -> tuple[Term, Term]:
@@ -28,7 +15,7 @@ def shared_need_and_limit(target: Target, view: View) -> tuple[Term, Term]:
     static = constant(target.static_shared_bytes(view.launch))
     need = build.add(event.shared_bytes, static)
     most = constant(arch.shared_per_block_optin)
-    if _may_have_opted_in(target, view) or _is_large_by_build(target, view):
+    if may_exceed_the_default(target, view):
         return need, most
     opted = build.add(event.opt_in, static)
     # An opt-in beyond the GPU's most fails, and leaves the default in force.
@@ -36,6 +23,11 @@ def shared_need_and_limit(target: Target, view: View) -> tuple[Term, Term]:
         [build.compare("<=", ZERO, event.opt_in), build.compare("<=", opted, most)]
     )
     return need, build.select(is_granted, opted, constant(arch.shared_per_block))
+
+
+def may_exceed_the_default(target: Target, view: View) -> bool:
+    """Say whether a block may have all that the GPU allows, though no opt-in shows it."""
+    return _may_have_opted_in(target, view) or _is_large_by_build(target, view)
 
 
 def _is_large_by_build(target: Target, view: View) -> bool:
@@ -64,22 +56,4 @@ def has_fallback(launch: Launch) -> bool:
         build.negate(test) in other.event.at.path
         for test in follows_answer_of(launch.event, "cudaFuncSetAttribute")
         for other in launch.entry.launches
-    )
-
-
-def fill(target: Target, view: View) -> Fill | None:
-    """Dynamic shared memory of unknown size counts as none, so occupancy is an upper bound."""
-    launch = view.launch
-    threads = view.base.integer(volume(launch.block))
-    if not threads:
-        return None
-    static = target.static_shared_bytes(launch)
-    dynamic = view.base.integer(launch.event.shared_bytes) or 0
-    measured = target.measured(launch.kernel)
-    registers = measured.registers if measured else None
-    opted_in = launch.event.opt_in.value != -1 or _may_have_opted_in(target, view)
-    opted_in = opted_in or _is_large_by_build(target, view)
-    result = occupancy(target.gpu.arch, threads, registers, static, dynamic, opted_in)
-    return Fill(
-        threads, view.base.integer(volume(launch.grid)), static + dynamic, registers, result
     )
