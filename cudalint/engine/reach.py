@@ -28,7 +28,6 @@ from cudalint.sources.file_kinds import (
     is_cpp,
     is_header,
     mentions_cuda,
-    searchable_text,
 )
 from cudalint.sources.index import ProjectIndex, words
 from cudalint.sources.kernel_headings import Heading, headings, is_whole_program, may_hold_kernels
@@ -64,8 +63,9 @@ class Reach:
         self._project = project
         self._index_of = index_of
         self._calls = calls
-        self._unsaved = {path: texts.text(path).encode(errors="replace") for path in texts.unsaved}
-        self._text = cache(self._read)
+        self._unsaved = texts.unsaved
+        self._unsaved_in = texts.unsaved_within
+        self._text = texts.searchable
         self._code = cache(lambda path: code_of(self._text(path)))
         self._headings = cache(self._read_headings)
         self._root = cache(project_root)
@@ -260,12 +260,6 @@ class Reach:
 
     def _mentions_cuda(self, path: str) -> bool:
         return mentions_cuda(self._text(path)) and mentions_cuda(self._code(path))
-
-    def _read(self, path: str) -> bytes:
-        return self._unsaved[path] if path in self._unsaved else searchable_text(path)
-
-    def _unsaved_in(self, scope: str) -> dict[str, bytes]:
-        return {path: text for path, text in self._unsaved.items() if is_within(path, scope)}
 
 
 def _may_declare(text: bytes, name: str) -> bool:

@@ -7,8 +7,10 @@ import re
 import stat
 from collections.abc import Mapping
 
+from cudalint.engine.paths import is_within
 from cudalint.gpu.sizes import MIB, format_bytes
 from cudalint.sources.decoding import decode
+from cudalint.sources.file_kinds import searchable_text
 from cudalint.sources.source import SourceError
 
 MAX_FILE_BYTES = 16 * MIB
@@ -43,6 +45,7 @@ class Texts:
         self.unsaved = unsaved
         self.consulted: set[str] = set()
         self._texts = {path: with_line_feeds(text) for path, text in unsaved.items()}
+        self._searchable = {path: it.encode(errors="replace") for path, it in self._texts.items()}
         self._lines: dict[str, list[str]] = {}
 
     def text(self, path: str) -> str:
@@ -50,6 +53,15 @@ class Texts:
         if path not in self._texts:
             self._texts[path] = decode(read_bytes(path))
         return self._texts[path]
+
+    def searchable(self, path: str) -> bytes:
+        """Return the bytes to search for names in, which takes no decoding."""
+        if path not in self._searchable:
+            self._searchable[path] = searchable_text(path)
+        return self._searchable[path]
+
+    def unsaved_within(self, folder: str) -> dict[str, bytes]:
+        return {path: self.searchable(path) for path in self.unsaved if is_within(path, folder)}
 
     def contains(self, path: str, word: str) -> bool:
         return word in self._text_or_nothing(path)

@@ -237,6 +237,13 @@ def test_a_full_disk_is_a_clear_error(command, write, tmp_path):
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
+@linux
+def test_a_large_process_is_not_forked():
+    ask = "from cudalint.engine.workers.process import can_fork; print(can_fork())"
+    script = f"{ask}; held = b'x' * (160 << 20); {ask}"
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"True", b"False"]
+
+
 @pytest.fixture
 def another_thread():
     """With a second thread alive, workers are spawned, as they are on macOS and Windows."""

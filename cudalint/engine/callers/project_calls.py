@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import takewhile
 
-from cudalint.engine.paths import is_within
 from cudalint.engine.project_view import ProjectView
 from cudalint.engine.texts import Texts
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
 from cudalint.sources.discovery import is_python
-from cudalint.sources.file_kinds import has_launch, is_header, searchable_text
+from cudalint.sources.file_kinds import has_launch, is_header
 from cudalint.sources.index import ProjectIndex
 from cudalint.sources.mentions import Definition, Mentions, Use
 from cudalint.sources.project import project_root
@@ -48,7 +47,7 @@ class ProjectCalls:
     ) -> None:
         self.project = project
         self.root = cache(project_root)
-        self.text = cache(self._read)
+        self.text = texts.searchable
         self.mentions = cache(lambda path: _mentions_in(self.text(path)))
         self.uses = cache(lambda path, name: self.mentions(path).uses(name))
         self.declared_for = cache(self._declared_for)
@@ -56,7 +55,7 @@ class ProjectCalls:
         self.launching = cache(self._launching)
         self.definitions = cache(self._definitions)
         self._index_of = index_of
-        self._unsaved = {path: texts.text(path).encode(errors="replace") for path in texts.unsaved}
+        self._texts = texts
         self._mentioning: dict[tuple[str, str], list[str]] = {}
 
     def look_up(self, names: Iterable[tuple[str, str]]) -> None:
@@ -68,7 +67,7 @@ class ProjectCalls:
                 self._mentioning[root, name] = []
                 wanted.setdefault(root, set()).add(name)
         for root, new in wanted.items():
-            unsaved = {path: text for path, text in self._unsaved.items() if is_within(path, root)}
+            unsaved = self._texts.unsaved_within(root)
             for path, present in self._index_of(root).mentioning(new, unsaved).items():
                 for name in present:
                     self._mentioning[root, name].append(path)
@@ -170,9 +169,6 @@ class ProjectCalls:
         names = {it.name for it in mentions.definitions if has_launch(code[it.start : it.end])}
         defines = re.findall(rb"#\s*define\s+(\w+)((?:[^\n\\]|\\\r?.)*)", code, re.DOTALL)
         return names.union(name.decode() for name, body in defines if has_launch(body))
-
-    def _read(self, path: str) -> bytes:
-        return self._unsaved[path] if path in self._unsaved else searchable_text(path)
 
 
 @lru_cache(maxsize=_MAX_KEPT_FILES)

@@ -17,6 +17,7 @@ _BOOT = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     "from cudalint.engine.workers.worker_loop import serve; serve(0, 1)"
 )
+_MAX_FORKED_BYTES = 128 << 20
 
 
 class Process(Protocol):
@@ -31,9 +32,16 @@ class Process(Protocol):
 
 
 def can_fork() -> bool:
-    """Forking is safe on Linux, in a process with one thread, native ones included."""
+    """Forking is safe on Linux, in a process with one thread, native ones included.
+
+    It pays only while this process is small: a worker would start with all that it holds of a tree.
+    """
+    if sys.platform != "linux":
+        return False
     try:
-        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+        with open("/proc/self/statm", "rb") as statm:
+            resident_bytes = int(statm.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        return resident_bytes <= _MAX_FORKED_BYTES and len(os.listdir("/proc/self/task")) == 1
     except OSError:
         return False
 
