@@ -21,6 +21,12 @@ __device__ void elsewhere(float *data);
 __global__ void fill(float *data) { elsewhere(data); }
 void run(float *data) { fill<<<1, 64>>>(data); }
 """
+REFUSED = """\
+template <int Width> __global__ void fill(float *data) {
+    static_assert(Width == 64, "two warps");
+}
+void run(float *data) { fill<32><<<1, 32>>>(data); }
+"""
 NEVER_REACHED = f"""{KERNEL}
 void run(float *data) {{ fill<<<1, 64>>>(data); }}
 void never(float *data) {{ if (false) fill<<<1, 2048>>>(data); }}
@@ -48,6 +54,7 @@ def test_a_checked_launch_leaves_nothing_to_say(cudalint, write):
         (KERNEL, 1, "fill", "limits", "no launch of `fill` is in sight"),
         (WRAPPED, 4, "fill", "limits", "launched by `start`, whose body is not in sight"),
         (HANDED_ON, 3, "fill", "bounds", "`data` is handed to"),
+        (REFUSED, 4, "fill", "bounds", '`static_assert(Width == 64, "two warps")` fails'),
         (NEVER_REACHED, 4, "fill", "limits", "no instantiation or call in sight leads"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cudalint.frontend.clang import kinds, queries
 from cudalint.frontend.clang.libclang import Cursor
 from cudalint.frontend.lowering import declarations, initializers, statements
+from cudalint.frontend.recovery.trust import Origin
 from cudalint.ir.expressions import Assign, Cast, Deref, Expr, Member, This
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import Block, Lost, Stmt
@@ -28,9 +29,11 @@ def lower(unit: Unit, function: Cursor) -> Block | None:
     children = _children_with_body(unit, function)
     if not children:
         return None
-    unit.declarations.parameters_of(function)  # a lost statement finds its variables by name
+    params = unit.declarations.parameters_of(function)  # a lost statement finds them by name
     scope = unit.scope(function, _record_of_this(unit, function))
     span = unit.span(children[-1])
+    if failed := _failed_assertion(unit, children[-1], span):
+        return Block(span, [Lost(failed, list(params))])
     try:
         body = statements.lower(scope, children[-1])
         body = body if isinstance(body, Block) else Block(span, [body])
@@ -47,6 +50,26 @@ def _children_with_body(unit: Unit, function: Cursor) -> list[Cursor]:
         raise RuntimeError("a body was asked for after its translation unit was freed")
     children = function.children()
     return children if children and children[-1].kind in (kinds.COMPOUND, kinds.TRY) else []
+
+
+def _failed_assertion(unit: Unit, body: Cursor, span: Span) -> Span | None:
+    """Ex) `static_assert(Warps == 4)` where `Warps` is 8: no build has this function."""
+    if span.file.text.find(b"static_assert", span.start, span.end) < 0:
+        return None
+    statements = (it for it in body.children() if it.kind == kinds.DECLARATION)
+    for declared in (it for statement in statements for it in statement.children()):
+        test = declared.operands()[0] if declared.kind == kinds.STATIC_ASSERT else None
+        if test and test.evaluate() == 0 and _is_users_own(unit, test):
+            return unit.span(declared)
+    return None
+
+
+def _is_users_own(unit: Unit, test: Cursor) -> bool:
+    """A stub may be wrong about a type's traits or size."""
+    named = (queries.referenced(it) for it in (test, *test.descendants()) if it.kind == kinds.NAME)
+    return not unit.trust.origin(test) & (Origin.SIZEOF | Origin.INVENTED) and not any(
+        unit.translation.file_of(unit.span(it)).is_stub for it in named
+    )
 
 
 def _doubts(scope: Scope, body: Span) -> list[Span]:

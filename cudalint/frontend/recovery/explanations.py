@@ -142,6 +142,9 @@ class Explainer:
             return Obstacle("a template is never instantiated", reason, cure)
         text = " ".join(span.text[:200].split())
         excerpt = text if len(text) <= 48 else text[:45] + "..."
+        if text.startswith("static_assert"):
+            cure = "If your build compiles this code, pass its -D options and name its GPU."
+            return Obstacle("a static assertion fails", f"`{excerpt}` fails", cure)
         return Obstacle("a construct is not modelled", f"`{excerpt}` is not modelled", _BY_HAND)
 
 
