@@ -44,9 +44,12 @@ def race(
 ) -> Finding:
     first, second = conflict.first, conflict.second
     other = note(first.at.span, f"{wording.other_thread(conflict)} {wording.verb(first)} it here")
+    # An access in a helper is mended where the kernel calls that.
+    calls = [note(it.at.callers[0], "through this call") for it in (second, first) if it.at.callers]
     fix = _as_atomic(context, launch, conflict) if first is second else None
     verdict = conflict.verdict.of_a_race()
-    finding = context.fault(launch, second.at.span, verdict, *words, [other], fix, stands_for)
+    places = [other, *calls]
+    finding = context.fault(launch, second.at.span, verdict, *words, places, fix, stands_for)
     if not (first.offset.traits | second.offset.traits) & (THREAD | BLOCK):
         finding = replace(finding, cause=ONE_ELEMENT)
     if launch.kernel is None or launch.event.site != launch.kernel.span:

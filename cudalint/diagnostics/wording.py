@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from os.path import basename
+
 from cudalint.analysis.extents import Source
 from cudalint.analysis.faults.bounds import Overrun
 from cudalint.analysis.faults.conflict import Conflict
@@ -12,7 +14,7 @@ from cudalint.analysis.threads.updates import Kind, Update
 from cudalint.diagnostics.origins import guard_source
 from cudalint.ir.spans import Span
 from cudalint.ir.types import ArrayType, Type
-from cudalint.symbolic.evaluate.events import Access, Allocation, Dim3
+from cudalint.symbolic.evaluate.events import Access, Allocation, Dim3, Event
 from cudalint.symbolic.evaluate.values import Region
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import BLOCK, THREAD, leaves_with
@@ -188,8 +190,11 @@ def missed(launch: Launch, gap: Gap) -> str:
     return f"element {index:,} of {name} is never {done}"
 
 
-def line_of(access: Access) -> int:
-    return access.at.span.file.position(access.at.span.start)[0]
+def line_of(access: Access, beside: Event) -> str:
+    """Return "line 12", or "tiles.cuh:12" if the two are in different files."""
+    file = access.at.span.file
+    line, _ = file.position(access.at.span.start)
+    return f"line {line}" if file is beside.at.span.file else f"{basename(file.path)}:{line}"
 
 
 def count(number: int, noun: str) -> str:

@@ -5,7 +5,8 @@
 The access lands in a neighbouring array, or kills the kernel. Usually the block has grown and the
 array hasn't. An index that follows an input is a warning if the code checks that input too loosely.
 If nothing checks it, that is a limit, which `--warn-limits` shows. A variable that is indexed
-through a cast pointer, as in `((float *)&quad)[k]`, counts as an array.
+through a cast pointer, as in `((float *)&quad)[k]`, counts as an array. Arrays that the same
+threads or loop overrun, under the same tests, are one finding.
 
 ## Example
 
@@ -36,39 +37,57 @@ void run(float *data) { mirror<<<1, 256>>>(data); }
 If callers never pass such sizes. Checking that in the launcher says so.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from cudalint.analysis import causes
 from cudalint.analysis.causes import OverrunCause
+from cudalint.analysis.faults.bounds import Overrun
+from cudalint.analysis.program.launch import Launch
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
+from cudalint.symbolic.evaluate.events import Access
+from cudalint.symbolic.terms.term import PER_THREAD, leaves_with
 
 
 def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
+        by_cure: dict[Hashable, list[Overrun]] = {}
         for overrun, *_ in causes.overruns_by(view, OverrunCause.ARRAY):
-            access, region = overrun.access, overrun.access.region
-            thread = f"{wording.own_thread(overrun.verdict.scenario)} {wording.verb(access)}"
-            where = f"{wording.outside_array(overrun)} the array declared as"
-            where += f" `{wording.declared(region)}`"
-            help = (
-                "Size the array from the same constant as the block or the loop, "
-                "or guard the index."
-            )
-            if region.size is None:
-                where = f"{access.size_bytes} bytes at byte {overrun.position:,} of "
-                where += f"`{region.name}`, which has {overrun.size:,}"
-                help = "Keep the cast pointer's index, and its type, within the variable."
-            yield context.fault(
-                view.launch,
-                access.at.span,
-                overrun.verdict,
-                f"{thread} {where}",
-                wording.cure_below_zero(overrun) or help,
-                [note(region.span, "declared here")] if region.span else [],
-            )
+            by_cure.setdefault(_cure(overrun), []).append(overrun)
+        for overrun, *others in by_cure.values():
+            yield _finding(context, view.launch, overrun, [it.access for it in others])
+
+
+def _cure(overrun: Overrun) -> Hashable:
+    """Ex) `for (k = 0; k <= 8; ++k) sums[k] += terms[k];` has one bound to mend."""
+    access = overrun.access
+    positions = frozenset(leaves_with(PER_THREAD, [access.offset]))
+    if not positions:
+        return access.region
+    return positions, access.at.path, overrun.position < 0, overrun.verdict.level
+
+
+def _finding(context: Context, launch: Launch, overrun: Overrun, others: list[Access]) -> Finding:
+    access, region = overrun.access, overrun.access.region
+    thread = f"{wording.own_thread(overrun.verdict.scenario)} {wording.verb(access)}"
+    where = f"{wording.outside_array(overrun)} the array declared as `{wording.declared(region)}`"
+    help = "Size the array from the same constant as the block or the loop, or guard the index."
+    if region.size is None:
+        where = f"{access.size_bytes} bytes at byte {overrun.position:,} of "
+        where += f"`{region.name}`, which has {overrun.size:,}"
+        help = "Keep the cast pointer's index, and its type, within the variable."
+    related = [note(region.span, "declared here")] if region.span else []
+    if others:
+        where += "; the kernel likewise overruns " + ", ".join(
+            f"`{it.region.name}`" for it in others
+        )
+        related += [note(it.at.span, f"`{it.region.name}` is overrun here") for it in others]
+    cure = wording.cure_below_zero(overrun) or help
+    return context.fault(
+        launch, access.at.span, overrun.verdict, f"{thread} {where}", cure, related
+    )
 
 
 RULE = Rule("array-out-of-bounds", "coverage", Severity.ERROR, __doc__, check)

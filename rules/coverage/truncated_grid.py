@@ -45,9 +45,8 @@ def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
         launch = view.launch
         for gap, _ in causes.gaps_by(view, GapCause.ROUNDED_DOWN):
-            division = origins.division_source(
-                launch, launch.sizes_behind([gap.extent.index])[::-1]
-            )
+            sizes = launch.sizes_behind([gap.extent.index])
+            division = origins.division_source(launch, sizes[::-1])
             related = [note(division.span, "rounded down here")] if division else []
             if gap.extent.guard:
                 help, fix = (

@@ -7,7 +7,8 @@ The driver reserves the frame for every thread that the GPU could hold, whatever
 SMs, so it can fail where a small one ran.
 
 It is an error when the reservation is above the memory available, and a warning when it takes a
-large share.
+large share. If the program raises `cudaLimitStackSize` that far itself, a smaller frame would save
+nothing, and [stack-size-limit](#stack-size-limit) speaks of the cost.
 
 ## Example
 
@@ -51,6 +52,8 @@ from cudalint.rule import Rule
 
 def check(context: Context) -> Iterator[Finding]:
     gpu = context.gpu
+    limits = (context.value(it, it.value) or 0 for it in context.settings("stack"))
+    asked_bytes = max(limits, default=0)
     for kernel in context.file.kernels:
         frame_bytes = context.large_frame_bytes(kernel)
         # Above the ceiling nothing is reserved: local-memory-limit speaks of that.
@@ -60,6 +63,8 @@ def check(context: Context) -> Iterator[Finding]:
         if not reserved or not available or reserved <= available * context.thresholds["share"]:
             continue
         fails = reserved > available
+        if not fails and frame_bytes <= asked_bytes:
+            continue
         outcome = "the launch fails" if fails else "it fits only if that much is free"
         span, others = frame_places(kernel)
         yield from context.kernel_faults(

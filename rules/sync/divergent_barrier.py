@@ -63,8 +63,8 @@ def check(context: Context) -> Iterator[Finding]:
             else:
                 slot = wording.slot(harm.write, scenario.integer(twin(harm.write.offset)))
                 outcome = (
-                    f"and never writes `{slot}`, which thread {waits} reads at line "
-                    f"{wording.line_of(harm.read)}"
+                    f"and never writes `{slot}`, which thread {waits} reads at "
+                    f"{wording.line_of(harm.read, barrier)}"
                 )
                 related = note(harm.read.at.span, "read here")
             is_by_data = needs_data and not verdict.sizes

@@ -68,8 +68,8 @@ def _words(launch: Launch, conflict: Conflict) -> tuple[str, str]:
         message = f"{own} and {other} store different values in {element}"
         return message, "Give each thread an element of its own, or let only one of them store."
     message = (
-        f"{own} {wording.verb(second)} {element} at line {wording.line_of(second)} "
-        f"while {other} {wording.verb(first)} it at line {wording.line_of(first)}"
+        f"{own} {wording.verb(second)} {element} at {wording.line_of(second, first)} "
+        f"while {other} {wording.verb(first)} it at {wording.line_of(first, second)}"
     )
     if conflict.is_in_one_warp:
         return message, "Put `__syncwarp()` between the two: lanes of a warp are not in step."

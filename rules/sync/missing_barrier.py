@@ -85,16 +85,16 @@ def _words(conflict: Conflict) -> tuple[str, str]:
         return message, "Give each thread a slot of its own, or let only one of them store."
     if isinstance(first, Copy) and not second.is_write:
         message = (
-            f"{own} reads `{slot}` at line {wording.line_of(second)} while the asynchronous copy "
-            f"that {other} starts at line {wording.line_of(first)} may be under way"
+            f"{own} reads `{slot}` at {wording.line_of(second, first)} while the asynchronous copy "
+            f"that {other} starts at {wording.line_of(first, second)} may be under way"
         )
         return message, "Commit the copy, wait for its batch, and only then call `__syncthreads()`."
     when = "in the loop's next round, " if conflict.is_next_round else ""
     where = "at the end of the loop's body" if conflict.is_next_round else "between the two"
     barrier = "`__syncwarp()`" if conflict.is_in_one_warp else "`__syncthreads()`"
     message = (
-        f"{when}{own} {wording.verb(second)} `{slot}` at line {wording.line_of(second)} "
-        f"while {other} {wording.verb(first)} it at line {wording.line_of(first)}"
+        f"{when}{own} {wording.verb(second)} `{slot}` at {wording.line_of(second, first)} "
+        f"while {other} {wording.verb(first)} it at {wording.line_of(first, second)}"
     )
     if when or not _is_one_statement(conflict):
         return message, f"Put {barrier} {where}, where every thread reaches it."
