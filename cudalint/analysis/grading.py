@@ -381,27 +381,33 @@ class _Grader:
                     return answers[-1]
         return answers[0] if answers else self._inquiry.find(query)
 
-    def _is_degenerate(self, query: Query, witness: Witness) -> bool:
-        """Ex) a filter of radius 10 that reads before the start only of an image under 21 rows."""
+    def _with_ordinary_sizes(self, query: Query, witness: Witness) -> Witness | None:
+        """Raise a witness's small sizes, one after the other. Return None if the fault needs one.
+
+        Ex) a filter of radius 10 that reads before the start only of an image under 21 rows.
+        """
         # Ex) `rows == 0 ? 0 : columns` must not leave out the size that is raised.
         modes = [it for it in self._inputs if query.ranges.get(it, (1, 1))[0] == 0]
         query = query.fixing({it: witness.scenario.chosen[it] for it in modes})
-        for size in self._inputs if Sign.WRAPS not in self._suspicion.signs else ():
-            low, high = query.ranges.get(size, (0, 0))
-            if not low or witness.scenario.chosen[size] >= _LEAST_ORDINARY:
-                continue
+        left = [it for it in self._inputs if query.ranges.get(it, (0, 0))[0]]
+        while small := [it for it in left if witness.scenario.chosen[it] < _LEAST_ORDINARY]:
+            left.remove(size := small[0])
+            _, high = query.ranges[size]
             larger = query._replace(ranges={**query.ranges, size: (_LEAST_ORDINARY, high)})
-            if isinstance(answer := self._inquiry.find(larger), Witness):
-                continue
+            answer = self._inquiry.find(larger)
             # A size that the search had no need to lower counts as ordinary, short of a proof.
-            if isinstance(answer, Unknown) and witness.scenario.chosen[size] == query.usual[size]:
+            is_usual = witness.scenario.chosen[size] == query.usual.get(size)
+            if is_usual and not isinstance(answer, Impossible):
+                continue
+            if isinstance(answer, Witness):
+                query, witness = larger, answer
                 continue
             launched = self._inquiry.find(larger._replace(conditions=(), objection=None))
             if isinstance(launched, Witness) or launched is OUT_OF_BUDGET:
                 if isinstance(answer, Unknown):
                     self._inquiry.give_up(answer)
-                return True
-        return False
+                return None
+        return witness
 
     def _launch_checks(self) -> Path:
         return self._launch.conditions if self._launch else ()
@@ -431,10 +437,13 @@ class _Grader:
             self._inquiry.give_up(answer)
         if not isinstance(answer, Witness):
             return None
-        # A witness is rare, and worth a budget of its own to judge.
-        with EFFORT.extra(budgets.EXPLAINING_EFFORT):
-            if in_any_block and level is Level.WARNING and self._is_degenerate(query, answer):
+        if in_any_block and level is Level.WARNING and Sign.WRAPS not in self._suspicion.signs:
+            # A witness is rare, and worth a budget of its own to judge.
+            with EFFORT.extra(budgets.EXPLAINING_EFFORT):
+                ordinary = self._with_ordinary_sizes(query, answer)
+            if ordinary is None:
                 return None
+            answer = ordinary
         if is_shown and level.is_beyond_ordinary and self._inquiry.is_first_at_its_site("sizes"):
             answer = witnesses.most_modest(query, answer, self._inputs, find)
         return self._verdict(level, query, answer, is_shown)

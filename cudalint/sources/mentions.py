@@ -3,9 +3,10 @@
     void scale(float *v, int n);                 a declaration, which is no use
     void step(float *v) { scale(v, 1000); }      a use, held by `step`
     Step steps[] = {scale};                      a use that no function holds
+    float zoom(float scale) { return scale; }    a variable of that name, which is no use
 
-A mention counts as a use unless it plainly is a declaration, so there may be too many, but not
-too few.
+A mention counts as a use unless it plainly is a declaration or a variable, so there may be too
+many, but not too few.
 """
 
 from __future__ import annotations
@@ -27,6 +28,9 @@ _CALLED = regex(rb"\b([A-Za-z_]\w*)\s*(?:%b\s*)?\(" % _ANGLED)
 _QUALIFIERS = regex(rb"(?:\b\w+\s*::\s*)*\Z")
 _DECORATION = regex(rb"\b(?:__\w+__|__declspec|decltype|alignas)\s*\((?:[^()]|\([^()]*\))*\)")
 _TYPE_END = regex(rb"(?:\b(?!(?:return|else|do|throw|case)\b)\w+|[*&>])[\s\\]*\Z")
+# Ex) `float *scale` and `x * scale`, but not `= &scale` or `return scale`
+_BEFORE_A_VARIABLE = rb"(?:\b(?!(?:return|else|do|throw)\b)\w+(?:\s|\s*[*&]+)|(?<!-)>)\s*"
+_AFTER_A_VARIABLE = regex(rb"\s*[-+*/%=.\[]")
 _BRACE = regex(rb"[{}]")
 
 
@@ -143,10 +147,25 @@ class Mentions:
         opening = _OPENING.match(code, end)
         if _is_declaration(lead, bool(opening), is_in_body=bool(holder or directive)):
             return None
+        if not opening and not directive and self._is_variable(start, end, holder):
+            return None
         closing = opening and scanning.closing_bracket(code, opening.end() - 1)
         arguments = code[opening.end() : closing] if opening and closing else None
         macro = directive and scanning.IDENTIFIER.search(directive[2])
         return Use(start, holder, arguments, macro[0].decode() if macro else None)
+
+    def _is_variable(self, start: int, end: int, holder: Definition | None) -> bool:
+        """No function could stand where this name does, here or earlier in the same function."""
+        code = self.code
+        lead = code[max(start - _MAX_LEAD_BYTES, 0) : start]
+        if lead.rstrip().endswith((b".", b"->")) or _AFTER_A_VARIABLE.match(code, end):
+            return True
+        if re.search(_BEFORE_A_VARIABLE + rb"\Z", lead):
+            return True
+        if holder is None or lead.rstrip().endswith(b"::"):
+            return False
+        declaration = _BEFORE_A_VARIABLE + re.escape(code[start:end]) + rb"\s*[=;,{\[]"
+        return bool(re.search(declaration, holder.parameters + code[holder.start : start]))
 
 
 def count_of(arguments: bytes) -> int:

@@ -85,6 +85,12 @@ DECIDED = {
         "int padded(int n) { return (n + 255) / 256 * 256; }\n",
     ),
     "two callers": beside(GOOD, user("scale(v, 512);")),
+    "variables of its name": beside(
+        GOOD,
+        "struct View { float scale; void reset() { scale = 1; } };\n"
+        "float zoom(View *view, float scale) { return scale ? view->scale : fabsf(scale); }\n"
+        "void show() { int *scale = nullptr; free(scale); }\n",
+    ),
     "a file between": beside(STEP, main("step(v, 1024);", STEP_H)),
     "a static helper": beside(
         main("step(v, 1024);", STEP.replace("void step", "static void step"))
@@ -145,6 +151,9 @@ OPEN = {
         )
     ],
     "a table": [SCALE_H + "void (*table[])(float *, int) = {scale};\n"],
+    "an address beside a field of its name": [
+        SCALE_H + "auto pick(View view) { view.scale = 1; return &scale; }\n"
+    ],
     "an unknown macro": [SCALE_H + "REGISTER(scale);\n"],
     "a macro": [user("RUN(n);", SCALE_H + "#define RUN(n) scale(v, n)\n")],
     "a template that nothing instantiates": [
