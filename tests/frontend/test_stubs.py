@@ -117,6 +117,9 @@ def test_storage_whose_size_depends_on_the_library_is_unsized():
         "x = torch::stable::empty({n}, x.scalar_type(), std::nullopt, x.device());",
         'n = AT_DISPATCH_INDEX_TYPES(x.scalar_type(), "", [&] { return sizeof(index_t); });',
         'AT_DISPATCH_SWITCH(x.scalar_type(), "", AT_DISPATCH_CASE(at::kInt, [&] { n = 1; }));',
+        'AT_DISPATCH_SWITCH(x.dtype(), "", AT_DISPATCH_CASE_ALL_TYPES_AND(at::kHalf, [&] {}));',
+        "int C10_CONCATENATE(row, s) = n; TORCH_DCHECK_GT(rows, 0); CUDA_KERNEL_ASSERT2(n > 0);",
+        "std::aligned_storage_t<12, 8> room; n = sizeof(room);",
     ],
 )
 def test_torch_use(code):

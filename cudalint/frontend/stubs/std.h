@@ -77,6 +77,11 @@ template <bool Test, class T = void> using enable_if_t = typename enable_if<Test
 template <bool, class A, class B> struct conditional { using type = A; };
 template <class A, class B> struct conditional<false, A, B> { using type = B; };
 template <bool Test, class A, class B> using conditional_t = typename conditional<Test, A, B>::type;
+template <size_t Bytes, size_t Alignment = 16> struct aligned_storage {
+  struct alignas(Alignment) type { unsigned char __bytes[Bytes]; };
+};
+template <size_t Bytes, size_t Alignment = 16>
+using aligned_storage_t = typename aligned_storage<Bytes, Alignment>::type;
 template <class...> using void_t = void;
 template <class T> T &&declval();
 template <class A, class B>

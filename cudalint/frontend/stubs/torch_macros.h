@@ -18,7 +18,13 @@
 #define C10_EXPORT
 #define LEGACY_CONTIGUOUS_MEMORY_FORMAT ::c10::MemoryFormat::Contiguous
 #define C10_RESTRICT __restrict__
+#define C10_NODISCARD
+#define C10_DISABLE_COPY_AND_ASSIGN(name)
 #define C10_STRINGIZE(...) #__VA_ARGS__
+#define C10_MACRO_EXPAND(...) __VA_ARGS__
+#define __CUDALINT_PASTE(head, tail) head##tail
+#define C10_CONCATENATE(head, tail) __CUDALINT_PASTE(head, tail)
+#define C10_ANONYMOUS_VARIABLE(stem) C10_CONCATENATE(stem, __COUNTER__)
 
 // The bounds give way to what an SM holds. The number of blocks is rounded up, as in PyTorch.
 #define __CUDALINT_SM_THREADS                                                                 \
@@ -50,12 +56,21 @@
 #define AT_CHECK TORCH_CHECK
 #define CUDA_KERNEL_ASSERT TORCH_CHECK
 #define CUDA_KERNEL_ASSERT_MSG TORCH_CHECK
+#define CUDA_KERNEL_ASSERT2 TORCH_CHECK
+#define CUDA_KERNEL_ASSERT_PRINTF TORCH_CHECK
+#define CUDA_KERNEL_ASSERT_VERBOSE TORCH_CHECK
 #define TORCH_CHECK_EQ(a, b) ::__cudalint::checked((a) == (b))
 #define TORCH_CHECK_NE(a, b) ::__cudalint::checked((a) != (b))
 #define TORCH_CHECK_LT(a, b) ::__cudalint::checked((a) < (b))
 #define TORCH_CHECK_LE(a, b) ::__cudalint::checked((a) <= (b))
 #define TORCH_CHECK_GT(a, b) ::__cudalint::checked((a) > (b))
 #define TORCH_CHECK_GE(a, b) ::__cudalint::checked((a) >= (b))
+#define TORCH_DCHECK_EQ TORCH_CHECK_EQ
+#define TORCH_DCHECK_NE TORCH_CHECK_NE
+#define TORCH_DCHECK_LT TORCH_CHECK_LT
+#define TORCH_DCHECK_LE TORCH_CHECK_LE
+#define TORCH_DCHECK_GT TORCH_CHECK_GT
+#define TORCH_DCHECK_GE TORCH_CHECK_GE
 #define AT_ERROR(...) ::abort()
 #define C10_THROW_ERROR(...) ::abort()
 #define TORCH_WARN(...) (void)0
@@ -64,6 +79,7 @@
 #define AT_CUDA_CHECK C10_CUDA_CHECK
 #define C10_CUDA_CHECK_WARN(...) (void)(__VA_ARGS__)
 #define C10_CUDA_IGNORE_ERROR C10_CUDA_CHECK_WARN
+#define C10_CUDA_ERROR_HANDLED(...) (__VA_ARGS__)
 #define THCudaCheck C10_CUDA_CHECK
 #define C10_CUDA_KERNEL_LAUNCH_CHECK() C10_CUDA_CHECK(cudaGetLastError())
 
