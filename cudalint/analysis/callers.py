@@ -12,7 +12,7 @@ from cudalint.ir.types import ArrayType
 from cudalint.symbolic.evaluate.collective_events import BlockCall
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
-from cudalint.symbolic.terms.build import COMPARISONS, compare, without_casts
+from cudalint.symbolic.terms.build import COMPARISONS, without_casts
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
 from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.intervals import Bounds
@@ -244,15 +244,6 @@ def whole_vectors(launch: Launch | None, inputs: Sequence[Term]) -> Path:
             lanes = max(lanes, access.size_bytes // element_bytes)
     sizes = [each for each in inputs if each.type.size_bytes > 1] if lanes > 1 else []
     return tuple(is_multiple(size, constant(lanes)) for size in sizes)
-
-
-def as_initialised(launch: Launch | None, inputs: Sequence[Term]) -> Path:
-    """Return the conditions that the globals which the file never changes have their first values.
-
-    Ex) `int chunk = 32;`, which another file could set only by declaring it anew.
-    """
-    unchanged = launch.entry.unchanged_globals if launch else {}
-    return tuple(compare("==", it, constant(unchanged[it])) for it in inputs if it in unchanged)
 
 
 def unread_checks(launch: Launch | None, inputs: Sequence[Term]) -> Path:

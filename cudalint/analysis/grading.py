@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from enum import Enum, Flag, IntEnum, auto
 
-from cudalint.analysis import budgets, callers, witnesses
+from cudalint.analysis import budgets, callers, invariants, witnesses
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import Inquiry
 from cudalint.findings import Severity
@@ -137,13 +137,17 @@ class Suspicion(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`sizes` are the inputs that the fault is about; `query` is the one that was suspected."""
+    """`sizes` are the inputs that the fault is about; `query` is the one that was suspected.
+
+    `idle` inputs lie on the side of a choice that is not taken, as an option does with its default.
+    """
 
     level: Level
     scenario: Scenario
     sizes: tuple[Term, ...]
     query: Query
     trigger: Above | Ragged | None = None
+    idle: frozenset[Term] = frozenset()
 
     def values(self) -> dict[str, int]:
         """Return the sizes by name, with any other input that had to be raised for the fault."""
@@ -151,7 +155,7 @@ class Verdict(NamedTuple):
         shown = leaves_with(
             INPUT, [*self.query.shown, *self.query.ends.values()] * bool(self.sizes)
         )
-        others = [each for each in shown if chosen.get(each, 1) > 1]
+        others = [each for each in shown if chosen.get(each, 1) > 1 and each not in self.idle]
         return dict(map(self._named, [*self.sizes, *others]))
 
     def _named(self, size: Term) -> tuple[str, int]:
@@ -311,7 +315,7 @@ class _Grader:
         # Ex) `float4` loads of `n / 4` vectors: a caller passes a multiple of four.
         usual = callers.whole_vectors(self._launch, self._inputs)
         usual += self._at_most(_EXACT_IN_FLOAT) if in_floats else ()
-        usual += suspicion.assumed + callers.as_initialised(self._launch, self._inputs)
+        usual += suspicion.assumed + invariants.as_initialised(self._launch, self._inputs)
         yield _Attempt(Level.WARNING, plain._replace(given=plain.given + usual), in_any_block=True)
         if usual:
             yield _Attempt(Level.LIMIT, plain, in_any_block=True)
@@ -469,12 +473,13 @@ class _Grader:
         if not is_shown:
             self._inquiry.count()
         trigger = None
-        live = callers.live_inputs(self._terms, witness.scenario) - {*query.fixed}
-        sizes = tuple(it for it in self._sizes if it in live)
+        live = callers.live_inputs(self._terms, witness.scenario)
+        sizes = tuple(it for it in self._sizes if it in live and it not in query.fixed)
         has_one_size = len(sizes) == 1 and sizes[0].traits & INPUT
         if is_shown and has_one_size and self._inquiry.is_first_at_its_site(level):
             witness, trigger = witnesses.with_trigger(self._inquiry, self._query, witness, sizes[0])
-        return Verdict(level, witness.scenario, sizes, self._query, trigger)
+        idle = frozenset(self._sizes) - live
+        return Verdict(level, witness.scenario, sizes, self._query, trigger, idle)
 
 
 def is_ordinary(inquiry: Inquiry, path: Path) -> bool:

@@ -175,6 +175,7 @@ class New(Expr):
     element: Type
     count: Expr | None
     init: Expr | None
+    may_be_custom: bool = False  # as the project has an `operator new[]`
 
 
 @record

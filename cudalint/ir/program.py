@@ -29,7 +29,10 @@ class Storage(Enum):
 
 @record
 class Variable:
-    """One object per declaration. `init` is that of a variable declared outside any function."""
+    """One object per declaration. `init` is that of a variable declared outside any function.
+
+    `cleanup` calls the destructor of a local variable of the host's, if the project wrote one.
+    """
 
     name: str
     type: Type
@@ -41,6 +44,7 @@ class Variable:
     init: Expr | None = None
     is_constexpr: bool = False
     is_declared_elsewhere: bool = False  # than where it is defined, as by `extern` in a header
+    cleanup: Expr | None = None
 
 
 @record

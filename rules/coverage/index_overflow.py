@@ -32,7 +32,7 @@ If callers never pass such sizes. Checking that in the launcher says so.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.faults.host_wrap import wrapped_constants, wrapped_sizes
+from cudalint.analysis.faults.host_wrap import happens_ordinarily, wrapped_constants, wrapped_sizes
 from cudalint.analysis.faults.wrap import (
     Kind,
     Overflow,
@@ -72,7 +72,7 @@ def check(context: Context) -> Iterator[Finding]:
         ):
             yield _in_kernel(context, launch, found)
         extent = wrapped_extent(launch)
-        if extent and context.happens(launch.event):
+        if extent and happens_ordinarily(context, launch.event):
             yield context.fault(
                 launch,
                 launch.event.site,
@@ -81,7 +81,7 @@ def check(context: Context) -> Iterator[Finding]:
                 "Keep the size in 64 bits, from where it is computed to the kernel's parameter.",
                 kernel_of(launch),
             )
-        elif (wrapped := wrapped_argument(launch)) and context.happens(launch.event):
+        elif (wrapped := wrapped_argument(launch)) and happens_ordinarily(context, launch.event):
             yield context.fault(
                 launch,
                 launch.event.site,

@@ -43,7 +43,12 @@ If the code only runs on Linux with HMM, and does not test for it. A custom GPU 
 
 from collections.abc import Iterator
 
-from cudalint.analysis.faults.handles import Handle, misplaced_handles, on_the_wrong_side
+from cudalint.analysis.faults.handles import (
+    Handle,
+    may_be_told_apart,
+    misplaced_handles,
+    on_the_wrong_side,
+)
 from cudalint.analysis.faults.host_pointers import (
     Route,
     host_pointers,
@@ -57,7 +62,7 @@ from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Related, Severity
 from cudalint.ir.naming import is_phrase
 from cudalint.rule import Rule
-from cudalint.symbolic.evaluate.events import Access, Direction, Transfer
+from cudalint.symbolic.evaluate.events import Access, Direction, Trace, Transfer
 from cudalint.symbolic.evaluate.values import Region, Space
 
 _DIES = "the kernel dies with an illegal address"
@@ -92,7 +97,9 @@ def check(context: Context) -> Iterator[Finding]:
         yield context.host_fault(call, Outcome.FAILS, message, _HELP_BY_HANDLE[handle])
     for trace in context.file.host_traces:
         events = (it for it in trace.events if isinstance(it, Access | Transfer))
-        yield from filter(None, (_on_host(context, it) for it in events if it.at.span not in named))
+        yield from filter(
+            None, (_on_host(context, trace, it) for it in events if it.at.span not in named)
+        )
 
 
 def _in_kernel(context: Context, view: View) -> Iterator[Finding]:
@@ -118,8 +125,10 @@ def _in_kernel(context: Context, view: View) -> Iterator[Finding]:
             )
 
 
-def _on_host(context: Context, event: Access | Transfer) -> Finding | None:
+def _on_host(context: Context, trace: Trace, event: Access | Transfer) -> Finding | None:
     regions = on_the_wrong_side(event)
+    if any(may_be_told_apart(trace, event, it) for it in regions):
+        return None
     if not regions or not context.happens(event):
         return None
     if isinstance(event, Access):

@@ -118,3 +118,20 @@ def test_z3_is_imported_only_where_the_cheap_methods_do_not_decide(cudalint, wri
     write("hard.cu", hard)
     run = cudalint("--format=json", "--no-cache", env={"PYTHONPATH": str(tmp_path / "site")})
     assert [each["path"] for each in run.json["failed"]] == ["hard.cu"]
+
+
+def test_a_witness_leaves_out_an_option_that_keeps_its_default(cudalint, write):
+    program = """
+        __global__ void fill(float *row, int n) { if (threadIdx.x < n) row[threadIdx.x] = 1; }
+        int main(int argc, char **argv) {
+          int width = argc > 1 ? atoi(argv[1]) : 641;
+          if (width < 4) return 1;
+          float *rows;
+          cudaMalloc(&rows, 71 * width * sizeof(float));
+          for (int row = 0; row < 72; ++row) fill<<<1, 1024>>>(rows + row * width, width);
+        }
+    """
+    write("a.cu", program)
+    (finding,) = cudalint("--format=json", "--select=missing-bounds-guard").json["findings"]
+    assert "which holds 45,511" in finding["message"] and "750" not in finding["message"]
+    assert set(finding["witness"]) <= {"argc", "row"}

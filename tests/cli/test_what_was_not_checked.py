@@ -68,6 +68,12 @@ def test_each_place_is_listed(cudalint, write, program, line, kernel, question, 
     assert summary["launches_checked"] == max(summary["launches"] - 1, 0)
 
 
+def test_a_test_of_alignment_hands_no_buffer_on(cudalint, write):
+    kernel = "__global__ void fill(float *data) { if ((size_t)data % 16) data[threadIdx.x] = 0; }\n"
+    write("a.cu", launching(256, kernel))
+    assert lint(cudalint)["unchecked"] == []
+
+
 def test_the_summary_gives_the_costliest_cause_first(cudalint, write):
     write("a.cu", KERNEL)
     write("b.cu", GATHER + GATHER.replace("gather", "again").replace("pick", "take"))

@@ -119,6 +119,7 @@ def test_storage_whose_size_depends_on_the_library_is_unsized():
         'AT_DISPATCH_SWITCH(x.scalar_type(), "", AT_DISPATCH_CASE(at::kInt, [&] { n = 1; }));',
         'AT_DISPATCH_SWITCH(x.dtype(), "", AT_DISPATCH_CASE_ALL_TYPES_AND(at::kHalf, [&] {}));',
         "int C10_CONCATENATE(row, s) = n; TORCH_DCHECK_GT(rows, 0); CUDA_KERNEL_ASSERT2(n > 0);",
+        "auto dense = x.expect_contiguous(); n = dense->numel() + (*dense).dim();",
         "std::aligned_storage_t<12, 8> room; n = sizeof(room);",
     ],
 )

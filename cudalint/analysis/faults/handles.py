@@ -16,9 +16,10 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Storage
 from cudalint.ir.types import PointerType
-from cudalint.symbolic.evaluate.events import Access, Direction, Transfer
+from cudalint.symbolic.evaluate.events import Access, Direction, Event, Trace, Transfer
 from cudalint.symbolic.evaluate.host_calls import ARRAY, Callee, HostCall
-from cudalint.symbolic.evaluate.values import Pointer, Region, Space, as_number
+from cudalint.symbolic.evaluate.values import Pointer, Region, Space, as_number, pointers_in
+from cudalint.symbolic.terms.term import UNKNOWABLE, leaves
 
 _SYMBOL_AT = {"cudaMemcpyToSymbol": 0, "cudaMemcpyFromSymbol": 1, "cudaGetSymbolAddress": 1}
 # The spaces of the target and the source for which each direction fails. Between two device
@@ -49,6 +50,18 @@ def on_the_wrong_side(event: Access | Transfer) -> list[Region]:
         return []
     # The host has a shadow of each `__device__` variable, which it may touch without a crash.
     return [] if any(it.variable and it.space is Space.DEVICE for it in regions) else regions
+
+
+def may_be_told_apart(trace: Trace, event: Event, region: Region) -> bool:
+    """Ex) `if (is_on_device(p)) cudaFree(p); else free(p);`, where the test is not in sight."""
+    asked = [it for it in events_of(trace, HostCall) if it.callee is not Callee.RUNTIME]
+    given = (pointer.region for it in asked for arg in it.args for pointer in pointers_in(arg))
+    is_tested = any(
+        it.traits & UNKNOWABLE or not trace.asked_about.keys().isdisjoint(leaves(it))
+        for it in event.at.path
+        if it not in trace.required
+    )
+    return is_tested and region in given
 
 
 def _has_a_failing_direction(copy: Transfer, ends: list[Region]) -> bool:

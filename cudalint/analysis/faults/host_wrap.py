@@ -47,6 +47,11 @@ class WrappedSize(NamedTuple):
     verdict: Verdict
 
 
+def happens_ordinarily(target: Target, event: Event) -> bool:
+    """Ex) `for (k = 2; k <= n; k *= 2)` wraps only for an `n` of a billion."""
+    return target.happens(event) and is_ordinary(target.inquiry(), event.at.path)
+
+
 def wrapped_constants(target: Target, trace: Trace) -> Iterator[tuple[Event, int]]:
     """One wrapped constant tends to reach several calls, so a buffer's size speaks for the rest."""
     for event in trace.events:

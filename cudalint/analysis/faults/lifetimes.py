@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cudalint.analysis.faults.handles import may_be_told_apart
 from cudalint.analysis.grading import Verdict
 from cudalint.analysis.host.uses import Use, Uses
 from cudalint.analysis.program.launch import events_of
@@ -18,10 +19,11 @@ from cudalint.analysis.program.target import Target
 from cudalint.ir.describe import describe
 from cudalint.ir.expressions import Call
 from cudalint.records import NamedTuple
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Allocation, Trace
 from cudalint.symbolic.evaluate.host_calls import Callee, HostCall
-from cudalint.symbolic.evaluate.values import Pointer, Region, Space, pointers_in
-from cudalint.symbolic.terms.term import ONE, UNKNOWABLE, ZERO, leaves
+from cudalint.symbolic.evaluate.values import Pointer, Region, Space
+from cudalint.symbolic.terms.term import ONE, ZERO
 
 _ON_DEVICE = ("cudaFree", "cudaFreeAsync")
 _ON_HOST = ("free", "delete")
@@ -35,6 +37,7 @@ FREED_BY = {
     "cudaHostAlloc": ("cudaFreeHost",),
     "malloc or new": _ON_HOST,
 }
+_NEXT_BRANCH = regex(r"\b(?:else|case|default)\b")
 _RELEASES = (*_ON_DEVICE, *_ON_HOST, "cudaFreeHost")
 
 
@@ -58,7 +61,10 @@ def mismatches(target: Target) -> Iterator[Mismatch]:
             allocator = _allocator(trace, pointer.region)
             if not allocator or release.name in FREED_BY[allocator]:
                 continue
-            if not _may_be_told_apart(trace, release, pointer.region) and target.happens(release):
+            if may_be_told_apart(trace, release, pointer.region):
+                continue
+            is_chosen = _has_the_right_one_beside(trace, release, pointer.region, allocator)
+            if not is_chosen and target.happens(release):
                 yield Mismatch(release, pointer.region, allocator)
 
 
@@ -78,15 +84,18 @@ def _allocator(trace: Trace, region: Region) -> str | None:
     return names[0] if names and names[0] in FREED_BY else None
 
 
-def _may_be_told_apart(trace: Trace, release: HostCall, region: Region) -> bool:
-    """Ex) `if (is_on_device(p)) cudaFree(p); else free(p);`, where the test is not in sight."""
-    asked = [it for it in events_of(trace, HostCall) if it.callee is not Callee.RUNTIME]
-    given = (pointer.region for it in asked for arg in it.args for pointer in pointers_in(arg))
-    is_tested = any(
-        it.traits & UNKNOWABLE or not trace.asked_about.keys().isdisjoint(leaves(it))
-        for it in release.at.path
-    )
-    return is_tested and region in given
+def _has_the_right_one_beside(
+    trace: Trace, release: HostCall, region: Region, allocator: str
+) -> bool:
+    """Ex) `if (pinned.erase(p)) cudaFreeHost(p); else free(p);`"""
+    for other, pointer in _releases(trace):
+        first, last = sorted((release.at.span, other.at.span), key=lambda it: it.start)
+        is_right = pointer.region is region and other.name in FREED_BY[allocator]
+        if is_right and other.at.callers == release.at.callers and first.file is last.file:
+            between = first._replace(start=first.end, end=last.start)
+            if other.at.path != release.at.path and _NEXT_BRANCH.search(between.text):
+                return True
+    return False
 
 
 def stale_uses(target: Target) -> Iterator[Stale]:

@@ -128,6 +128,7 @@ def _may_read(event: Event) -> bool:
     if not isinstance(event, HostCall) or event.name == "~":
         return False
     if event.callee is Callee.RUNTIME:
-        is_lost = event.name.startswith("cudaMemcpy") and not isinstance(event.args[0], Pointer)
+        is_copy = event.name.startswith("cudaMemcpy")
+        is_lost = is_copy and (event.is_rehearsed or not isinstance(event.args[0], Pointer))
         return is_lost or "2D" in event.name
     return True

@@ -22,7 +22,7 @@ from cudalint.ir.expressions import FunctionRef
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, LaunchEvent, Trace, Transfer
-from cudalint.symbolic.evaluate.host_calls import STREAM, NewHandle
+from cudalint.symbolic.evaluate.host_calls import STREAM, HostCall, NewHandle
 from cudalint.symbolic.evaluate.values import Region, Space
 
 _MOST_PAIRS_OF_USES = 4
@@ -97,6 +97,10 @@ def _conflict(one: Use, other: Use) -> bool:
     accesses = [it.access or it.event for it in (one, other)]
     if all(isinstance(it, Access) and it.is_atomic for it in accesses):
         return False
+    # Ex) two launches that each may raise a flag with `*failed = 1`
+    stored = {it.value if isinstance(it, Access) and it.is_write else None for it in accesses}
+    if len(stored) == 1 and getattr(stored.pop(), "value", None) is not None:
+        return False
     # Ex) `while (!*done) {}`: one side waits for the other through memory.
     return not any(
         isinstance(it, Access) and any(loop.rounds is None for loop in it.at.loops[-1:])
@@ -110,6 +114,8 @@ def unflushed(target: Target) -> Iterator[Launch]:
         launches = [it for it in target.file.launches if it.host is trace]
         if not trace.is_of_main or trace.gap or not any(_prints(target, it) for it in launches):
             continue
+        if any(it.name == "atexit" for it in events_of(trace, HostCall)):
+            continue  # its handler may wait
         timeline = Timeline(trace)
         for _ in timeline:
             pass

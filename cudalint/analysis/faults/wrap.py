@@ -13,13 +13,13 @@ from enum import Enum, auto
 
 from cudalint.analysis.extents import GuardedIndex, guarded_indices
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
-from cudalint.analysis.program.launch import Launch, bare_input, inputs_of
+from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads.guards import Guard
 from cudalint.ir.spans import Span
 from cudalint.ir.types import LONG, IntType
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.events import Access, Allocation, Transfer
+from cudalint.symbolic.evaluate.events import Access, Allocation, LoopExit, Transfer
 from cudalint.symbolic.evaluate.values import Pointer
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms import build
@@ -103,9 +103,10 @@ def suspects(launch: Launch) -> Iterator[tuple[Term, Span]]:
 def _candidates(launch: Launch) -> Iterator[_Candidate]:
     guarded = guarded_indices(launch)
     for each in guarded:
-        yield from _at_guard(
-            each, [it.guard for it in guarded if it.guard.index is each.guard.index]
-        )
+        alike = [it.guard for it in guarded if it.guard.index is each.guard.index]
+        failing = build.negate(each.guard.condition)
+        is_an_exit = any(failing in it.at.path for it in events_of(launch.trace, LoopExit))
+        yield from _at_guard(each, alike, is_an_exit)
     in_guards = {part for each in guarded for part in narrow_parts(each.guard.index)}
     for access in launch.global_accesses:
         for term in narrow_parts(access.offset):
@@ -124,7 +125,7 @@ def _candidates(launch: Launch) -> Iterator[_Candidate]:
                 yield _Candidate(Kind.COUNT, term, launch.event.site, accesses[0], ())
 
 
-def _at_guard(guarded: GuardedIndex, alike: list[Guard]) -> Iterator[_Candidate]:
+def _at_guard(guarded: GuardedIndex, alike: list[Guard], is_an_exit: bool) -> Iterator[_Candidate]:
     guard, access = guarded.guard, guarded.main_access
     path = guarded.accesses[0].at.path
     before = path[: path.index(guard.condition)]
@@ -150,7 +151,7 @@ def _at_guard(guarded: GuardedIndex, alike: list[Guard]) -> Iterator[_Candidate]
         is_caught = _is_signed(term) and _is_caught(guard, build.without_casts(guard.index))
         # Ex) `for (;; ++k) { i = k * step + id; if (i >= n) break; }` has no round past its guard.
         ends_a_loop = any(
-            loop.rounds is None or guard.condition in subterms([loop.test])
+            is_an_exit or loop.rounds is None or guard.condition in subterms([loop.test])
             for loop in (counter.source for counter in leaves_with(COUNTER, [term]))
         )
         path = (*before, guard.condition) if is_caught or ends_a_loop else before

@@ -52,6 +52,7 @@ _WAITS_FOR_NOTHING = (
     "cudaOccupancy",
     "mem",
     "free",
+    "fwrite",
     "delete",
 )
 

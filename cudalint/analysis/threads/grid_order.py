@@ -17,7 +17,7 @@ from cudalint.ir.types import IntType
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts
-from cudalint.symbolic.terms.term import BLOCK, DATA, FALSE, UNKNOWABLE, Term, leaves_with
+from cudalint.symbolic.terms.term import BLOCK, DATA, FALSE, ONE, UNKNOWABLE, Term, leaves_with
 
 
 class GridOrder:
@@ -40,6 +40,8 @@ class GridOrder:
             counters = [loop.counter for loop in first.at.loops]
             at_once = build.all_of(build.compare("==", twin(it), it) for it in counters)
         is_handed_out = None in scopes and any(map(_follows_a_value, (first, second)))
+        if scopes == {Scope.GRID} and first is not second:
+            return conjuncts(self._in_one_phase(twin, first, second))
         if scopes & {Scope.GRID, Scope.UNMODELLED} or is_handed_out or _decides(first, second):
             return conjuncts(at_once)
         if Scope.BLOCK in scopes:
@@ -47,6 +49,22 @@ class GridOrder:
         if Scope.WARP in scopes:
             return conjuncts(build.any_of([twin.is_in_another_warp(), at_once]))
         return ()
+
+    def _in_one_phase(self, twin: Twin, first: Access, second: Access) -> Term:
+        """Ex) `x = v[i - 1]; grid.sync(); v[i] = x;` in a loop: the store meets the next load."""
+        if len(first.at.loops) != 1 or first.at.loops != second.at.loops:
+            return FALSE
+        counter = first.at.loops[0].counter
+        waits = self._in_loop.get((Scope.GRID, counter), [])
+        if not waits or not all(isinstance(it, Barrier) for it in waits):
+            return FALSE
+        start, end = self.position[first], self.position[second]
+        are_between = {start < self.position[it] < end for it in waits}
+        if len(are_between) > 1:
+            return FALSE
+        return build.compare(
+            "==", twin(counter), build.add(counter, ONE) if True in are_between else counter
+        )
 
     def _may_lie_between(self, scope: Scope | None, first: Access, second: Access) -> bool:
         positions = self._positions[scope]

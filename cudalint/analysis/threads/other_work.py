@@ -12,10 +12,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cudalint.analysis.program.launch import ENDLESS, Launch
+from cudalint.analysis.program.launch import ENDLESS, Launch, events_of
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads.collisions import covering
-from cudalint.symbolic.evaluate.events import Access, Event, Transfer
+from cudalint.symbolic.evaluate.events import Access, Event, Recursion, Transfer
 from cudalint.symbolic.solve.query import Answer, Impossible, Query, Witness
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
@@ -72,6 +72,8 @@ class OtherWork:
 
         Ex) `cudaMemset(v, 0, bytes)` clears the buffer for its next use, and finishes nothing.
         """
+        if self._launcher_recurses():
+            return True
         for event, start, size in self._later_host_writes():
             first_round = dict.fromkeys((loop.counter for loop in event.at.loops), 0)
             if self._view.base.choosing(self._sizes | first_round).value(start) == 0:
@@ -82,6 +84,13 @@ class OtherWork:
             if not self._view.rules_out(query):
                 return True
         return False
+
+    def _launcher_recurses(self) -> bool:
+        """Ex) `if (n > done) run(v + done, n - done);`, which is not followed."""
+        launch = self._view.launch
+        places = (launch.event.at.span, *launch.event.at.callers)
+        bodies = (it.function.body for it in events_of(launch.host, Recursion))
+        return any(body and body.span.holds(place) for body in bodies for place in places)
 
     def _later_host_writes(self) -> Iterator[tuple[Event, Term, Term]]:
         launch, region = self._view.launch, self._access.region

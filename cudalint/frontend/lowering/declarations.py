@@ -10,7 +10,7 @@ from cudalint.frontend.clang.libclang import Cursor
 from cudalint.frontend.lowering import bodies, initializers
 from cudalint.frontend.lowering.name_lookup import parameters
 from cudalint.ir.program import Function, KernelAttributes, Storage, Variable
-from cudalint.ir.types import ArrayType, ReferenceType, Type
+from cudalint.ir.types import ArrayType, RecordType, ReferenceType, Type
 
 if TYPE_CHECKING:
     from cudalint.frontend.linking import Linker
@@ -69,6 +69,7 @@ class Declarations:
         self._unit = unit
         self._variables: dict[int, Variable] = {}
         self._functions: dict[int, Function] = {}
+        self._destructors: dict[RecordType, Function | None] = {}
         self._by_name: dict[str, list[tuple[Variable, Cursor]]] = {}
         self._linker: Linker | None = None
 
@@ -77,6 +78,7 @@ class Declarations:
         self._linker = linker
         if forgets:
             self._functions.clear()
+            self._destructors.clear()
 
     def variable(self, declaration: Cursor) -> Variable:
         variable = self._variables.get(declaration.decl)
@@ -156,6 +158,16 @@ class Declarations:
                     function = self._linker.function(self._unit, declaration, function)
             self._functions[first.decl] = self._functions[declaration.decl] = function
         return function
+
+    def destructor(self, record: RecordType) -> Function | None:
+        """Return the one that the project wrote for this very class, if its body is in sight."""
+        if record not in self._destructors:
+            declared = self._unit.types.declaration(record)
+            is_stub = queries.in_system_header(queries.location(declared))
+            methods = [] if is_stub else self._unit.members.methods(declared)
+            own = (self.function(it) for it in methods if it.kind == kinds.DESTRUCTOR)
+            self._destructors[record] = next((it for it in own if it.has_body), None)
+        return self._destructors[record]
 
     def parameters_of(self, function: Cursor) -> list[Variable]:
         if not self._unit.translation.is_open:

@@ -209,9 +209,13 @@ def _unary(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
 
 def _binary(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     operator = kinds.BINARY_OPERATORS[queries.binary_operator(cursor)]
-    operands = [lower(scope, child) for child in cursor.children()]
+    children = cursor.children()
+    operands = [lower(scope, child) for child in children]
     if len(operands) != 2 or operator in ("", ".*", "->*", "<=>"):
         return scope.unknown(type, span, operands)
+    # clang puts a trap before an object with a destructor that is passed for a `...`.
+    if operator == "," and calls.is_wrapper(cursor, children[1:]):
+        return operands[1]
     return conversions.folded(
         cursor, binary(scope, operator, *operands, type=type, span=span), *operands
     )

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cudalint.frontend.lowering.state import Scope
 
 _ARRAY_NEW = regex(rb"[^({;]*\[")
+_OPERATOR_NEW = regex(rb"operator\s+new\s*\[")
 
 
 def temporary(name: str, value: Expr, type: Type | None = None) -> tuple[Declare, Var]:
@@ -48,7 +49,9 @@ def new(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     if not operands:
         return New(type, span, element, None, init)
     count = conversions.converted(scope, expressions.lower(scope, operands[-1]), SIZE)
-    return New(type, span, element, count, None)
+    files = scope.unit.translation.files if isinstance(element, RecordType) else ()
+    is_overloaded = any(not it.is_stub and _OPERATOR_NEW.search(it.code) for it in files)
+    return New(type, span, element, count, None, is_overloaded)
 
 
 def _constructed_at(place: Expr, init: Expr | None, type: PointerType, span: Span) -> Expr:

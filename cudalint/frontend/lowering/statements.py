@@ -17,7 +17,7 @@ from cudalint.frontend.lowering import (
     loops,
     unsized_integers,
 )
-from cudalint.frontend.lowering.types import without_reference
+from cudalint.frontend.lowering.types import FUNCTION, without_reference
 from cudalint.frontend.recovery import lost_code
 from cudalint.ir.expressions import (
     Binary,
@@ -45,6 +45,7 @@ from cudalint.ir.statements import (
     Goto,
     If,
     Label,
+    Lost,
     Return,
     Stmt,
     Switch,
@@ -54,6 +55,7 @@ from cudalint.ir.types import (
     INT,
     SIZE,
     UNSIZED_INT,
+    VOID,
     ArrayType,
     PointerType,
     RecordType,
@@ -148,6 +150,11 @@ def declare(scope: Scope, declaration: Cursor) -> list[Node]:
     if value and variable.type is UNSIZED_INT and unsized_integers.may_be_negative(scope, value):
         scope.differences.add(variable)
     span = unit.span(declaration)
+    if isinstance(variable.type, RecordType) and (
+        end := unit.declarations.destructor(variable.type)
+    ):
+        named = Var(variable.type, variable.span, variable)
+        variable.cleanup = Call(VOID, variable.span, FunctionRef(FUNCTION, span, end), [], named)
     nodes: list[Node] = [Declare(span, variable, value, _length(scope, declaration, init))]
     if is_binding:
         nodes += _bindings(
@@ -260,6 +267,9 @@ def _switch(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:
         lowered.append((statement, lower_flat(scope, inner)))
     for origin, nodes in lost_code.interleaved(scope, lowered, scope.unit.span(body)):
         cases += labels[origin.stmt] if origin else []
+        # Ex) `case MODE_FAST:`, from a header that is absent, leaves only its statement.
+        if nodes and isinstance(nodes[0], Lost) and re.search(r"\bcase\b", nodes[0].span.text):
+            cases.append(Case(scope.unknown(value.type, nodes[0].span), []))
         (cases[-1].body if cases else head).extend(nodes)
     node = Switch(span, value, cases)
     return [Block(span, [*head, node]) if head else node]

@@ -85,6 +85,7 @@ using va_list = __builtin_va_list;
 
 [[noreturn]] void abort();
 [[noreturn]] void exit(int status);
+int atexit(void (*handler)());
 [[noreturn]] void __assert_fail(const char *, const char *, unsigned, const char *);
 // An assertion states what the author expects, whether or not NDEBUG removes the check.
 #define assert(...) __CUDALINT_REQUIRE((__VA_ARGS__))
@@ -161,7 +162,10 @@ int fflush(FILE *);
 int fseek(FILE *, long, int);
 long ftell(FILE *);
 size_t fread(void *, size_t, size_t, FILE *);
-size_t fwrite(const void *, size_t, size_t, FILE *);
+inline size_t fwrite(const void *from, size_t bytes, size_t count, FILE *) {
+  __cudalint::copy(nullptr, from, bytes * count, __cudalint::plain);
+  return __cudalint::opaque<size_t>();
+}
 char *fgets(char *, int, FILE *);
 int fputs(const char *, FILE *);
 int puts(const char *);

@@ -80,11 +80,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block = 1, size_t shared = 
 __CUDALINT_SUCCEEDS(cudaDeviceSynchronize)
 __CUDALINT_SUCCEEDS(cudaThreadSynchronize)
 __CUDALINT_SUCCEEDS(cudaSetDeviceFlags)
-__CUDALINT_SUCCEEDS(cudaStreamSynchronize)
-__CUDALINT_SUCCEEDS(cudaStreamWaitEvent)
 __CUDALINT_SUCCEEDS(cudaStreamDestroy)
-__CUDALINT_SUCCEEDS(cudaEventRecord)
-__CUDALINT_SUCCEEDS(cudaEventSynchronize)
 __CUDALINT_SUCCEEDS(cudaEventDestroy)
 __CUDALINT_SUCCEEDS(cudaHostUnregister)
 __CUDALINT_SUCCEEDS(cudaMemPrefetchAsync)
@@ -93,6 +89,13 @@ __CUDALINT_SUCCEEDS(cudaProfilerStop)
 __CUDALINT_ANSWERS(cudaGetDevice)
 __CUDALINT_ANSWERS(cudaGetDeviceCount)
 __CUDALINT_ANSWERS(cudaEventElapsedTime)
+// These have their real parameters, so that a wrapper is converted to its handle.
+inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+inline cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }
+inline cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0) { return cudaSuccess; }
+inline cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) {
+  return cudaSuccess;
+}
 inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int) {
   *stream = (cudaStream_t)__cudalint::new_handle(__cudalint::stream, flags);
   return cudaSuccess;

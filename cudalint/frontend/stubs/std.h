@@ -9,7 +9,8 @@ namespace std {
 
 using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::int8_t, ::int16_t, ::int32_t, ::int64_t;
 using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::FILE, ::clock_t, ::time_t;
-using ::abort, ::exit, ::malloc, ::calloc, ::realloc, ::aligned_alloc, ::free, ::memcpy, ::memmove;
+using ::abort, ::exit, ::atexit;
+using ::malloc, ::calloc, ::realloc, ::aligned_alloc, ::free, ::memcpy, ::memmove;
 using ::memset, ::memcmp, ::strlen, ::strcmp, ::strncmp, ::getenv, ::atoi, ::atol, ::atoll, ::atof;
 using ::strtol, ::strtoll, ::strtoul, ::strtoull, ::strtod, ::rand, ::srand, ::clock, ::time;
 using ::printf, ::fprintf, ::sprintf, ::snprintf, ::scanf, ::sscanf, ::puts, ::fputs, ::putchar;

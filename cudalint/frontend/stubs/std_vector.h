@@ -89,7 +89,7 @@ template <class T, class Allocator = allocator<T>> struct vector {
   void push_back(const T &value) {
     const T *earlier = __items;
     resize(__count + 1);
-    if constexpr (__is_integral(T)) __cudalint::inherit(__items, earlier);
+    __cudalint::inherit(__items, earlier);
     back() = value;
   }
   template <class... Arguments> T &emplace_back(const Arguments &...) {

@@ -84,10 +84,16 @@ template <class Held, class Deleter = void> struct unique_ptr {
   explicit operator bool() const { return __pointer; }
   bool operator==(nullptr_t) const { return !__pointer; }
   bool operator!=(nullptr_t) const { return __pointer; }
-  void reset(T *pointer = nullptr) { __pointer = pointer; }
+  // Whatever the deleter is, it is taken to free the memory.
+  void reset(T *pointer = nullptr) {
+    __cudalint::release(__pointer);
+    __pointer = pointer;
+  }
+  unique_ptr(const unique_ptr &) = default;
+  unique_ptr &operator=(const unique_ptr &other) { return reset(other.__pointer), *this; }
   T *release() {
     T *pointer = __pointer;
-    reset();
+    __pointer = nullptr;
     return pointer;
   }
 };

@@ -141,6 +141,7 @@ struct Tensor {
   Tensor &resize_as_(const Tensor &other) const { return resize_(other.sizes()); }
 
   __CUDALINT_ANY(contiguous) const { return *this; }
+  const Tensor *expect_contiguous(MemoryFormat = MemoryFormat::Contiguous) const { return this; }
   __CUDALINT_ANY(detach) const { return *this; }
   __CUDALINT_IN_PLACE(zero_)
   __CUDALINT_IN_PLACE(fill_)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cudalint.ir import expressions as ex
-from cudalint.ir.describe import describe
+from cudalint.ir.describe import bare, describe
 from cudalint.ir.types import (
     BOOL,
     INT,
@@ -66,6 +66,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _MAX_LISTED_ITEMS = 96
+_MOST_ALIGNMENT = 4096
 
 
 def const(m: Machine, expr: ex.Const) -> Value:
@@ -165,7 +166,7 @@ def binary(m: Machine, expr: ex.Binary) -> Value:
         return m.branch(test(m, expr.left), lambda: test(m, expr.right), lambda: FALSE)
     if op == "||":
         return m.branch(test(m, expr.left), lambda: TRUE, lambda: test(m, expr.right))
-    left, right = pointer_value(m, expr.left), pointer_value(m, expr.right)
+    left, right = _left_side(m, expr), pointer_value(m, expr.right)
     if op == ",":
         return right
     if not isinstance(left, Term) or not isinstance(right, Term):
@@ -188,6 +189,21 @@ def binary(m: Machine, expr: ex.Binary) -> Value:
     return result
 
 
+def _left_side(m: Machine, expr: ex.Binary) -> Value:
+    """Ex) `(uintptr_t)v % 16` is no way back to the buffer, so it hands nothing on."""
+    number = expr.left
+    if expr.op in ("&", "%") and isinstance(number, ex.Cast):
+        is_address = isinstance(number.operand.type, PointerType) and isinstance(
+            number.type, IntType
+        )
+        unit = bare(expr.right)
+        if is_address and isinstance(unit, ex.Const) and 0 < unit.value <= _MOST_ALIGNMENT:
+            if not isinstance(address := m.value(number.operand), Term):
+                return leaf(DATA, number_type(number.type), "an address")
+            return build.cast(address, number_type(number.type))
+    return pointer_value(m, number)
+
+
 def _on_pointers(m: Machine, expr: ex.Binary, left: Value, right: Value) -> Value:
     op = expr.op
     if isinstance(expr.type, PointerType):
@@ -201,17 +217,28 @@ def _on_pointers(m: Machine, expr: ex.Binary, left: Value, right: Value) -> Valu
         distance = build.subtract(left.offset, right.offset)
         return build.binary("/", LONG, distance, constant(layout_bytes(element)))
     if op in ("==", "!="):
-        other = left if right is NULL else right if left is NULL else None
-        differ = (
-            leaf(DATA, BOOL, "whether two pointers differ") if other is None else is_present(other)
-        )
-        return differ if op == "!=" else build.negate(differ)
+        return _differ(left, right) if op == "!=" else build.negate(_differ(left, right))
     end = left.region.initial if isinstance(left, Pointer) and not m.on_device else None
     if op == "-" and isinstance(end, Fresh) and end.trait == INPUT and end.type == element:
         # Ex) `thrust::copy_if(first, last, kept, is_odd) - kept`, but no distance in bytes.
         name = f"{describe(expr.left)} - {describe(expr.right)}"
         return m.results.setdefault((op, left, right), fresh(INPUT, name, expr.type))
     return unknown(expr.type, "arithmetic on unrelated pointers")
+
+
+def _differ(left: Value, right: Value) -> Term:
+    """Ex) `this != &other`, of two objects that were made in sight."""
+    if left is NULL or right is NULL:
+        return is_present(right if left is NULL else left)
+    if all(map(_is_start_of_an_object, (left, right))):
+        return TRUE
+    return leaf(DATA, BOOL, "whether two pointers differ")
+
+
+def _is_start_of_an_object(value: Value) -> bool:
+    if not isinstance(value, Pointer) or value.offset.value != 0:
+        return False
+    return value.region.is_made_here and value.region.space is not Space.UNKNOWN
 
 
 def _advance(pointer: Value, op: str, count: Value, type: PointerType) -> Value:
@@ -322,10 +349,20 @@ def cast(m: Machine, expr: ex.Cast) -> Value:
             m.trace.origins.setdefault(result, expr)
         return result
     if isinstance(type, PointerType) and isinstance(value, Term):
-        return NULL if value.value == 0 else unknown(type, "a number used as a pointer")
+        return _number_as_address(m, value, expr)
     if isinstance(type, RecordType) and isinstance(value, Term):
         return unknown(type, "an unknown conversion")
     return value
+
+
+def _number_as_address(m: Machine, number: Term, expr: ex.Cast) -> Value:
+    """Ex) `(Mesh *)handle`, for a `long` from Fortran or Python, is a pointer from outside."""
+    if number.value == 0:
+        return NULL
+    given = build.without_casts(number)
+    if m.on_device or given.op != "leaf" or given.traits != INPUT:
+        return unknown(expr.type, "a number used as a pointer")
+    return m.results.setdefault((given, expr.type), fresh(INPUT, given.name, expr.type))
 
 
 def _address_as_number(m: Machine, value: Value, expr: ex.Cast) -> Value:

@@ -18,6 +18,7 @@ from cudalint.ir.program import Function
 from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, IntType, PointerType
 from cudalint.records import record
+from cudalint.symbolic.evaluate import values
 from cudalint.symbolic.evaluate.events import Event
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.values import Contents, Pointer, Region, Space, Value, pointers_in
@@ -70,7 +71,7 @@ class Division(Event):
 STREAM, EVENT, ARRAY = KINDS = ("a stream", "an event", "a cudaArray")
 DATA_OF = "the data of"  # the name of a call whose argument is its receiver's pointer
 _ANY_POINTER = PointerType(UNKNOWN)
-_OF_MEMORY = ("free", "memcpy", "memmove", "memset", "python_argument")
+_OF_MEMORY = ("free", "fwrite", "memcpy", "memmove", "memset", "python_argument")
 _ON_THE_GPU = ("cub", "curand", "driver", "nccl", "opencv")  # the starts of stubs' file names
 _OF_NO_INTEREST = ("size", "numel", "dim", "scalar_type", "sizes", "options", "dtype")
 
@@ -96,12 +97,15 @@ def of_library(
         note(m, call.span, Callee.TORCH, name, args, call, handle)
     elif header == "thrust.h":
         note(m, call.span, Callee.THRUST, name, args, call)
-    elif header.startswith(_ON_THE_GPU) or any(map(_is_shared_with_the_gpu, args)):
+    elif header.startswith(_ON_THE_GPU) or any(map(_may_reach_the_gpu, args)):
         note(m, call.span, Callee.OTHER_LIBRARY, name, args, call)
 
 
-def _is_shared_with_the_gpu(value: Value) -> bool:
-    return any(it.region.space in (Space.DEVICE, Space.MANAGED) for it in pointers_in(value))
+def _may_reach_the_gpu(value: Value) -> bool:
+    """Ex) `std::for_each(first, last, cudaStreamSynchronize)` is given a function that does."""
+    return isinstance(value, values.Callee) or any(
+        it.region.space in (Space.DEVICE, Space.MANAGED) for it in pointers_in(value)
+    )
 
 
 def note(

@@ -205,7 +205,8 @@ class _LoopRun:
                     if self.m.on_device:
                         self.m.changed_by.setdefault(self.statement, {})[cell] = new
                 old = self.before.get(cell)
-                if isinstance(old, Pointer) and getattr(new, "region", None) is not old.region:
+                is_pointer = isinstance(old, Pointer) or (old is NULL and isinstance(new, Pointer))
+                if is_pointer and getattr(new, "region", None) is not getattr(old, "region", None):
                     self.repointed.add(cell)
         return len(self.before) + len(self.repointed) > known
 
@@ -248,7 +249,8 @@ class _LoopRun:
         return build.select(build.compare("<=", count, ZERO), first, left)
 
     def _unknown(self, cell: Cell, old: Value | None) -> Value:
-        why = f"`{cell.name}`, which changes in a loop"
+        is_hidden = cell.name.startswith("__begin")  # clang's variable in a range-based loop
+        why = f"{'an element' if is_hidden else f'`{cell.name}`'}, which changes in a loop"
         if isinstance(old, Contents):
             return Fresh(OPAQUE, why)
         if isinstance(old, Pointer) and cell not in self.repointed:
@@ -289,8 +291,7 @@ class _LoopRun:
     def rounds_to_unroll(self) -> int | None:
         m = self.m
         most_steps = _MAX_UNROLLED_STEPS[m.on_device or not self.has_events]
-        if self.motion.geometric_rounds or (not m.on_device and self._doubles_by_counter()):
-            rounds = self.motion.geometric_rounds or _GEOMETRIC_ROUNDS[False]
+        if rounds := self.motion.geometric_rounds or self._rounds_of_a_shift():
             return rounds if self.cost * m.unrolled_rounds <= most_steps else None
         count = self.summary.rounds.integer if self.summary.rounds else self._rounds_to_break()
         if count is None or count > MAX_UNROLLED_ROUNDS:
@@ -315,10 +316,13 @@ class _LoopRun:
         whole, _ = effects.rounds_allowed(effects.ordered(onward, self.counter), self.counter)
         return whole.integer + 1 if whole and whole.integer is not None else None
 
-    def _doubles_by_counter(self) -> bool:
-        """`while ((1 << bits) < n) ++bits` runs out as soon as a doubling does."""
-        shifts = [each for each in subterms([self.summary.test]) if each.op == "<<"]
-        return any(self.counter in leaves(each.args[1]) for each in shifts)
+    def _rounds_of_a_shift(self) -> int | None:
+        """On the host, `while ((1 << bits) < n) ++bits` runs out as soon as a doubling does."""
+        for part in subterms([] if self.m.on_device else [self.summary.test]):
+            if part.op == "<<" and self.counter in leaves(part.args[1]):
+                first = build.substituter({self.counter: ZERO})(part.args[1]).integer or 0
+                return max(_GEOMETRIC_ROUNDS[False] - first, 1)
+        return None
 
     def summarise(self) -> None:
         m = self.m

@@ -95,6 +95,7 @@ class Machine:
         self.frame = Frame(None, None, (), 0)
         self.frames = [self.frame]
         self.scope: list[Region] = []
+        self.undestroyed: dict[Region, Path] = {}  # objects, each with the way to its declaration
         self.youngest_array: Region | None = None
 
         self.loops: tuple[Summary, ...] = ()

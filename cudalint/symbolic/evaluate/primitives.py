@@ -105,7 +105,9 @@ def new(m: Machine, expr: ex.New) -> Value:
         size = multiply(cast(as_number(m.value(expr.count)), LONG), size)
     # A class may have an `operator new` of its own, such as one that gives managed memory.
     is_object = isinstance(expr.element, RecordType) and expr.init and not expr.count
-    is_plain = m.on_device or not (is_object or isinstance(expr.init, ex.Construct))
+    is_plain = m.on_device or not (
+        is_object or expr.may_be_custom or isinstance(expr.init, ex.Construct)
+    )
     place = _new_region(m, expr, Space.HOST if is_plain else Space.UNKNOWN, size)
     if expr.init and not expr.count:
         store(m, place, m.value(expr.init), expr.element, expr.span)

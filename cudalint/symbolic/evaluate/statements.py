@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
-from cudalint.ir.program import Storage
+from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import LONG, ArrayType, IntType, PointerType, ReferenceType
 from cudalint.symbolic.evaluate import unseen_sizes
 from cudalint.symbolic.evaluate.calls import construct_at
@@ -15,7 +15,14 @@ from cudalint.symbolic.evaluate.events import LoopExit
 from cudalint.symbolic.evaluate.expressions import object_place, pointer_value, test
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, State
 from cudalint.symbolic.evaluate.memory import store
-from cudalint.symbolic.evaluate.values import Contents, Value, as_number, number_type, unknown
+from cudalint.symbolic.evaluate.values import (
+    Contents,
+    Pointer,
+    Value,
+    as_number,
+    number_type,
+    unknown,
+)
 from cudalint.symbolic.evaluate.variables import bind, global_place, name_input, scope
 from cudalint.symbolic.terms.build import all_of, cast, compare, multiply, negate
 from cudalint.symbolic.terms.conditions import conjuncts, decided_by
@@ -63,6 +70,15 @@ def declare(m: Machine, statement: st.Declare) -> None:
         else:
             bind(m, variable, value)
         name_input(m, value, variable.name)
+    if variable.cleanup and variable.storage is Storage.LOCAL and not m.on_device:
+        _destroy_later(m, variable)
+
+
+def _destroy_later(m: Machine, variable: Variable) -> None:
+    """An object that may be returned lives on in the caller."""
+    place, function = m.frame.bindings[variable], m.frame.function
+    if isinstance(place, Pointer) and function and function.result is not variable.type:
+        m.undestroyed[place.region] = m.path
 
 
 def _fitted(value: Value, statement: st.Declare) -> Value:

@@ -56,6 +56,8 @@ from cudalint.symbolic.terms.term import (
 
 CHECK = re.compile(r"check|assert|require|enforce|verify|ensure|return|throw|exit|abort", re.I)
 _PINS = re.compile(r"^cu(?:da)?(?!Memcpy|Memset)[A-Z]|(?:^|_)pin(?:_|$)|[Hh]ost_?[Rr]egister")
+# The work of a graph runs in an order that is not followed, and may write any buffer.
+_REPLAYS = re.compile(r"cu(?:da)?(?:GraphLaunch|StreamBeginCapture)")
 _ALLOCATES = re.compile(r"alloc|new|create|make", re.I)
 _MOST_SOURCES = 8
 
@@ -95,6 +97,8 @@ def call_unseen(
     key = (function, *(_identity(m, arg) for arg in args))
     if not is_library:
         unwritten.to_unseen_code(m, [arg.value for arg in args], call.span)
+        if _REPLAYS.match(function.name if function else _callee(call)):
+            unwritten.hand_over(m, [unknown(PointerType(UNKNOWN), "a graph's buffer")], call.span)
     if not m.on_device and not is_library and not is_skipped:
         _may_launch(m, call, function.name if function else _callee(call), args)
     changed = [_overwrite(m, arg, gives_inputs, call.span) for arg in args]
@@ -118,7 +122,8 @@ def call_unseen(
         if is_data and isinstance(result, Term):
             result.source = function
         return result
-    if not gives_inputs or (type == BOOL and any(each.value is None for each in sources)):
+    is_a_test = type == BOOL or "__builtin_popcount" in name
+    if not gives_inputs or (is_a_test and any(each.value is None for each in sources)):
         return unknown(type, name, sources)
     if any(changed) or key not in m.results or (not is_library and _may_allocate(name, type)):
         shown = m.frame.call if m.frame.is_stub and m.frame.call else call
@@ -216,6 +221,8 @@ def _identity(m: Machine, arg: Argument) -> Hashable:
             value.read(type.fields[0].offset_bytes, type.fields[0].type),
             type.fields[0].type,
         )
+        if isinstance(value, Contents) and isinstance(type, ArrayType):
+            value, type = value.read(0, type.element), type.element
     return value
 
 

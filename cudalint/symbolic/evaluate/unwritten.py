@@ -41,7 +41,7 @@ _MAKES_EMPTY = re.compile(r"(?:\w+::)*(?:empty|empty_like|empty_symint|new_empty
 _IS_FOLLOWED = re.compile(
     r"(?:\w+::)*(?:cuda(?:Malloc\w*|Mem(?:cpy|set)(?:Async)?|Free)|printf|(?:__nv_)?atomic\w*"
     r"|\w*data_ptr|data|packed_accessor\d*|n?dim\w*|numel|sizes?|strides?|\w*type|device|options"
-    r"|is_\w+|get_device|defined|contiguous|view|\w+_like|new_\w+)"
+    r"|is_\w+|get_device|defined|\w*contiguous|view|\w+_like|new_\w+)"
 )
 
 

@@ -18,7 +18,7 @@ from cudalint.ir.types import (
     Type,
     layout_bytes,
 )
-from cudalint.symbolic.evaluate import host_calls
+from cudalint.symbolic.evaluate import cleanups, host_calls
 from cudalint.symbolic.evaluate.events import Release, StackUse
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import has_made_up_size, holds_array
@@ -96,6 +96,8 @@ def scope(m: Machine) -> Iterator[None]:
     """End the life of the variables declared inside."""
     start, youngest = len(m.scope), m.youngest_array
     yield
+    if m.undestroyed:
+        cleanups.destroy(m, m.scope[start:])
     for region in m.scope[start:]:
         held = m.memory.pop(region, None)
         if not m.on_device and region.variable and not m.frame.is_stub and _may_wait(region.type):
@@ -112,7 +114,7 @@ def _may_wait(type: Type) -> bool:
 
 
 def _assume_released(m: Machine, held: Value, type: Type) -> None:
-    """Destructors aren't run, so a record is taken to free the device memory that it points to."""
+    """Not all destructors are run, so a record is taken to free its device memory."""
     if isinstance(type, RecordType):
         for pointer in pointers_in(held, type):
             if pointer.region.held:
