@@ -98,6 +98,11 @@ def nodes_of(launch: Launch, graph: CallGraph) -> list[Node]:
     return [node for each in functions if each.body for node in walk(each.body)]
 
 
+def loop_around(launch: Launch, graph: CallGraph, span: Span) -> Span | None:
+    loops = [it.span for it in nodes_of(launch, graph) if isinstance(it, st.Loop)]
+    return max((it for it in loops if it.holds(span)), key=lambda it: it.start, default=None)
+
+
 def steps_of(launch: Launch, graph: CallGraph, loop: Summary) -> list[Span]:
     """Return the assignments by which a loop advances."""
     names = [each.name for each in loop.inductions]

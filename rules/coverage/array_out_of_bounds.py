@@ -43,30 +43,34 @@ from cudalint.analysis import causes
 from cudalint.analysis.causes import OverrunCause
 from cudalint.analysis.faults.bounds import Overrun
 from cudalint.analysis.program.launch import Launch
-from cudalint.diagnostics import wording
+from cudalint.diagnostics import origins, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
+from cudalint.regexes import regex
 from cudalint.rule import Rule
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.terms.term import PER_THREAD, leaves_with
+
+_LITERAL_INDEX = regex(r"\[\s*\d+\s*\]$")
 
 
 def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
         by_cure: dict[Hashable, list[Overrun]] = {}
         for overrun, *_ in causes.overruns_by(view, OverrunCause.ARRAY):
-            by_cure.setdefault(_cure(overrun), []).append(overrun)
+            by_cure.setdefault(_cure(context, view.launch, overrun), []).append(overrun)
         for overrun, *others in by_cure.values():
             yield _finding(context, view.launch, overrun, [it.access for it in others])
 
 
-def _cure(overrun: Overrun) -> Hashable:
+def _cure(context: Context, launch: Launch, overrun: Overrun) -> Hashable:
     """Ex) `for (k = 0; k <= 8; ++k) sums[k] += terms[k];` has one bound to mend."""
     access = overrun.access
-    positions = frozenset(leaves_with(PER_THREAD, [access.offset]))
-    if not positions:
-        return access.region
-    return positions, access.at.path, overrun.position < 0, overrun.verdict.level
+    driver: Hashable = frozenset(leaves_with(PER_THREAD, [access.offset]))
+    # A loop that was run round by round has left constants.
+    if not driver and not _LITERAL_INDEX.search(access.at.span.text):
+        driver = origins.loop_around(launch, context.file.graph, access.at.span)
+    return driver or access.region, access.at.path, overrun.position < 0, overrun.verdict.level
 
 
 def _finding(context: Context, launch: Launch, overrun: Overrun, others: list[Access]) -> Finding:

@@ -58,7 +58,7 @@ def test_statement(source, expected):
         ("struct S { union { int a; }; int b; };", "S s{.a = 1, .b = 2};", "let s = {0: 1, 4: 2}"),
         ("struct S { int operator()(int); } s;", "s(n);", "s.operator()(n)"),
         ("struct S { operator int(); } s;", "n = s;", "n = s.operator int()"),
-        ("struct S { virtual void g(int); } *s;", "s->g(n);", "?g(*s, n)"),
+        ("struct S { virtual void g(int); } *s;", "s->g(n);", "?g(AddressOf(*s), n)"),
         ("struct A { int a; }; struct B : A {} b;", "n = b.a;", "n = A&(b).a"),
         ("struct A { int a; }; struct B { int b; }; struct C : A, B {} c;", "c.b;", "?(c).b"),
         ("struct S { operator int(); } s;", "int a[] = {s};", "let a = {0: ?(s)}"),

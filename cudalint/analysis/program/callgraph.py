@@ -106,6 +106,15 @@ class CallGraph:
         """Yield those of the functions that were read so far."""
         return (each for outline in self._outlines.values() for each in outline.handovers)
 
+    def changed_beyond(self, roots: list[Function]) -> set[Variable]:
+        """Return what the functions read so far set, if the roots do not lead to them by name.
+
+        Ex) a thread's function, an override, or the constructor of a global object.
+        """
+        called = {it.origin for it in self._reachable_samples(roots)}
+        others = (outline for it, outline in self._outlines.items() if it.origin not in called)
+        return {variable for outline in others for variable in outline.changed}
+
     def may_change(self, variable: Variable) -> bool:
         """Say whether a function that was read so far sets a global, or hands out its place."""
         return any(variable in outline.changed for outline in self._outlines.values())
@@ -176,6 +185,7 @@ def _outline(function: Function) -> Outline:
         elif isinstance(node, ex.Call):
             calls.append(node)
             places += _given_by_reference(node)
+            places += _changed_receiver(node)
         elif isinstance(node, ex.Assign | ex.AddressOf):
             places.append(node.target if isinstance(node, ex.Assign) else node.operand)
         elif isinstance(node, ex.Unknown):
@@ -208,6 +218,11 @@ def _outline(function: Function) -> Outline:
     return Outline(
         calls, own, addressed, variables, changed, launches, handovers, matters, is_launcher
     )
+
+
+def _changed_receiver(call: ex.Call) -> list[ex.Expr]:
+    is_const = isinstance(call.callee, ex.FunctionRef) and call.callee.function.is_const
+    return [call.receiver] if call.receiver and not is_const else []
 
 
 def _given_by_reference(call: ex.Call) -> Iterator[ex.Expr]:

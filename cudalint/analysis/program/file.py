@@ -72,6 +72,8 @@ class FileAnalysis:
 
     def _run_hosts(self) -> None:
         entries = self.graph.entries(self.program)
+        if mains := [each for each in entries if each.name == "main"]:
+            self.evaluator.set_outside_main = self.graph.changed_beyond(mains)
         first: dict[Origin, Function] = {}
         spent: Counter[Origin] = Counter()
         launching = [each for each, launches in entries.items() if launches]

@@ -12,7 +12,7 @@ from cudalint.analysis.program.view import View
 from cudalint.analysis.threads import collisions
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_plainly_uniform, is_traceable, is_uniform
-from cudalint.analysis.threads.updates import gather_apart, operands_differ, update_by
+from cudalint.analysis.threads.updates import Kind, gather_apart, operands_differ, update_by
 from cudalint.ir.types import BOOL
 from cudalint.symbolic.evaluate.async_copies import Copy
 from cudalint.symbolic.evaluate.collective_events import Lanes, WarpCall
@@ -55,11 +55,21 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
         are_two = _are_two_elements(view, twin, first) if first is second else FALSE
         unknown = _may_differ(launch, twin, first) if first is second else FALSE
         return build.any_of([differ, are_two, unknown])
+    if _raises_a_flag(first, second) or _raises_a_flag(second, first):
+        return FALSE
     # Ex) `scale = scales[blockIdx.x]; x *= scale;`: the reader has stored that value itself.
     is_own = first.is_write and first.offset is second.offset
     if is_own and all(test in second.at.path for test in first.at.path):
         return collisions.values_differ(twin, first.value, first.value)
     return twin(_changes(first)) if first.is_write else _changes(second)
+
+
+def _raises_a_flag(load: Access, write: Access) -> bool:
+    """Ex) the two halves of `failed |= 1`, which gives the same in any order."""
+    update = update_by(write) if load.at.span == write.at.span else None
+    if update is None or update.kind is not Kind.SETS_BITS:
+        return False
+    return all(it.value is not None for it in update.operands)
 
 
 def _changes(write: Access) -> Term:

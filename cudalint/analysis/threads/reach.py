@@ -31,6 +31,8 @@ from cudalint.symbolic.terms.term import (
     Term,
 )
 
+_SPLITS = ("/", ">>", "%", "&")
+
 
 class Unreached(NamedTuple):
     """A value that the index does not take if the condition holds; in a tail, none after it."""
@@ -49,6 +51,15 @@ class _Span(NamedTuple):
     high: Term | None  # None for a loop that runs until the guard ends it
 
 
+def _is_global(term: Term) -> bool:
+    return bool(term.traits & THREAD and term.traits & BLOCK)
+
+
+def _has_a_square(parts: list[Term]) -> bool:
+    """Ex) `i * i`, for a thread's number `i`, holds a product of its two indices too."""
+    return any(it.op == "*" and all(side.traits & THREAD for side in it.args) for it in parts)
+
+
 class Reach:
     def __init__(self, view: View, guard: Guard | None) -> None:
         self._view = view
@@ -58,14 +69,19 @@ class Reach:
         """Values between multiples of the smallest step belong to the multiple below them."""
         digits, low = self._digits(index)
         # Ex) `blockIdx.x * blockDim.x * threadIdx.x`, a product where a sum was meant.
-        if any(it.op == "*" and it.traits & THREAD and it.traits & BLOCK for it in steps(index)[0]):
+        parts = [it for it in steps(index)[0] if it.traits & THREAD]
+        if any(it.op == "*" and _is_global(it) for it in parts) and not _has_a_square(parts):
             return [Unreached(add(low, ONE), TRUE, is_tail=False)]
+        is_laid_out = any(it.op in _SPLITS and _is_global(it.args[0]) for it in parts)
         found = []
         spanned = digits[0][0] if digits else ONE
         for at, (step, further) in enumerate(digits):
             if at > 0:
                 is_used = TRUE if further is None else compare("<", ZERO, further)
                 is_hole = build.all_of([is_used, compare("<", spanned, step)])
+                # Ex) `i / 3 * 4 + i % 3`, for a thread's number `i`, skips each fourth on purpose.
+                if is_laid_out and step.integer and self._view.telling.value(is_hole):
+                    raise Irregular
                 found.append(Unreached(add(low, spanned), is_hole, is_tail=False))
             if further is None:
                 return found
@@ -107,7 +123,7 @@ class Reach:
             one, other = map(self._bounded_sum, part.args)
             low, high = (build.binary(part.op, LONG, *it) for it in zip(one, other, strict=True))
             return _Span(low, high)
-        if part.op not in ("/", ">>", "%", "&") or part.args[1].traits & PER_THREAD:
+        if part.op not in _SPLITS or part.args[1].traits & PER_THREAD:
             raise Irregular
         inner, operand = self._sum(part.args[0]), build.cast(part.args[1], LONG)
         if part.op in ("/", ">>"):

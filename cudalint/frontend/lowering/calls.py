@@ -149,6 +149,8 @@ def _construct(
         return scope.unknown(type, span, values, called[1] if called and is_call else None)
     if not isinstance(type, RecordType):
         return scope.unknown(type, span, values)
+    if _is_inherited(constructor):
+        return scope.unknown(type, span, values)
     if not queries.is_defaulted(constructor):
         return Construct(type, span, scope.unit.declarations.function(constructor), values, [])
     if values:
@@ -157,6 +159,13 @@ def _construct(
     if span.text.endswith(("()", "{}")):  # value-initialised, so the other fields are zero
         return InitList(type, span, [(field.offset_bytes, value) for field, value in defaults])
     return Construct(type, span, None, [], defaults)
+
+
+def _is_inherited(constructor: Cursor) -> bool:
+    """Ex) by `using Base::Base;`, of whose work clang shows nothing."""
+    own = queries.parent(constructor).name()
+    is_stub = queries.in_system_header(queries.location(constructor))
+    return not is_stub and own.isidentifier() and constructor.name().partition("<")[0] != own
 
 
 def _is_made_up(scope: Scope, method: Cursor) -> bool:
@@ -222,7 +231,9 @@ def _method_call(
     if _is_made_up(scope, method):
         return scope.unknown(type, span, [receiver, *values])
     if queries.is_dynamic_call(cursor) and scope.unit.members.may_be_overridden(method):
-        return scope.unknown(type, span, [receiver, *values], method.name())
+        return scope.unknown(
+            type, span, receivers.of_virtual_call(scope, method, receiver, values), method.name()
+        )
     function = FunctionRef(FUNCTION, span, scope.unit.declarations.function(method))
     return Call(type, span, function, values, receiver)
 

@@ -12,6 +12,7 @@ from cudalint.frontend.lowering import (
     conversions,
     initializers,
     new_and_lambdas,
+    receivers,
     statements,
     unsized_integers,
 )
@@ -211,10 +212,16 @@ def _binary(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     operator = kinds.BINARY_OPERATORS[queries.binary_operator(cursor)]
     children = cursor.children()
     operands = [lower(scope, child) for child in children]
+    if operator == ".*":  # the member may be changed, or be a method that changes any
+        operands[0] = receivers.handed_over(scope, children[0], operands[0])
     if len(operands) != 2 or operator in ("", ".*", "->*", "<=>"):
         return scope.unknown(type, span, operands)
     # clang puts a trap before an object with a destructor that is passed for a `...`.
-    if operator == "," and calls.is_wrapper(cursor, children[1:]):
+    if (
+        operator == ","
+        and queries.referenced(children[0]).name() == "__builtin_trap"
+        and calls.is_wrapper(cursor, children[1:])
+    ):
         return operands[1]
     return conversions.folded(
         cursor, binary(scope, operator, *operands, type=type, span=span), *operands

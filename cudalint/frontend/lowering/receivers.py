@@ -1,16 +1,18 @@
-"""The object of a method or an assignment that clang could not resolve, which it may change."""
+"""The objects that a call or an assignment may change, where it is not followed."""
 
 from __future__ import annotations
 
 import os
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from cudalint.frontend import stub_selection
 from cudalint.frontend.clang import queries
 from cudalint.frontend.clang.libclang import Cursor
+from cudalint.frontend.lowering.name_lookup import parameters
 from cudalint.ir.expressions import AddressOf, Assign, Deref, Expr, Index, Member, Var
 from cudalint.ir.spans import Span
-from cudalint.ir.types import PointerType, RecordType
+from cudalint.ir.types import PointerType, RecordType, ReferenceType
 from cudalint.regexes import regex
 
 if TYPE_CHECKING:
@@ -24,6 +26,17 @@ def handed_over(scope: Scope, written: Cursor, receiver: Expr) -> Expr:
     if not _may_change(scope, written, receiver):
         return receiver
     return AddressOf(PointerType(receiver.type), receiver.span, receiver)
+
+
+def of_virtual_call(scope: Scope, method: Cursor, receiver: Expr, args: list[Expr]) -> list[Expr]:
+    """Return the object and the arguments, each by its address if an override may change it."""
+    types = map(scope.unit.types.declared, parameters(method))
+    may_change = [not queries.is_const_method(method)]
+    may_change += (isinstance(it, ReferenceType) and not it.to_const for it in types)
+    return [
+        AddressOf(PointerType(it.type), it.span, it) if is_changed else it
+        for it, is_changed in zip([receiver, *args], chain(may_change, repeat(False)), strict=False)
+    ]
 
 
 def assignment(scope: Scope, operands: list[Expr], span: Span) -> Expr | None:

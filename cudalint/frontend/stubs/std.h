@@ -85,6 +85,9 @@ template <size_t Bytes, size_t Alignment = 16>
 using aligned_storage_t = typename aligned_storage<Bytes, Alignment>::type;
 template <class...> using void_t = void;
 template <class T> T &&declval();
+// Whoever gets the reference may set the variable.
+template <class T> T &ref(T &);
+template <class T> const T &cref(const T &value) { return value; }
 template <class A, class B>
 using common_type_t = decay_t<decltype(true ? declval<A>() : declval<B>())>;
 

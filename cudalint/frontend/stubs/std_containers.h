@@ -35,6 +35,7 @@ template <class Key, class...> struct set : __collection<Key, Key> {
   set();
   set(initializer_list<Key>);
   template <class Iterator> set(Iterator first, Iterator last);
+  Key &operator[](size_t) const;  // for `deque`
 };
 template <class Key, class Value, class... Rest> struct unordered_map : map<Key, Value> {
   using map<Key, Value>::map;

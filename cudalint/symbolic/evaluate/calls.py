@@ -28,7 +28,7 @@ from cudalint.symbolic.evaluate.values import (
     unknown,
 )
 from cudalint.symbolic.evaluate.variables import bind, new_local, scope
-from cudalint.symbolic.terms.term import DATA, INPUT, Term, constant, leaf
+from cudalint.symbolic.terms.term import INPUT, Term, constant, opaque
 
 MAX_CALL_DEPTH = 40
 # With the default stack of 1,024 bytes, small frames were seen to overflow from depth 15 on.
@@ -255,11 +255,22 @@ def enter(
         assert function.body is not None
         m.run(function.body)
         result = _join_returns(m, function.result)
+        if isinstance(this, Closure) and not function.is_const and not m.on_device:
+            _forget_changed_copies(m, this)
     m.frames.pop()
     m.frame = caller
     if m.alive and m.aborts == aborts:
         m.path = path
     return result
+
+
+def _forget_changed_copies(m: Machine, closure: Closure) -> None:
+    """Ex) `[total = 0](int n) mutable { return total += n; }` keeps a state between its calls."""
+    for variable, copy in closure.copies.items():
+        place = m.frame.bindings[variable]
+        if isinstance(place, Pointer) and m.memory.get(place.region, copy) is not copy:
+            why = f"`{variable.name}`, which a lambda changes"
+            closure.copies[variable] = unknown(referred(variable.type), why)
 
 
 def _join_returns(m: Machine, type: Type) -> Value:
@@ -300,7 +311,7 @@ def _run_callback(m: Machine, call: ex.Expr, closure: Closure, function: Functio
             enter(m, call, function, closure, inputs_for(function))
 
     path = m.path
-    m.branch(leaf(DATA, BOOL, "whether the lambda is called"), run, lambda: None)
+    m.branch(opaque(BOOL, "whether a lambda is called"), run, lambda: None)
     m.path = path
 
 

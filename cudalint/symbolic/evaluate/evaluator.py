@@ -7,7 +7,7 @@ from typing import Any
 
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
-from cudalint.ir.program import Function
+from cudalint.ir.program import Function, Variable
 from cudalint.ir.types import UNKNOWN, UNSIGNED
 from cudalint.symbolic.evaluate import (
     calls,
@@ -94,6 +94,7 @@ class Evaluator:
         self._kernel_steps = kernel_steps
         self._shared: dict[Hashable, Any] = {}
         self.steps = 0
+        self.set_outside_main: set[Variable] = set()
 
     def branch(self) -> Evaluator:
         """Return one that starts from the globals which this one has met, and counts anew."""
@@ -106,6 +107,7 @@ class Evaluator:
         m = Machine(self._shared, on_device=False, max_steps=max_steps)
         m.trace.is_of_main = function.name == "main"
         m.from_main = m.trace.is_of_main and knows_globals
+        m.set_elsewhere = self.set_outside_main
         trace = self._run(m, function, calls.inputs_for(function))
         if m.tensors:
             m = self._with_lessons(m, function)
@@ -122,7 +124,7 @@ class Evaluator:
                 break
             earlier, m = m, Machine(self._shared, on_device=False, max_steps=m.max_steps)
             m.from_main, m.trace.is_of_main = earlier.from_main, earlier.trace.is_of_main
-            m.lessons = lessons
+            m.lessons, m.set_elsewhere = lessons, self.set_outside_main
             self.steps -= earlier.steps
             self._run(m, function, calls.inputs_for(function))
         return m

@@ -73,6 +73,7 @@ DATA_OF = "the data of"  # the name of a call whose argument is its receiver's p
 _ANY_POINTER = PointerType(UNKNOWN)
 _OF_MEMORY = ("free", "fwrite", "memcpy", "memmove", "memset", "python_argument")
 _ON_THE_GPU = ("cub", "curand", "driver", "nccl", "opencv")  # the starts of stubs' file names
+_STORED_FUNCTION = ("std_wrappers.h", "operator()")  # of a `std::function`
 _OF_NO_INTEREST = ("size", "numel", "dim", "scalar_type", "sizes", "options", "dtype")
 
 
@@ -97,7 +98,11 @@ def of_library(
         note(m, call.span, Callee.TORCH, name, args, call, handle)
     elif header == "thrust.h":
         note(m, call.span, Callee.THRUST, name, args, call)
-    elif header.startswith(_ON_THE_GPU) or any(map(_may_reach_the_gpu, args)):
+    elif (
+        header.startswith(_ON_THE_GPU)
+        or (header, name) == _STORED_FUNCTION
+        or any(map(_may_reach_the_gpu, args))
+    ):
         note(m, call.span, Callee.OTHER_LIBRARY, name, args, call)
 
 

@@ -48,7 +48,7 @@ def _may_set(name: str, text: str, in_any_call: bool) -> bool:
     target = rf"\b{re.escape(name)}\b(\s*(\.\w+|\[[^]]*\]))*"
     patterns = [
         rf"{target}\s*(<<=|>>=|[-+*/%|&^]?=(?!=)|\+\+|--)",
-        rf"(\+\+|--|[(,]\s*&|>>)\s*{target}",
+        rf"(\+\+|--|[(,{{]\s*&|>>)\s*{target}",
         rf"^{target}\s*\.\s*\w+\s*\(",  # a method whose result is not used
     ]
     if in_any_call:

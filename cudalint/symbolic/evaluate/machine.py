@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from cudalint.ir.expressions import Expr
@@ -85,6 +85,7 @@ class Machine:
         self.steps = 0
         self.trace = Trace(is_of_kernel=on_device)
         self.from_main = False
+        self.set_elsewhere: Container[Variable] = ()  # as by a thread, or before `main` starts
         self.builtins: dict[str, Value] = {}
 
         self.path: Path = ()

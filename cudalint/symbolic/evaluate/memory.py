@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cudalint.ir.naming import as_code, is_phrase
+from cudalint.ir.naming import as_code
 from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     BOOL,
@@ -207,9 +207,7 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> V
         return entry
     m.varying_loads += isinstance(type, IntType)
     trait = DATA if m.on_device and isinstance(type, FloatType) else OPAQUE
-    name = as_code(region.name)
-    name = name if is_phrase(name) else f"`{name}`"
-    return fresh(trait, f"an element of {name}", type, (offset,))
+    return fresh(trait, f"an element of `{as_code(region.name)}`", type, (offset,))
 
 
 def _note_element(m: Machine, element: Value, array: Fresh) -> None:

@@ -271,11 +271,15 @@ def _is_unset_array(m: Machine, place: Pointer) -> bool:
 
 def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
     may_fill = expr.callee is not None and not CHECK.search(expr.callee)
-    args = [_guess_argument(m, part, may_fill) for part in expr.parts]
+    is_by_key = may_fill and any(isinstance(bare(it), ex.Text) for it in expr.parts)
+    args = [_guess_argument(m, part, may_fill, is_by_key) for part in expr.parts]
     if expr.callee is None:
         unwritten.to_unseen_code(m, [arg.value for arg in args], expr.span)
         for arg in args:
             escape(m, arg.value, arg.type, expr.span)
+            # Ex) `std::thread loader(load, &count);`
+            if not m.on_device and isinstance(bare(arg.source), ex.AddressOf):
+                _overwrite(m, arg, False, expr.span)
         sources = tuple(arg.value for arg in args if isinstance(arg.value, Term))
         why = m.trace.unread[expr.span] = f"`{excerpt(expr.span)}`, which the parser lost"
         return _as_size(m, expr, args, unknown(expr.type, why, sources))
@@ -297,7 +301,7 @@ def _as_size(m: Machine, expr: ex.Unknown, args: list[Argument], result: Value) 
     return unseen_sizes.result_of(m, expr, [arg.value for arg in args], identity, result)
 
 
-def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool) -> Argument:
+def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool, is_by_key: bool) -> Argument:
     """An undeclared function is taken to fill in the variables that have no value yet."""
     variable = bare(part)
     # Ex) `op(*storage)` may take a reference, and load nothing.
@@ -310,11 +314,21 @@ def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool) -> Argument:
         is_own = isinstance(place, Pointer) and place.region.variable is not None
         if isinstance(place, Pointer) and is_own and place.region not in m.memory:
             return Argument(place, ReferenceType(part.type), part)
+        # Ex) `int count = 0; options.add("--count", count);`
+        if is_by_key and isinstance(place, Pointer) and _is_a_first_zero(m, place, variable):
+            return Argument(place, ReferenceType(part.type), part)
         if is_record and isinstance(part.type, RecordType) and part.type.name == "dim3":
             return Argument(place, ReferenceType(part.type), part)
         if is_record and may_fill and isinstance(place, Pointer) and _is_empty(m, place, part.type):
             return Argument(place, ReferenceType(part.type), part)
     return Argument(m.value(part), part.type, part)
+
+
+def _is_a_first_zero(m: Machine, place: Pointer, named: ex.Var) -> bool:
+    if m.on_device or m.loops or m.frame.jumps or named.variable.is_const:
+        return False
+    held = m.memory.get(place.region)
+    return isinstance(named.type, IntType) and isinstance(held, Term) and held.value == 0
 
 
 def _is_empty(m: Machine, place: Pointer, type: Type) -> bool:

@@ -128,10 +128,11 @@ def global_place(
 ) -> Value:
     """Return the place of a variable that outlives every call.
 
-    A mutable global has its initial value only in `main`; to other entries it is an input. A
-    function's own static variable is taken as on the first call.
+    A mutable global has its initial value only in `main`, unless a function sets it that `main`
+    does not call. Else it is an input. A function's own is taken as on the first call.
     """
-    starts_known = init is not None and (variable.is_const or m.from_main or in_function)
+    is_as_written = m.from_main and variable not in m.set_elsewhere
+    starts_known = init is not None and (variable.is_const or is_as_written or in_function)
     key = (variable, variable.storage is Storage.STATIC and (starts_known, m.on_device))
     if variable.storage is Storage.DYNAMIC_SHARED:
         # Every `extern __shared__` array starts at the same address.

@@ -108,6 +108,7 @@ def overflows(op: str, type: NumberType, exact: Number) -> bool:
     """Say whether a result loses high bits. A small negative number made unsigned does not."""
     if not isinstance(type, IntType) or type.bits == 1 or isinstance(exact, float):
         return False
-    if op not in ("+", "-", "*", "<<", "cast"):
+    # Ex) a `size_t` plus an `int` of -2
+    if op not in ("+", "-", "*", "<<", "cast") or (op == "+" and type.bits == 64):
         return False
     return exact > limits(type)[1] or exact < -(1 << type.bits - 1)

@@ -47,6 +47,8 @@ def apply(op: str, type: NumberType, *args: Term) -> Term:
         return TRUE if value else FALSE
     if op in ("/", ">>"):
         marks |= DIVIDED
+    elif op in ("%", "&"):  # Ex) `(seed * 1664525 + 1) % 16` wraps on purpose.
+        marks &= ~WRAPPED
     elif value != exact and overflows(op, type, exact):
         marks |= WRAPPED
     return constant(value, type, marks & MARKS)
