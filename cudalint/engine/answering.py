@@ -6,16 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from cudalint.engine.paths import display_path
 from cudalint.engine.results.records import Notice
 from cudalint.engine.texts import Texts
 from cudalint.engine.workers.messages import Answer, Outcome, Task
 from cudalint.engine.workers.runner import Runner
+from cudalint.findings import DEFAULT_LIMITS
 
 if TYPE_CHECKING:
     from cudalint.engine.callers.project_calls import ProjectCalls
-
-_RECURSION = "recursive-stack"
 
 
 class Answerer:
@@ -63,23 +61,22 @@ class Answerer:
                 else:
                     message = f"its callers in other files could not be followed: {answer}"
                     self.notices.append(Notice(task.job.source.path, message))
-        return [(task, self._with_stack_limit(task, answer)) for task, answer in answered]
+        return [(task, self._with_raised_limits(task, answer)) for task, answer in answered]
 
-    def _with_stack_limit(self, task: Task, answer: Answer) -> Answer:
-        """A recursion is judged against the default stack, which another file may have raised."""
-        if not isinstance(answer, Outcome) or all(it.rule != _RECURSION for it in answer.findings):
+    def _with_raised_limits(self, task: Task, answer: Answer) -> Answer:
+        """Drop what was judged against a default limit, if another file raises that."""
+        if not isinstance(answer, Outcome):
             return answer
-        from cudalint.engine.callers.stack_limit import setting_file
+        kept, path = [], task.job.source.path
+        for finding in answer.findings:
+            if finding.cause in DEFAULT_LIMITS:
+                from cudalint.engine.callers.process_limits import why_not_judged
 
-        path = task.job.source.path
-        setter = setting_file(path, self._calls())
-        if setter is None:
-            return answer
-        message = f"its recursion was not checked, as {display_path(setter)} sets the stack limit"
-        self.notices.append(Notice(path, message))
-        return replace(
-            answer, findings=tuple(it for it in answer.findings if it.rule != _RECURSION)
-        )
+                if message := why_not_judged(finding, answer, path, self._calls()):
+                    self.notices.append(Notice(path, message))
+                    continue
+            kept.append(finding)
+        return replace(answer, findings=tuple(kept))
 
     def _answer_alone(self, tasks: list[Task]) -> list[tuple[Task, Answer]]:
         answers = self._runner.answer(tasks)

@@ -42,11 +42,13 @@ void run(float *out) {
 
 ## When to ignore it
 
-If another file opts the kernel in. If the kernel is only built for a target such as `sm_90a`, say
-so with `--gpu sm_90a`.
+If another file opts the kernel in without naming it. Where one names it, a notice takes the
+finding's place. If the kernel is only built for a target such as `sm_90a`, say so with
+`--gpu sm_90a`.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cudalint.analysis.faults import limits
 from cudalint.analysis.grading import Verdict
@@ -56,7 +58,7 @@ from cudalint.analysis.program.view import View
 from cudalint.analysis.resources.shared_memory import has_fallback, shared_need_and_limit
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, checks_passed, kernel_of, note
-from cudalint.findings import Finding, Related, Severity
+from cudalint.findings import NO_OPT_IN, Finding, Related, Severity
 from cudalint.rule import Rule
 from cudalint.symbolic.terms.term import constant
 
@@ -109,7 +111,7 @@ def _whole(context: Context, view: View) -> Finding | None:
         help = f"Before the launch, call {_OPT_IN} for all of its dynamic part."
     else:
         help = "Use smaller tiles, or ask the device for its limit and choose by that."
-    return context.fault(
+    finding = context.fault(
         launch,
         launch.event.site,
         breach.verdict,
@@ -118,6 +120,8 @@ def _whole(context: Context, view: View) -> Finding | None:
         help,
         _places(launch, breach.verdict),
     )
+    lacks_opt_in = limit == arch.shared_per_block and need <= arch.shared_per_block_optin
+    return replace(finding, cause=NO_OPT_IN) if lacks_opt_in else finding
 
 
 def _fits_every_target(context: Context, size_bytes: int) -> bool:

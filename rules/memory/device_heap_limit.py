@@ -34,15 +34,17 @@ void run(float **rows) {
 
 ## When to ignore it
 
-If another file raises the limit, or the kernel is meant to allocate until the heap is full.
+If code outside the project raises the limit, or the kernel is meant to allocate until the heap is
+full. Where another file of the program sets the limit, a notice says so in the finding's place.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cudalint.analysis.resources.heap import exhaustions
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context
-from cudalint.findings import Finding, Severity
+from cudalint.findings import DEFAULT_HEAP, Finding, Severity
 from cudalint.gpu.limits import LEAST_HEAP_ALLOCATION_BYTES
 from cudalint.gpu.sizes import format_bytes
 from cudalint.rule import Rule
@@ -61,7 +63,7 @@ def check(context: Context) -> Iterator[Finding]:
             is_padded = total_bytes > count * each_bytes
             padded = f" (at least {LEAST_HEAP_ALLOCATION_BYTES} B each)" if is_padded else ""
             at_once = " at once" if is_freed else ""
-            yield context.fault(
+            finding = context.fault(
                 launch,
                 allocation.at.span,
                 verdict,
@@ -70,6 +72,7 @@ def check(context: Context) -> Iterator[Finding]:
                 f"{format_bytes(heap_bytes)}; some get null",
                 "Allocate on the host, or raise cudaLimitMallocHeapSize before the first launch.",
             )
+            yield finding if settings else replace(finding, cause=DEFAULT_HEAP)
 
 
 RULE = Rule("device-heap-limit", "memory", Severity.ERROR, __doc__, check)

@@ -38,12 +38,13 @@ file of the program sets it, there is a notice in place of the finding.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.resources.recursion import becomes_loop
 from cudalint.diagnostics.context import Context, note
-from cudalint.findings import Finding, Severity
+from cudalint.findings import DEFAULT_STACK, Finding, Severity
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir.program import Function
 from cudalint.rule import Rule
@@ -62,7 +63,7 @@ def check(context: Context) -> Iterator[Finding]:
                 first_calls.setdefault(call.function, call)
         for function, call in first_calls.items():
             if not becomes_loop(function, context.file.graph):
-                yield from context.kernel_faults(
+                faults = context.kernel_faults(
                     [it for it in context.file.launches_of(kernel) if _may_recurse(it, function)],
                     call.at.span,
                     Outcome.MAY_FAIL,
@@ -73,6 +74,7 @@ def check(context: Context) -> Iterator[Finding]:
                     "or raise cudaLimitStackSize before the launch.",
                     related=[note(function.span, "defined here")],
                 )
+                yield from (replace(it, cause=DEFAULT_STACK) for it in faults)
 
 
 def _may_recurse(launch: Launch, function: Function) -> bool:

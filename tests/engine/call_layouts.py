@@ -84,6 +84,15 @@ DECIDED = {
         user("scale(v, padded(n));", SCALE_H + "int padded(int);\n"),
         "int padded(int n) { return (n + 255) / 256 * 256; }\n",
     ),
+    "a test in a third file": beside(
+        user("if (fits(n)) scale(v, n);", SCALE_H + "bool fits(int);\n"),
+        "bool fits(int n) { return n % 256 == 0; }\n",
+    ),
+    "a rounding in a third file": beside(
+        user("pad(n); scale(v, n);", SCALE_H + "void pad(int &);\n"),
+        "void pad(int &n) { n = (n + 255) / 256 * 256; }\n",
+    ),
+    "a power of two": beside(user("if (n < 256 || (n & (n - 1))) return; scale(v, n);")),
     "two callers": beside(GOOD, user("scale(v, 512);")),
     "variables of its name": beside(
         GOOD,

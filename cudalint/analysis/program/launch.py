@@ -25,7 +25,7 @@ from cudalint.symbolic.evaluate.values import Region, Space, named_pointers
 from cudalint.symbolic.solve.query import Unknown
 from cudalint.symbolic.terms.build import all_of, any_of, compare, substituter, truth, without_casts
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
-from cudalint.symbolic.terms.divisibility import exact_divisions
+from cudalint.symbolic.terms.divisibility import exact_divisions, of_powers_of_two
 from cudalint.symbolic.terms.term import (
     BLOCK_INDEX,
     INPUT,
@@ -198,7 +198,8 @@ class Launch:
         # A kernel's launch happens if any thread makes it.
         path = (each for each in self.event.at.path if not each.traits & PER_THREAD)
         own = necessary(map(self.with_stand_ins, path))
-        own += (*exact_divisions(own, self.grid), *self.entry.as_called)
+        own += (*exact_divisions(own, self.grid), *of_powers_of_two(own, self.grid))
+        own += self.entry.as_called
         return (*own, *(truth(each) for each in quotients if each.traits & ~MARKS == INPUT))
 
     def with_stand_ins(self, term: Term) -> Term:

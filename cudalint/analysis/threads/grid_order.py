@@ -37,6 +37,8 @@ class GridOrder:
         scopes = {it for it in self._positions if self._may_lie_between(it, first, second)}
         at_once = FALSE
         if first is second:
+            if self._may_be_locked(first):
+                return (FALSE,)
             counters = [loop.counter for loop in first.at.loops]
             at_once = build.all_of(build.compare("==", twin(it), it) for it in counters)
         is_handed_out = None in scopes and any(map(_follows_a_value, (first, second)))
@@ -49,6 +51,12 @@ class GridOrder:
         if Scope.WARP in scopes:
             return conjuncts(build.any_of([twin.is_in_another_warp(), at_once]))
         return ()
+
+    def _may_be_locked(self, access: Access) -> bool:
+        """Ex) `lock(mutex); *total += x; unlock(mutex);`, where neither body is in sight."""
+        unseen = self._positions.get(Scope.UNMODELLED, [])
+        is_enclosed = bool(unseen) and unseen[0] < self.position[access] < unseen[-1]
+        return is_enclosed and access.offset.value is not None
 
     def _in_one_phase(self, twin: Twin, first: Access, second: Access) -> Term:
         """Ex) `x = v[i - 1]; grid.sync(); v[i] = x;` in a loop: the store meets the next load."""

@@ -36,6 +36,8 @@ _SIZED = rb"""(?x)
     \w [\s*]+ (?<!return\ ) (\w+) \s* \[ [^][=]* \] \s* [;={\[]
   | (?:\b\w*(?:[vV]ector|[aA]rray|[bB]uffer)\s*<[^;(){}]*>|\b\w*Buffer|\bdim3) \s+ (\w+) \s* [({]
 """
+# Ex) `fits(n)` or `sizes.round()`, but not `fill(v, n)`
+_SHORT_CALL = rb"(?:\b(\w+)(?:\.|->))?\b(\w+)\s*\(([^(),;]*)\)"
 _ASSIGNMENT = rb"\b(\w+)(?:\.\w+)*\s*[-+*/]?=(?!=)(.*)"
 _DECLARATION = rb"\w(?:\s+|\s*[*&]+\s*|>+\s*[*&]?\s*)(\w+)\s*(?=[=;:(\[{])"
 
@@ -88,6 +90,20 @@ def helpers_behind(code: bytes, use: Use) -> set[str]:
         return set()
     values = _variables_of(code, use.holder).behind(use.arguments)
     return {name.decode() for value in values for name in re.findall(rb"\b(\w+)\s*\(", value)}
+
+
+def checks_behind(code: bytes, use: Use) -> set[str]:
+    """Ex) `fits` and `pad`, for `pad(n); if (fits(n)) scale(v, n);`"""
+    if use.holder is None or use.arguments is None:
+        return set()
+    values = _variables_of(code, use.holder).behind(use.arguments)
+    given = {name for value in values for name in _variables_in(value)}
+    calls = re.findall(_SHORT_CALL, code[use.holder.start : use.offset])
+    return {
+        name.decode()
+        for receiver, name, arguments in calls
+        if (named := _variables_in(arguments or receiver)) and named <= given
+    }
 
 
 def hands_on(code: bytes, use: Use) -> bool:

@@ -19,6 +19,7 @@ from dataclasses import replace
 from functools import cache
 
 from cudalint.engine.callers.arguments import (
+    checks_behind,
     hands_on,
     has_own_values,
     helpers_behind,
@@ -87,6 +88,7 @@ class _Search:
         paths: list[str] = []
         for callee in doubtful:
             paths = self._to_decide(callee, paths, own, MAX_CALL_DEPTH)
+        is_to_decide = bool(paths)
         # The files that call a header's launcher include it, and are analysed themselves.
         served = Counter(
             path
@@ -103,7 +105,7 @@ class _Search:
             return None
         users = self._users(outcome.launchers, paths)
         paths = self._within_budget(
-            it for it in (*paths, *self._helpers(users, paths)) if it != own
+            it for it in (*paths, *self._helpers(users, paths, is_to_decide)) if it != own
         )
         # A header comes last, as it needs no parse of its own if another file includes it.
         planned = (self._source(path, job.source) for path in sorted(paths, key=is_header))
@@ -160,15 +162,17 @@ class _Search:
         files = (path, *self._calls.project.headers(path))
         return any(re.search(default, self._calls.text(it)) for it in files)
 
-    def _helpers(self, users: Iterable[Users], paths: list[str]) -> list[str]:
-        """The files that define the functions by which the callers compute their arguments."""
+    def _helpers(self, users: Iterable[Users], paths: list[str], with_checks: bool) -> list[str]:
+        """The files that define what the callers compute their arguments by, or check them by."""
+        finders = (helpers_behind, checks_behind) if with_checks else (helpers_behind,)
         wanted = [
             (helper, path)
             for name, using, _ in users
             for path in using
             if path in paths
             for use in self._calls.uses(path, name)
-            for helper in sorted(helpers_behind(self._calls.mentions(path).code, use))
+            for behind in finders
+            for helper in sorted(behind(self._calls.mentions(path).code, use))
             if helper in self._calls.declared_for(path)
         ]
         self._calls.look_up(wanted)

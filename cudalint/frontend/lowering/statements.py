@@ -13,6 +13,7 @@ from cudalint.frontend.clang.printed import hinted_loop
 from cudalint.frontend.lowering import (
     conversions,
     expressions,
+    giving_up,
     initializers,
     loops,
     unsized_integers,
@@ -230,7 +231,10 @@ def _if(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:
         )
         scope.take_errors(Span(span.file, *skipped))
         return [Block(span, [*head, *body])]
-    node = If(span, condition, lower(scope, then), lower(scope, *otherwise) if otherwise else None)
+    branches = [lower(scope, branch) for branch in (then, *otherwise)]
+    if not scope.is_on_device:
+        branches = [*map(giving_up.ended, branches)]
+    node = If(span, condition, branches[0], branches[1] if otherwise else None)
     return [Block(span, [*head, node]) if head else node]
 
 

@@ -117,10 +117,10 @@ template <class T, class Allocator = allocator<T>> struct vector {
   // Another allocator may give any kind of memory, managed for instance.
   static T *__allocate(size_t count) {
     if (!__is_same(Allocator, allocator<T>)) return __cudalint::opaque<T *>();
-    return (T *)calloc(count, sizeof(T));
+    return (T *)calloc(count, sizeof(*__items));  // unlike `sizeof(T)`, it shows an unknown type
   }
   void __copy(const T *from, size_t count) {
-    __items = (T *)memcpy(__allocate(count), from, count * sizeof(T));
+    __items = (T *)memcpy(__allocate(count), from, count * sizeof(*from));
     __count = count;
   }
 };

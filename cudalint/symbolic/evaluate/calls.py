@@ -15,7 +15,8 @@ from cudalint.symbolic.evaluate.expressions import pointer_value
 from cudalint.symbolic.evaluate.machine import Frame, Machine
 from cudalint.symbolic.evaluate.mathematics import computed
 from cudalint.symbolic.evaluate.memory import load, moved, store
-from cudalint.symbolic.evaluate.unseen_code import Argument, call_unseen, unknown_expression
+from cudalint.symbolic.evaluate.undeclared import unknown_expression
+from cudalint.symbolic.evaluate.unseen_code import Argument, call_unseen
 from cudalint.symbolic.evaluate.values import (
     NULL,
     Callee,

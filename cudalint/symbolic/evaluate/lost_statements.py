@@ -21,6 +21,8 @@ def lost(m: Machine, statement: st.Lost) -> None:
     span, text = statement.span, statement.span.text
     why = m.trace.unread[span] = f"`{excerpt(span)}`, which the parser lost"
     numbers = []
+    if not statement.variables:  # Ex) `WAIT_FOR_GPU;`
+        unwritten.to_unseen_code(m, [], span)
     for variable in statement.variables:
         place = m.place(ex.Var(variable.type, span, variable))
         type = referred(variable.type)

@@ -125,6 +125,7 @@ class Machine:
         self.stores: dict[Region, int] = {}
         self.unread: dict[Region, Step] = {}
         self.allocations: list[Region] = []
+        self.freed: set[Region] = set()  # on some path
         self.blind_releases = 0  # of pointers that could be any allocation
         self.uses_heap = False  # on the device
         self.not_entered: set[Function] = set()

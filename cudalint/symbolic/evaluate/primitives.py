@@ -122,6 +122,8 @@ def delete(m: Machine, expr: ex.Delete) -> Value:
 
 def _release(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     regions = [pointer.region for pointer in pointers_in(args[0])]
+    if not m.is_rehearsing:
+        m.freed.update(it for it in regions if it.is_made_here)
     if args[0] is not NULL and all(region.space is Space.UNKNOWN for region in regions):
         # It could be any of them.
         regions += m.allocations

@@ -9,7 +9,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import LONG, ArrayType, IntType, PointerType, ReferenceType
-from cudalint.symbolic.evaluate import unseen_sizes
+from cudalint.symbolic.evaluate import undeclared, unseen_sizes
 from cudalint.symbolic.evaluate.calls import construct_at
 from cudalint.symbolic.evaluate.events import LoopExit
 from cudalint.symbolic.evaluate.expressions import object_place, pointer_value, test
@@ -33,6 +33,8 @@ def evaluate(m: Machine, expr: ex.Expr) -> None:
     m.value(expr)
     if not m.on_device and isinstance(expr, ex.Unknown | ex.Assign):
         unseen_sizes.note_changed(m, expr)
+    if isinstance(expr, ex.Unknown):
+        undeclared.change_by_name(m, expr)
 
 
 def block(m: Machine, statement: st.Block) -> None:

@@ -1,4 +1,4 @@
-"""What code that is out of sight may do: calls without a body, and unreadable expressions."""
+"""What a call may do whose body is not in sight."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import chain
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.naming import may_be_a_wrapper
-from cudalint.ir.program import Function, Storage
+from cudalint.ir.program import Function
 from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     BOOL,
@@ -26,7 +26,7 @@ from cudalint.ir.types import (
     layout_bytes,
 )
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate import unseen_sizes, unwritten
+from cudalint.symbolic.evaluate import unwritten
 from cudalint.symbolic.evaluate.events import Access, Barrier, Scope, Setting
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import forget, is_tracked, load, store
@@ -50,11 +50,12 @@ from cudalint.symbolic.terms.term import (
     ZERO,
     Term,
     leaves_with,
-    next_serial,
     opaque,
 )
 
-CHECK = re.compile(r"check|assert|require|enforce|verify|ensure|return|throw|exit|abort", re.I)
+CHECK = re.compile(
+    r"check|assert|require|enforce|expect|verify|ensure|return|throw|exit|abort", re.I
+)
 _PINS = re.compile(r"^cu(?:da)?(?!Memcpy|Memset)[A-Z]|(?:^|_)pin(?:_|$)|[Hh]ost_?[Rr]egister")
 # The work of a graph runs in an order that is not followed, and may write any buffer.
 _REPLAYS = re.compile(r"cu(?:da)?(?:GraphLaunch|StreamBeginCapture)")
@@ -94,14 +95,14 @@ def call_unseen(
     gives_inputs = not m.on_device and not is_skipped and function is not None
     # A library's own functions only look at the values that they get.
     is_library = function is not None and function.is_stub
-    key = (function, *(_identity(m, arg) for arg in args))
+    key = (function, *(identity_of(m, arg) for arg in args))
     if not is_library:
         unwritten.to_unseen_code(m, [arg.value for arg in args], call.span)
         if _REPLAYS.match(function.name if function else _callee(call)):
             unwritten.hand_over(m, [unknown(PointerType(UNKNOWN), "a graph's buffer")], call.span)
     if not m.on_device and not is_library and not is_skipped:
         _may_launch(m, call, function.name if function else _callee(call), args)
-    changed = [_overwrite(m, arg, gives_inputs, call.span) for arg in args]
+    changed = [overwrite(m, arg, gives_inputs, call.span) for arg in args]
     for arg in args:
         escape(m, arg.value, arg.type, call.span)
         if isinstance(arg.value, Callee) and not is_library:
@@ -207,7 +208,7 @@ def _numbers(m: Machine, arg: Argument, span: Span) -> list[Term]:
     return [arg.value] if isinstance(arg.value, Term) else []
 
 
-def _identity(m: Machine, arg: Argument) -> Hashable:
+def identity_of(m: Machine, arg: Argument) -> Hashable:
     """Return what makes two arguments the same. A record is known by its first field."""
     value, type = arg.value, arg.type
     if isinstance(type, ReferenceType) and isinstance(value, Pointer):
@@ -226,7 +227,7 @@ def _identity(m: Machine, arg: Argument) -> Hashable:
     return value
 
 
-def _overwrite(m: Machine, arg: Argument, with_input: bool, span: Span) -> bool:
+def overwrite(m: Machine, arg: Argument, with_input: bool, span: Span) -> bool:
     """Overwrite what an argument lets the callee write; say whether there was anything."""
     if not isinstance(arg.type, PointerType | ReferenceType) or arg.type.to_const:
         return False
@@ -267,86 +268,6 @@ def _is_unset_array(m: Machine, place: Pointer) -> bool:
     held, type = m.memory.get(place.region), place.region.type
     is_array = isinstance(type, ArrayType) and isinstance(type.element, IntType)
     return is_array and place.offset is ZERO and isinstance(held, Fresh) and held.trait == OPAQUE
-
-
-def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
-    may_fill = expr.callee is not None and not CHECK.search(expr.callee)
-    is_by_key = may_fill and any(isinstance(bare(it), ex.Text) for it in expr.parts)
-    args = [_guess_argument(m, part, may_fill, is_by_key) for part in expr.parts]
-    if expr.callee is None:
-        unwritten.to_unseen_code(m, [arg.value for arg in args], expr.span)
-        for arg in args:
-            escape(m, arg.value, arg.type, expr.span)
-            # Ex) `std::thread loader(load, &count);`
-            if not m.on_device and isinstance(bare(arg.source), ex.AddressOf):
-                _overwrite(m, arg, False, expr.span)
-        sources = tuple(arg.value for arg in args if isinstance(arg.value, Term))
-        why = m.trace.unread[expr.span] = f"`{excerpt(expr.span)}`, which the parser lost"
-        return _as_size(m, expr, args, unknown(expr.type, why, sources))
-    why = m.trace.unread[expr.span] = f"the result of `{expr.callee}`, which is not declared"
-    if CHECK.search(expr.callee) and args:
-        _assume_checked(m, [arg.value for arg in args if isinstance(arg.value, Term)])
-    serial = next_serial()
-    result = call_unseen(m, expr, None, args, is_skipped=False)
-    unseen_sizes.note_filled(m, expr.span, [arg.value for arg in args], serial)
-    if isinstance(result, Term) and result.traits & OPAQUE:
-        result.name = why
-    return _as_size(m, expr, args, result)
-
-
-def _as_size(m: Machine, expr: ex.Unknown, args: list[Argument], result: Value) -> Value:
-    if m.on_device:
-        return result
-    identity = tuple(_identity(m, arg) for arg in args)
-    return unseen_sizes.result_of(m, expr, [arg.value for arg in args], identity, result)
-
-
-def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool, is_by_key: bool) -> Argument:
-    """An undeclared function is taken to fill in the variables that have no value yet."""
-    variable = bare(part)
-    # Ex) `op(*storage)` may take a reference, and load nothing.
-    is_object = part.type is UNKNOWN or (may_fill and isinstance(part.type, RecordType))
-    if m.on_device and is_object and isinstance(variable, ex.Deref):
-        return Argument(m.place(variable), ReferenceType(part.type), part)
-    if isinstance(variable, ex.Var) and variable.variable.storage is Storage.LOCAL:
-        place = m.place(variable)
-        is_record = isinstance(part.type, RecordType) and not variable.variable.is_const
-        is_own = isinstance(place, Pointer) and place.region.variable is not None
-        if isinstance(place, Pointer) and is_own and place.region not in m.memory:
-            return Argument(place, ReferenceType(part.type), part)
-        # Ex) `int count = 0; options.add("--count", count);`
-        if is_by_key and isinstance(place, Pointer) and _is_a_first_zero(m, place, variable):
-            return Argument(place, ReferenceType(part.type), part)
-        if is_record and isinstance(part.type, RecordType) and part.type.name == "dim3":
-            return Argument(place, ReferenceType(part.type), part)
-        if is_record and may_fill and isinstance(place, Pointer) and _is_empty(m, place, part.type):
-            return Argument(place, ReferenceType(part.type), part)
-    return Argument(m.value(part), part.type, part)
-
-
-def _is_a_first_zero(m: Machine, place: Pointer, named: ex.Var) -> bool:
-    if m.on_device or m.loops or m.frame.jumps or named.variable.is_const:
-        return False
-    held = m.memory.get(place.region)
-    return isinstance(named.type, IntType) and isinstance(held, Term) and held.value == 0
-
-
-def _is_empty(m: Machine, place: Pointer, type: Type) -> bool:
-    """Ex) `std::vector<int> sizes; read_sizes(sizes);`, and the same with `Options options{};`"""
-    held = m.memory.get(place.region)
-    if not isinstance(held, Contents) or not isinstance(type, RecordType):
-        return False
-    fields = [each for each in type.fields if isinstance(each.type, IntType)]
-    numbers = [held.read(each.offset_bytes, each.type) for each in fields]
-    return bool(numbers) and all(isinstance(each, Term) and each.value == 0 for each in numbers)
-
-
-def _assume_checked(m: Machine, args: list[Term]) -> None:
-    """An undeclared macro with a name like CHECK restricts its arguments, we don't know how."""
-    unsettled = tuple(arg for arg in args if arg.value is None)
-    if unsettled:
-        is_condition = args[0].type == BOOL and args[0].value is None
-        m.assume(args[0] if is_condition else opaque(BOOL, "an unknown check", unsettled))
 
 
 def excerpt(span: Span) -> str:

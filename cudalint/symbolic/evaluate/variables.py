@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cudalint.ir.expressions import Expr, Var
+from cudalint.ir.expressions import Const, Expr, Var
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import (
     LONG,
@@ -131,7 +131,9 @@ def global_place(
     A mutable global has its initial value only in `main`, unless a function sets it that `main`
     does not call. Else it is an input. A function's own is taken as on the first call.
     """
-    is_as_written = m.from_main and variable not in m.set_elsewhere
+    # Ex) `int count = 0;`, which a header declares for an option parser in another file
+    is_to_be_set = variable.is_declared_elsewhere and isinstance(init, Const) and not init.value
+    is_as_written = m.from_main and variable not in m.set_elsewhere and not is_to_be_set
     starts_known = init is not None and (variable.is_const or is_as_written or in_function)
     key = (variable, variable.storage is Storage.STATIC and (starts_known, m.on_device))
     if variable.storage is Storage.DYNAMIC_SHARED:

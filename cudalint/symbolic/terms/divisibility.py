@@ -9,9 +9,10 @@ The solver multiplies no equation by a variable, so it is told that `rows * colu
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 
 from cudalint.ir.types import LONG, IntType
-from cudalint.symbolic.terms.build import binary, compare, without_casts
+from cudalint.symbolic.terms.build import any_of, binary, cast, compare, subtract, without_casts
 from cudalint.symbolic.terms.conditions import Path
 from cudalint.symbolic.terms.linear import products
 from cudalint.symbolic.terms.term import ZERO, Term, constant, subterms
@@ -19,6 +20,21 @@ from cudalint.symbolic.terms.term import ZERO, Term, constant, subterms
 
 def is_multiple(size: Term, unit: Term) -> Term:
     return compare("==", binary("%", LONG, size, unit), ZERO)
+
+
+def of_powers_of_two(path: Path, terms: Iterable[Term]) -> Iterator[Term]:
+    """Ex) after `assert((n & (n - 1)) == 0)`, `n` is below 256 or a multiple of it."""
+    masks = (without_casts(it.args[0]) for it in path if it.op == "==" and it.args[1].value == 0)
+    powers = {
+        without_casts(size)
+        for mask in masks
+        for size, less in (permutations(mask.args) if mask.op == "&" else ())
+        if products(subtract(cast(size, LONG), cast(less, LONG))) == {(): 1}
+    }
+    for quotient in subterms(terms) if powers else ():
+        size, unit = quotient.args if quotient.op == "/" else (ZERO, ZERO)
+        if without_casts(size) in powers and (unit.integer or 0).bit_count() == 1:
+            yield any_of([compare("<", size, unit), is_multiple(size, unit)])
 
 
 def exact_divisions(path: Path, terms: Iterable[Term]) -> Iterator[Term]:

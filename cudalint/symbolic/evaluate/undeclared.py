@@ -1,0 +1,139 @@
+"""What an expression that clang could not resolve may do, going by its names and its parts.
+
+read_count(file, count);      `count` has no value yet, so the call gives it one
+ALIGN_UP(n, 256);             its name says that it changes `n`
+MY_CHECK(n % 256 == 0);       and here, that it goes on only if the test holds
+"""
+
+from __future__ import annotations
+
+import re
+
+from cudalint.ir import expressions as ex
+from cudalint.ir.describe import bare
+from cudalint.ir.program import Storage
+from cudalint.ir.types import BOOL, UNKNOWN, IntType, OtherType, RecordType, ReferenceType, Type
+from cudalint.symbolic.evaluate import unseen_sizes, unwritten
+from cudalint.symbolic.evaluate.machine import Machine
+from cudalint.symbolic.evaluate.unseen_code import (
+    CHECK,
+    Argument,
+    call_unseen,
+    escape,
+    excerpt,
+    identity_of,
+    overwrite,
+)
+from cudalint.symbolic.evaluate.values import Contents, Pointer, Value, unknown
+from cudalint.symbolic.terms.build import negate
+from cudalint.symbolic.terms.term import OPAQUE, Term, next_serial, opaque
+
+_CHANGES_ITS_FIRST = re.compile(r"alloc|grow|resize|swap|clamp|align|round|wrap", re.I)
+_LEAVES_IF = re.compile(r"_IF$|[a-z]If$|_if$")
+
+
+def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
+    may_fill = expr.callee is not None and not CHECK.search(expr.callee)
+    may_fill |= _is_extraction(expr)
+    args = [_guess_argument(m, part, may_fill) for part in expr.parts]
+    if expr.callee is None:
+        unwritten.to_unseen_code(m, [arg.value for arg in args], expr.span)
+        for arg in args:
+            escape(m, arg.value, arg.type, expr.span)
+            # Ex) `std::thread loader(load, &count);`
+            if not m.on_device and (may_fill or isinstance(bare(arg.source), ex.AddressOf)):
+                overwrite(m, arg, False, expr.span)
+        sources = tuple(arg.value for arg in args if isinstance(arg.value, Term))
+        why = m.trace.unread[expr.span] = f"`{excerpt(expr.span)}`, which the parser lost"
+        return _as_size(m, expr, args, unknown(expr.type, why, sources))
+    why = m.trace.unread[expr.span] = f"the result of `{expr.callee}`, which is not declared"
+    if CHECK.search(expr.callee) and args:
+        _assume_checked(m, expr.callee, [it.value for it in args if isinstance(it.value, Term)])
+    serial = next_serial()
+    result = call_unseen(m, expr, None, args, is_skipped=False)
+    unseen_sizes.note_filled(m, expr.span, [arg.value for arg in args], serial)
+    if isinstance(result, Term) and result.traits & OPAQUE:
+        result.name = why
+    return _as_size(m, expr, args, result)
+
+
+def _as_size(m: Machine, expr: ex.Unknown, args: list[Argument], result: Value) -> Value:
+    if m.on_device:
+        return result
+    identity = tuple(identity_of(m, arg) for arg in args)
+    return unseen_sizes.result_of(m, expr, [arg.value for arg in args], identity, result)
+
+
+def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool) -> Argument:
+    """An undeclared function is taken to fill in the variables that have no value yet."""
+    variable = bare(part)
+    # Ex) `op(*storage)` may take a reference, and load nothing.
+    is_object = part.type is UNKNOWN or (may_fill and isinstance(part.type, RecordType))
+    if m.on_device and is_object and isinstance(variable, ex.Deref):
+        return Argument(m.place(variable), ReferenceType(part.type), part)
+    if isinstance(variable, ex.Var) and variable.variable.storage is Storage.LOCAL:
+        place = m.place(variable)
+        is_record = isinstance(part.type, RecordType) and not variable.variable.is_const
+        is_own = isinstance(place, Pointer) and place.region.variable is not None
+        if isinstance(place, Pointer) and is_own and place.region not in m.memory:
+            return Argument(place, ReferenceType(part.type), part)
+        # Ex) `int count = 0; options.add("--count", count);`
+        if may_fill and isinstance(place, Pointer) and _has_no_use_yet(m, place, variable):
+            return Argument(place, ReferenceType(part.type), part)
+        if is_record and isinstance(part.type, RecordType) and part.type.name == "dim3":
+            return Argument(place, ReferenceType(part.type), part)
+        if is_record and may_fill and isinstance(place, Pointer) and _is_empty(m, place, part.type):
+            return Argument(place, ReferenceType(part.type), part)
+    return Argument(m.value(part), part.type, part)
+
+
+def _is_extraction(expr: ex.Unknown) -> bool:
+    """Ex) `archive >> count`"""
+    if (
+        expr.callee
+        or len(expr.parts) != 2
+        or not isinstance(expr.parts[0].type, RecordType | OtherType)
+    ):
+        return False
+    left, right = (it.span for it in expr.parts)
+    return left._replace(start=left.end, end=right.start).text.strip() in (">>", "&")
+
+
+def _has_no_use_yet(m: Machine, place: Pointer, named: ex.Var) -> bool:
+    """Say whether a variable of the host's was freed, or holds 0 outside any loop."""
+    if m.on_device or named.variable.is_const:
+        return False
+    held = m.memory.get(place.region)
+    if isinstance(held, Pointer):
+        return held.region in m.freed
+    is_zero = isinstance(named.type, IntType) and isinstance(held, Term) and held.value == 0
+    return is_zero and not m.loops and not m.frame.jumps
+
+
+def change_by_name(m: Machine, statement: ex.Unknown) -> None:
+    """Ex) `grow(buffer, n);` or `SWAP(a, b);`, which as statements have no other use."""
+    name = statement.callee or ""
+    if m.alive and _CHANGES_ITS_FIRST.search(name):
+        for part in map(bare, statement.parts[: 2 if "swap" in name.lower() else 1]):
+            if isinstance(part, ex.Var) and not part.variable.is_const:
+                changed = Argument(m.place(part), ReferenceType(part.type), part)
+                overwrite(m, changed, False, statement.span)
+
+
+def _is_empty(m: Machine, place: Pointer, type: Type) -> bool:
+    """Ex) `std::vector<int> sizes; read_sizes(sizes);`, and the same with `Options options{};`"""
+    held = m.memory.get(place.region)
+    if not isinstance(held, Contents) or not isinstance(type, RecordType):
+        return False
+    fields = [each for each in type.fields if isinstance(each.type, IntType)]
+    numbers = [held.read(each.offset_bytes, each.type) for each in fields]
+    return bool(numbers) and all(isinstance(each, Term) and each.value == 0 for each in numbers)
+
+
+def _assume_checked(m: Machine, name: str, args: list[Term]) -> None:
+    """An undeclared macro with a name like CHECK restricts its arguments, we don't know how."""
+    unsettled = tuple(arg for arg in args if arg.value is None)
+    if unsettled:
+        is_condition = args[0].type == BOOL and args[0].value is None
+        holds = negate(args[0]) if is_condition and _LEAVES_IF.search(name) else args[0]
+        m.assume(holds if is_condition else opaque(BOOL, "an unknown check", unsettled))
