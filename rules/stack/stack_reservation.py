@@ -46,14 +46,14 @@ from cudalint.diagnostics.context import Context
 from cudalint.diagnostics.stack_wording import frame_phrase, frame_places, threads_phrase
 from cudalint.findings import Finding, Severity
 from cudalint.gpu.sizes import format_bytes
-from cudalint.gpu.stack import frame_ceiling_bytes, reserved_bytes
+from cudalint.gpu.stack import frame_ceiling_bytes, largest_stack_bytes, reserved_bytes
 from cudalint.rule import Rule
 
 
 def check(context: Context) -> Iterator[Finding]:
     gpu = context.gpu
     limits = (context.value(it, it.value) or 0 for it in context.settings("stack"))
-    asked_bytes = max(limits, default=0)
+    asked_bytes = max((it for it in limits if it <= largest_stack_bytes(gpu)), default=0)
     for kernel in context.file.kernels:
         frame_bytes = context.large_frame_bytes(kernel)
         # Above the ceiling nothing is reserved: local-memory-limit speaks of that.

@@ -6,10 +6,10 @@ if (n % 256) FatalMessage() << "n";    its destructor ends the program
 
 from __future__ import annotations
 
-from cudalint.ir.expressions import Call, Construct, Expr, FunctionRef, Throw, Unknown
+from cudalint.ir.expressions import Call, Construct, Expr, FunctionRef, InitList, Throw, Unknown
 from cudalint.ir.statements import Block, Stmt
 from cudalint.ir.types import VOID, RecordType
-from cudalint.ir.walk import Node, walk
+from cudalint.ir.walk import walk
 from cudalint.regexes import regex
 
 _GIVES_UP = regex(
@@ -24,18 +24,15 @@ def ended(branch: Stmt | Expr) -> Stmt | Expr:
         last = last.body[-1]
     if not isinstance(last, Expr):
         return branch
-    objects = (it for it in walk(last) if isinstance(it, Construct))
-    if any(_GIVES_UP.search(_unseen_name(it)) for it in (last, *objects)):
+    made = (it.type for it in walk(last) if isinstance(it, Construct | InitList))
+    names = [_unseen_callee(last), *(it.name for it in made if isinstance(it, RecordType))]
+    if any(map(_GIVES_UP.search, names)):
         return Block(branch.span, [branch, Throw(VOID, last.span)])
     return branch
 
 
-def _unseen_name(node: Node) -> str:
-    if isinstance(node, Unknown):
-        return node.callee or ""
-    if isinstance(node, Call) and isinstance(node.callee, FunctionRef):
-        function = node.callee.function
+def _unseen_callee(call: Expr) -> str:
+    if isinstance(call, Call) and isinstance(call.callee, FunctionRef):
+        function = call.callee.function
         return "" if function.is_stub or function.has_body else function.name
-    return (
-        node.type.name if isinstance(node, Construct) and isinstance(node.type, RecordType) else ""
-    )
+    return (call.callee or "") if isinstance(call, Unknown) else ""
