@@ -35,6 +35,7 @@ from cudalint.ir.expressions import (
     Unknown,
     Var,
 )
+from cudalint.ir.program import Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import (
     Asm,
@@ -151,17 +152,21 @@ def declare(scope: Scope, declaration: Cursor) -> list[Node]:
     if value and variable.type is UNSIZED_INT and unsized_integers.may_be_negative(scope, value):
         scope.differences.add(variable)
     span = unit.span(declaration)
-    if isinstance(variable.type, RecordType) and (
-        end := unit.declarations.destructor(variable.type)
-    ):
-        named = Var(variable.type, variable.span, variable)
-        variable.cleanup = Call(VOID, variable.span, FunctionRef(FUNCTION, span, end), [], named)
+    variable.cleanup = _call_of_destructor(scope, variable)
     nodes: list[Node] = [Declare(span, variable, value, _length(scope, declaration, init))]
     if is_binding:
         nodes += _bindings(
             scope, declaration, Var(without_reference(variable.type), span, variable)
         )
     return nodes
+
+
+def _call_of_destructor(scope: Scope, variable: Variable) -> Call | None:
+    type, span = variable.type, variable.span
+    destructor = scope.unit.declarations.destructor(type) if isinstance(type, RecordType) else None
+    if destructor is None:
+        return None
+    return Call(VOID, span, FunctionRef(FUNCTION, span, destructor), [], Var(type, span, variable))
 
 
 def _length(scope: Scope, declaration: Cursor, init: Cursor) -> Expr | None:

@@ -192,16 +192,16 @@ def binary(m: Machine, expr: ex.Binary) -> Value:
 def _left_side(m: Machine, expr: ex.Binary) -> Value:
     """Ex) `(uintptr_t)v % 16` is no way back to the buffer, so it hands nothing on."""
     number = expr.left
-    if expr.op in ("&", "%") and isinstance(number, ex.Cast):
-        is_address = isinstance(number.operand.type, PointerType) and isinstance(
-            number.type, IntType
-        )
-        unit = bare(expr.right)
-        if is_address and isinstance(unit, ex.Const) and 0 < unit.value <= _MOST_ALIGNMENT:
-            if not isinstance(address := m.value(number.operand), Term):
-                return leaf(DATA, number_type(number.type), "an address")
-            return build.cast(address, number_type(number.type))
-    return pointer_value(m, number)
+    if expr.op not in ("&", "%") or not isinstance(number, ex.Cast):
+        return pointer_value(m, number)
+    unit = bare(expr.right)
+    is_alignment = isinstance(unit, ex.Const) and 0 < unit.value <= _MOST_ALIGNMENT
+    if not is_alignment or not isinstance(number.operand.type, PointerType):
+        return pointer_value(m, number)
+    address, type = m.value(number.operand), number_type(number.type)
+    return (
+        build.cast(address, type) if isinstance(address, Term) else leaf(DATA, type, "an address")
+    )
 
 
 def _on_pointers(m: Machine, expr: ex.Binary, left: Value, right: Value) -> Value:
