@@ -85,6 +85,7 @@ def print_tally(name: str, tally: Counter) -> None:
     print(f"  launches seen     {tally['launches']:,}; the text has {tally['chevrons']:,} <<<")
     print(f"  understood        {share(tally['launches_understood'], tally['launches'])}")
     print(f"  decided           {share(tally['launches_decided'], tally['launches'])}")
+    print(f"  fully checked     {share(tally['launches_checked'], tally['launches'])}")
     wrong = tally["pedantic"] + tally["false"]
     print(f"  true findings     {share(tally['true'], tally['true'] + wrong)}")
     print(f"  wrong findings    {wrong * 10_000 / tally['lines']:.2f} per 10,000 lines")
