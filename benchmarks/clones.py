@@ -7,10 +7,10 @@ Without it, repositories are cloned from GitHub into the corpus folder.
 from __future__ import annotations
 
 import csv
-import io
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def git_folder(repo: str) -> Path:
     if not folder.is_dir():
         if "CLONES" in os.environ:
             sys.exit(f"{folder} is missing: clone {repo} there, or unset CLONES")
-        clone = ["git", "clone", "--bare", f"https://github.com/{repo}.git", folder]
+        clone = ["git", "clone", "--mirror", f"https://github.com/{repo}.git", folder]
         if subprocess.run(clone).returncode != 0:
             sys.exit(f"git could not clone {repo}")
     return next(each for each in (folder / "repo", folder / ".git", folder) if each.exists())
@@ -47,10 +47,13 @@ def extract(repo: str, commit: str, paths: Sequence[str], folder: Path) -> None:
         if description.startswith("100") and name.endswith(_SUFFIXES + _HOST_SUFFIXES)
     }
     request = "".join(f"{blob}\n" for blob in blobs.values()).encode()
-    stream = io.BytesIO(subprocess.check_output([*git, "cat-file", "--batch"], input=request))
-    for name in blobs:
-        size = stream.readline().split()[-1]
-        if size != b"missing":  # a mirror may leave large files out
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(stream.read(int(size) + 1)[:-1])
+    # On Linux, the most memory that this process ever held counts as a later child's too.
+    with tempfile.TemporaryFile() as stream:
+        subprocess.run([*git, "cat-file", "--batch"], input=request, stdout=stream, check=True)
+        stream.seek(0)
+        for name in blobs:
+            size = stream.readline().split()[-1]
+            if size != b"missing":  # a mirror may leave large files out
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(stream.read(int(size) + 1)[:-1])
     subprocess.run(["git", "init", "--quiet", "--template=", folder], check=True)
