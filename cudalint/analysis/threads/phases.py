@@ -18,6 +18,7 @@ from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Summary
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
+from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.term import (
     COUNTER,
     INPUT,
@@ -28,6 +29,8 @@ from cudalint.symbolic.terms.term import (
     Term,
     leaves_with,
 )
+
+_EFFORT_PER_BARRIER = 20
 
 Rename = Callable[[Term], Term]
 # A test, if data decides it for the whole block, and the loop goes on either way.
@@ -95,6 +98,8 @@ class Phases:
         shared = shared if loop is None else shared[: shared.index(loop) + 1]
         own = first.at.path if loop else first.at.path + second.at.path
         known = {each.counter for each in first.at.loops + second.at.loops}
+        # Ex) an unrolled sort has hundreds of barriers, each on a condition of its own.
+        EFFORT.spent += _EFFORT_PER_BARRIER * (len(earlier.since) + len(earlier.before))
         conditions = [of_first(_is_skipped(each, own, known)) for each in earlier.since]
         for at, barrier in enumerate(earlier.since):
             if loop is not None or _comes_round(barrier, second):
