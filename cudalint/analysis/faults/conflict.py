@@ -19,7 +19,7 @@ from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads import collisions
-from cudalint.analysis.threads.data_tests import DataTests, freedom_for
+from cudalint.analysis.threads.data_tests import DataTests, freedom_for, key_of_an_election
 from cudalint.analysis.threads.guards import division_in
 from cudalint.analysis.threads.harm import does_harm
 from cudalint.analysis.threads.pairs import Pair, Pairs, contested
@@ -205,7 +205,9 @@ class _Asker:
                 self._view.give_up(OUT_OF_BUDGET)
                 break
             verdict, is_presumed = self._verdict(pair, found and found.verdict)
-            if verdict:
+            if verdict and (key := key_of_an_election(self._view.launch, *pair[:2])):
+                self._view.give_up(depends_on(key, "which threads stay in a loop"))
+            elif verdict:
                 found = _conflict(pair, verdict, is_presumed)
                 if verdict.is_loud:
                     break

@@ -13,11 +13,11 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from functools import cache
 
-from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.analysis.threads.updates import Kind, tests_element, update_by
 from cudalint.ir.types import BOOL, IntType
-from cudalint.symbolic.evaluate.events import Access
+from cudalint.symbolic.evaluate.events import Access, Event, LoopExit, Summary
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, goes_either_way, settled
 from cudalint.symbolic.terms.term import (
@@ -29,6 +29,7 @@ from cudalint.symbolic.terms.term import (
     leaves,
     leaves_with,
     subterms,
+    varies_with,
 )
 
 
@@ -47,6 +48,25 @@ def freedom_for(first: Access, second: Access) -> Freedom:
     if Kind.COUNTS in kinds:  # Ex) `if (v[i] == wanted) ++*matches`
         return Freedom.ALL
     return Freedom.ALL_BUT_EQUALITY if kinds else Freedom.NONE
+
+
+def key_of_an_election(launch: Launch, first: Access, second: Access) -> Term | None:
+    """Return the data by which threads drop out of a loop, if it also leads to both accesses.
+
+    Ex) `if (key == keys[i]) { if (i < me) return; sums[me] += sums[i]; }` leaves one thread for
+    each key. A path holds only what its own round has tested, and so can't tell.
+    """
+
+    def compared(event: Event, loop: Summary) -> dict[object, Term]:
+        loads = leaves_with(DATA, (it for it in event.at.path if it.op == "=="))
+        return {it.source: it for it in loads if it.source and varies_with(it, loop.counter)}
+
+    for leaving in events_of(launch.trace, LoopExit):
+        for loop in leaving.at.loops[-leaving.count :]:
+            for buffer, key in compared(leaving, loop).items():
+                if buffer in compared(first, loop) and buffer in compared(second, loop):
+                    return key
+    return None
 
 
 class DataTests:
