@@ -62,6 +62,7 @@ _MAX_UNROLLED_STEPS = {True: 5_000, False: 20_000}  # more for host loops that u
 # Halving the largest block takes 11 rounds; doubling up to the largest `int` takes 31.
 _GEOMETRIC_ROUNDS = {True: 12, False: 31}
 _MAX_REHEARSALS = 4
+_SPARE_SHARE = 0.2  # of a run's steps, for host loops that have nothing to do with the GPU
 
 
 class _Round(NamedTuple):
@@ -298,11 +299,13 @@ class _LoopRun:
             return None
         if count * m.unrolled_rounds > _MAX_NESTED_ROUNDS or count * self.cost > most_steps:
             return None
-        if not m.on_device:
-            return count
         loses_an_index = self.reads_a_table or any(
             cell not in self.steps and _holds_index(cell, old) for cell, old in self.before.items()
         )
+        if not m.on_device:
+            # Ex) inverting a small matrix must not use up the steps that the launches need.
+            has_steps_to_spare = m.steps < m.max_steps * _SPARE_SHARE
+            return count if loses_an_index or self.has_events or has_steps_to_spare else None
         return count if (loses_an_index or count == 1) and self.statement.unroll != 1 else None
 
     def _rounds_to_break(self) -> int | None:

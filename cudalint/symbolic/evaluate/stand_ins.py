@@ -11,6 +11,8 @@ a stand-in: where one would, the launch is listed as not checked.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from cudalint.ir.naming import quoted_in
 from cudalint.ir.spans import Span
 from cudalint.ir.types import UNSIGNED
@@ -19,10 +21,12 @@ from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.unseen_sizes import is_in_a_template
 from cudalint.symbolic.evaluate.values import Pointer, Value, fresh
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, leaves_with
+from cudalint.symbolic.terms.conditions import decided_by
+from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, leaves_with, subterms
 
 
 def put_in(m: Machine, event: LaunchEvent) -> None:
+    _take_known_sides(event)
     lost = leaves_with(OPAQUE, [*event.grid, *event.block])
     if lost and is_in_a_template(m):
         constants = (it.region.initial for it in m.shared.values() if isinstance(it, Pointer))
@@ -34,15 +38,29 @@ def put_in(m: Machine, event: LaunchEvent) -> None:
         _replaced(sizes, unseen | event.irregular) for sizes in (event.grid, event.block)
     )
     if event.irregular:
-        substitute = build.substituter(event.irregular)
+        _replace_in_arguments(event, build.substituter(event.irregular))
 
-        def passed(value: Value) -> Value:
-            if isinstance(value, Pointer):
-                return Pointer(value.region, substitute(value.offset))
-            return substitute(value) if isinstance(value, Term) else value
 
-        event.shared_bytes = substitute(event.shared_bytes)
-        event.args = event.args and [(passed(value), type) for value, type in event.args]
+def _take_known_sides(event: LaunchEvent) -> None:
+    """Ex) after `if (!grid_for(n, grid)) return;`, the grid is the one that was filled in."""
+    sizes = [it for it in (*event.grid, *event.block) if it.traits & OPAQUE]
+    tests = (it.args[0] for it in subterms(sizes) if it.op == "select")
+    sides = {it: decided_by(event.at.path, it) for it in tests if it.traits & OPAQUE}
+    if known := {test: side for test, side in sides.items() if side is not test}:
+        substitute = build.substituter(known)
+        x, y, z, width, height, depth = map(substitute, (*event.grid, *event.block))
+        event.grid, event.block = (x, y, z), (width, height, depth)
+        _replace_in_arguments(event, substitute)
+
+
+def _replace_in_arguments(event: LaunchEvent, substitute: Callable[[Term], Term]) -> None:
+    def passed(value: Value) -> Value:
+        if isinstance(value, Pointer):
+            return Pointer(value.region, substitute(value.offset))
+        return substitute(value) if isinstance(value, Term) else value
+
+    event.shared_bytes = substitute(event.shared_bytes)
+    event.args = event.args and [(passed(value), type) for value, type in event.args]
 
 
 def _replaced(sizes: Dim3, stand_ins: dict[Term, Term]) -> Dim3:
