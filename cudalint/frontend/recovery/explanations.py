@@ -71,6 +71,7 @@ class Explainer:
         line, _ = error.file.source.position(error.offset)
         place = f"{os.path.basename(error.file.path)}:{line}"
         message = re.sub(_STUB_TYPE, r"cudalint's model of \1", error.message)
+        message = message.replace("type '$t'", "'$t'").replace("'$t'", "an unknown type")
         reason = f"the parser stopped at {place}: {message}"
         if header := self._likeliest_header("", error, is_system=False):
             return _not_found(header, f"{reason}; {header} was not found, which may be why")

@@ -1,7 +1,7 @@
 // HIP's runtime, which on NVIDIA's GPUs is CUDA's under other names.
 //
 // Mentioned as: hipMalloc hipMallocManaged hipMemcpy hipMemcpyAsync hipGetDeviceProperties
-//   hipDeviceGetAttribute
+//   hipDeviceGetAttribute HIP_DYNAMIC_SHARED
 // Replaces: hip/hip_runtime.h hip/hip_runtime_api.h
 #pragma once
 #pragma clang system_header
@@ -79,3 +79,4 @@
 #define hipHostMallocDefault cudaHostAllocDefault
 #define hipHostFree cudaFreeHost
 #define HIP_SYMBOL(symbol) symbol
+#define HIP_DYNAMIC_SHARED(T, name) extern __shared__ T name[];

@@ -11,6 +11,10 @@ inline int dispatched(c10::TypeMeta type) { return int(type.__type); }
 inline int dispatched(c10::TensorOptions type) { return type.__type; }
 }  // namespace __cudalint
 
+namespace detail {
+inline c10::ScalarType scalar_type(c10::ScalarType type) { return type; }
+}  // namespace detail
+
 #pragma clang force_cuda_host_device end
 
 #define AT_PRIVATE_CASE_TYPE_USING_HINT(type, alias, ...)      \
@@ -19,6 +23,10 @@ inline int dispatched(c10::TensorOptions type) { return type.__type; }
     return __VA_ARGS__();                                      \
   }
 #define AT_DISPATCH_CASE(type, ...) AT_PRIVATE_CASE_TYPE_USING_HINT(type, scalar_t, __VA_ARGS__)
+
+// What projects built their own dispatch from, up to PyTorch 1.12.
+#define RECORD_KERNEL_FUNCTION_DTYPE(name, type)
+#define AT_PRIVATE_CASE_TYPE(name, type, element, ...) AT_DISPATCH_CASE(type, __VA_ARGS__)
 
 // Each case that is written out runs, on a condition of its own.
 #define AT_DISPATCH_SWITCH(type, name, ...)                                    \
