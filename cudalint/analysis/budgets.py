@@ -66,9 +66,9 @@ class Ledger:
         self.share = share
         self._by_kernel: Counter[tuple[str, str]] = Counter()
         self._totals: Counter[str] = Counter()
-        shared = Memory({}, {}, {}, {})
+        shared = Memory({}, {}, {}, {}, {})
         self.memories: dict[str, Memory] = defaultdict(  # by GPU
-            lambda: shared._replace(proofs={}, examples={})
+            lambda: shared._replace(proofs={}, examples={}, checked={})
         )
         self.twins: dict[Term, Term] = {}  # another thread's copy of each position
         self.open: set[Hashable] = set()  # each site and question that has been given up on

@@ -6,7 +6,14 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import cycle
 
 from cudalint.analysis.extents import guarded_indices
-from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
+from cudalint.analysis.program.launch import (
+    Launch,
+    bare_input,
+    events_of,
+    inputs_of,
+    once_for_a_launch,
+)
+from cudalint.analysis.program.view import Inquiry
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import ArrayType
 from cudalint.symbolic.evaluate.collective_events import BlockCall
@@ -15,7 +22,6 @@ from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms.build import COMPARISONS, without_casts
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
 from cudalint.symbolic.terms.divisibility import is_multiple
-from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.linear import slope, summands
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
@@ -64,16 +70,14 @@ def _sizes_of_data(launch: Launch) -> set[Term]:
     return inputs_of([*launch.grid, *launch.block, *whole])
 
 
-def counts(query: Query, inputs: Sequence[Term], base: Scenario) -> list[Term]:
+def counts(inquiry: Inquiry, query: Query, inputs: Sequence[Term]) -> list[Term]:
     """Leave out flags and modes, and the sizes that the code's own checks hold at 0 or 1.
 
     Ex) `if (mode == 1)`, or `assert(stride < 2)`.
     """
-    uniform = [each for each in query.given if not each.traits & PER_THREAD]
-    tests = [it for it in subterms([*query.conditions, *query.given]) if it.op in ("==", "!=")]
-    modes = {bare_input(it.args[0]) for it in tests if it.op == "==" and it.args[1].value in (0, 1)}
-    bounds = Bounds(base, {})
-    bounds.assume(uniform)
+    tests = [it for it in subterms([*query.conditions, *query.given]) if it.op == "=="]
+    modes = {bare_input(it.args[0]) for it in tests if it.args[1].value in (0, 1)}
+    bounds = inquiry.solver.bounds(tuple(it for it in query.given if not it.traits & PER_THREAD))
     return [
         it for it in inputs if it not in modes and it.type.size_bytes > 1 and bounds.of(it)[1] > 1
     ]
@@ -196,13 +200,14 @@ def assumed_threads(launch: Launch) -> list[int]:
     )
 
 
-def unused_axes(launch: Launch | None) -> dict[Term, int]:
+@once_for_a_launch
+def unused_axes(launch: Launch) -> dict[Term, int]:
     """A dimension that is up to the caller is 1 if the kernel never asks for its index.
 
     Ex) `<<<blocks, 256>>>` for a kernel without `blockIdx`. Nor does `if (threadIdx.x == 0)` ask,
     where no address has the index.
     """
-    if launch is None or launch.trace is None:
+    if launch.trace is None:
         return {}
     offsets = dict.fromkeys(each.offset for each in launch.accesses)
     in_addresses = set(subterms(offsets, into_leaves=True))

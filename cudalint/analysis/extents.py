@@ -14,9 +14,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 from typing import TYPE_CHECKING
 
-from cudalint.analysis.program.launch import POSITIONS, Launch, inputs_of
+from cudalint.analysis.program.launch import POSITIONS, Launch, inputs_of, once_for_a_launch
 from cudalint.analysis.threads.guards import Division, Guard, division_in, guards_in
 from cudalint.records import NamedTuple, record
 from cudalint.symbolic.evaluate.events import Access
@@ -123,21 +124,20 @@ def _is_in_the_same_terms(launch: Launch, access: Access, size: Term) -> bool:
     return not own or (own <= reach | tests and reach <= own | inputs_of(launch.block))
 
 
+@once_for_a_launch
 def guarded_indices(launch: Launch) -> list[GuardedIndex]:
-    if guarded_indices not in launch.facts:
-        guards: dict[Term, list[Guard]] = {}
-        found: dict[Guard, list[Access]] = {}
-        for access in launch.global_accesses:
-            in_address = set(subterms([access.offset], into_leaves=True))
-            for condition in access.at.path if not access.escapes else ():
-                if condition not in guards:
-                    guards[condition] = guards_in(condition)
-                for guard in guards[condition]:
-                    if not in_address.isdisjoint(leaves_with(THREAD | BLOCK, [guard.index])):
-                        found.setdefault(guard, []).append(access)
-        launch.facts[guarded_indices] = [GuardedIndex(*each) for each in found.items()]
-    indices: list[GuardedIndex] = launch.facts[guarded_indices]
-    return indices
+    @cache
+    def guards(condition: Term) -> list[tuple[Guard, list[Term]]]:
+        return [(it, leaves_with(THREAD | BLOCK, [it.index])) for it in guards_in(condition)]
+
+    found: dict[Guard, list[Access]] = {}
+    for access in launch.global_accesses:
+        in_address = set(subterms([access.offset], into_leaves=True))
+        for condition in access.at.path if not access.escapes else ():
+            for guard, positions in guards(condition):
+                if not in_address.isdisjoint(positions):
+                    found.setdefault(guard, []).append(access)
+    return [GuardedIndex(*each) for each in found.items()]
 
 
 def guards_on(launch: Launch, access: Access, position: Term) -> list[Guard]:
@@ -208,7 +208,12 @@ def _position(view: View, access: Access, block_index: Term, division: Division)
     unit = scenario.integer(division.unit)
     parts = [each for each in subterms([access.offset]) if block_index in leaves(each)]
     for part in parts[:_MAX_PARTS] if unit else ():
-        form = linear(part, scenario).coefficients
+        if not part.traits & THREAD:
+            continue
+        key = (linear, part, scenario)
+        if key not in view.facts:
+            view.facts[key] = linear(part, scenario).coefficients
+        form = view.facts[key]
         for thread_index in THREAD_INDEX:
             threads = scenario.integer(ends[thread_index]) or 0
             fills_block = 0 < form.get(block_index, 0) == form.get(thread_index, 0) * threads

@@ -14,6 +14,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from enum import Enum, Flag, IntEnum, auto
+from functools import cached_property
 
 from cudalint.analysis import budgets, callers, invariants, witnesses
 from cudalint.analysis.program.launch import inputs_of
@@ -367,12 +368,17 @@ class _Grader:
         """Restrict the query to sizes above 1, but for flags and what the code holds at 0 or 1."""
         query = self._query
         ranges = dict.fromkeys(self._inputs, (0, most))
-        ranges |= dict.fromkeys(callers.counts(query, self._inputs, self._inquiry.base), (2, most))
+        ranges |= dict.fromkeys(self._counts, (2, most))
         restricted = query._replace(
             given=query.given + conditions, ranges={**query.ranges, **ranges}
         )
         restricted = restricted.fixing(callers.warp_sizes(self._launch, self._inputs))
-        return restricted.fixing(callers.unused_axes(self._launch) if query.ends else {})
+        launch = self._launch
+        return restricted.fixing(callers.unused_axes(launch) if launch and query.ends else {})
+
+    @cached_property
+    def _counts(self) -> list[Term]:
+        return callers.counts(self._inquiry, self._query, self._inputs)
 
     def _find_in_any_block(self, query: Query) -> Answer:
         """A block that is up to the caller is one that works, if any usual one does."""

@@ -12,10 +12,11 @@ from __future__ import annotations
 
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.callgraph import CallGraph
-from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.launch import Launch, once_for_a_launch
 from cudalint.analysis.program.view import View, question
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare
+from cudalint.ir.spans import Span
 from cudalint.ir.types import BOOL, LONG, ArrayType, RecordType
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
@@ -96,13 +97,14 @@ def _is_laid_out_for_real(launch: Launch, access: Access) -> bool:
 
 def _is_in_a_packed_record(launch: Launch, access: Access) -> bool:
     """Ex) for `((Packed *)bytes)[i].stamp`, the compiler loads byte by byte."""
-    if _is_in_a_packed_record not in launch.facts:
-        functions = CallGraph().reachable([launch.kernel] if launch.kernel else [])
-        nodes = (node for function in functions if function.body for node in walk(function.body))
-        launch.facts[_is_in_a_packed_record] = [
-            it.span for it in nodes if isinstance(it, ex.Member) and _is_packed(it)
-        ]
-    return any(map(access.at.span.overlaps, launch.facts[_is_in_a_packed_record]))
+    return any(map(access.at.span.overlaps, _packed_members(launch)))
+
+
+@once_for_a_launch
+def _packed_members(launch: Launch) -> list[Span]:
+    functions = CallGraph().reachable([launch.kernel] if launch.kernel else [])
+    nodes = (node for function in functions if function.body for node in walk(function.body))
+    return [it.span for it in nodes if isinstance(it, ex.Member) and _is_packed(it)]
 
 
 def _is_packed(member: ex.Member) -> bool:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 
 from cudalint.analysis.extents import GuardedIndex, guarded_indices
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
@@ -108,12 +109,10 @@ def _candidates(launch: Launch) -> Iterator[_Candidate]:
         is_an_exit = any(failing in it.at.path for it in events_of(launch.trace, LoopExit))
         yield from _at_guard(each, alike, is_an_exit)
     in_guards = {part for each in guarded for part in narrow_parts(each.guard.index)}
+    in_address = cache(lambda offset: list(_in_address(launch, offset, in_guards)))
     for access in launch.global_accesses:
-        for term in narrow_parts(access.offset):
-            narrowed = [part for part in subterms([term]) if _is_narrowed_product(launch, part)]
-            kind = Kind.NARROWED if narrowed else Kind.INDEX
-            if narrowed or term not in in_guards:
-                yield _Candidate(kind, (*narrowed, term)[0], access.at.span, access, access.at.path)
+        for kind, term in in_address(access.offset):
+            yield _Candidate(kind, term, access.at.span, access, access.at.path)
     for guard, accesses in guarded:
         for term in subterms([guard.bound]):
             wide = bare_input(term.args[0]) if term.op == "cast" and _is_narrow(term) else None
@@ -123,6 +122,15 @@ def _candidates(launch: Launch) -> Iterator[_Candidate]:
         for term in narrow_parts(guard.bound):
             if len(inputs_of([term])) > 1 and not term.traits & PER_THREAD:
                 yield _Candidate(Kind.COUNT, term, launch.event.site, accesses[0], ())
+
+
+def _in_address(launch: Launch, offset: Term, in_guards: set[Term]) -> Iterator[tuple[Kind, Term]]:
+    for term in narrow_parts(offset):
+        casts = (it for it in subterms([term]) if it.op == "cast")
+        if narrowed := next((it for it in casts if _is_narrowed_product(launch, it)), None):
+            yield Kind.NARROWED, narrowed
+        elif term not in in_guards:
+            yield Kind.INDEX, term
 
 
 def _at_guard(guarded: GuardedIndex, alike: list[Guard], is_an_exit: bool) -> Iterator[_Candidate]:
@@ -213,6 +221,7 @@ class _Asker:
     def __init__(self, view: View) -> None:
         self._view = view
         self._exact = unwrapper(PER_THREAD | DATA | CHOSEN | TARGET)
+        self._slope = cache(lambda offset, index: _slope(offset, index, view.telling))
         launch = view.launch
         # What the host computes fits its type, or the launch would be another fault's.
         # Ex) `y * w + x < w * h`: the bound would wrap before the index does.
@@ -273,7 +282,7 @@ class _Asker:
         for guard, accesses in guarded_indices(launch):
             for access in accesses if candidate.access in accesses else ():
                 core = build.without_casts(guard.index)
-                step = _slope(access.offset, core, self._view.telling)
+                step = self._slope(access.offset, core)
                 most = max(
                     most, step // (access.region.type.size_bytes or min(access.size_bytes, 4))
                 )

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from cudalint.analysis.budgets import Ledger
@@ -42,6 +42,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 EventType = TypeVar("EventType", bound=Event)
+Fact = TypeVar("Fact")
 
 POSITIONS = THREAD_INDEX + BLOCK_INDEX
 ENDLESS = constant(2**40)  # the rounds of a loop that only its body ends
@@ -278,3 +279,14 @@ class Launch:
         used = leaves_with(PER_THREAD, terms)
         pairs = zip(POSITIONS, (*self.block, *self.grid), strict=True)
         return [size for index, size in pairs if index in used]
+
+
+def once_for_a_launch(find: Callable[[Launch], Fact]) -> Callable[[Launch], Fact]:
+    @wraps(find)
+    def recall(launch: Launch) -> Fact:
+        if find not in launch.facts:
+            launch.facts[find] = find(launch)
+        fact: Fact = launch.facts[find]
+        return fact
+
+    return recall

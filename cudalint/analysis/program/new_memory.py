@@ -9,7 +9,7 @@ Any copy, fill, library or unseen code that comes between counts as well, whatev
 
 from __future__ import annotations
 
-from cudalint.analysis.program.launch import Launch, events_of
+from cudalint.analysis.program.launch import Launch, events_of, once_for_a_launch
 from cudalint.ir.spans import Span
 from cudalint.ir.types import PointerType, RecordType
 from cudalint.symbolic.evaluate.events import (
@@ -43,19 +43,16 @@ def has_unmodelled_barriers(trace: Trace | None) -> bool:
     return any(each.scope is Scope.UNMODELLED for each in events_of(trace, Barrier))
 
 
+@once_for_a_launch
 def unwritten_regions(launch: Launch) -> list[Region]:
     """Return those that the kernel loads from."""
-    if unwritten_regions not in launch.facts:
-        uses = [it.access for it in events_of(launch.trace, VariableUse)]
-        read = dict.fromkeys(
-            it.region for it in [*launch.accesses, *uses] if not it.is_write or it.combines
-        )
-        regions = [it for it in read if _starts_unwritten(launch, it)]
-        is_real = launch.kernel is not None and not launch.kernel.is_uninstantiated
-        is_open = bool(regions) and is_real and _shows_all_writes(launch.trace)
-        launch.facts[unwritten_regions] = regions if is_open else []
-    found: list[Region] = launch.facts[unwritten_regions]
-    return found
+    uses = [it.access for it in events_of(launch.trace, VariableUse)]
+    read = dict.fromkeys(
+        it.region for it in [*launch.accesses, *uses] if not it.is_write or it.combines
+    )
+    regions = [it for it in read if _starts_unwritten(launch, it)]
+    is_real = launch.kernel is not None and not launch.kernel.is_uninstantiated
+    return regions if regions and is_real and _shows_all_writes(launch.trace) else []
 
 
 def _starts_unwritten(launch: Launch, region: Region) -> bool:

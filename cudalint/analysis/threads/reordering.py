@@ -10,7 +10,7 @@ fence, each access stays where it is written, and that works for as long as the 
 
 from __future__ import annotations
 
-from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.launch import Launch, once_for_a_launch
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.program import Function
@@ -27,15 +27,14 @@ def may_be_reordered(launch: Launch, store: Access, load: Access) -> bool:
     variable = store.region.variable
     if variable and variable.is_volatile:
         return False
-    if _careful_bodies not in launch.facts:
-        launch.facts[_careful_bodies] = _careful_bodies(launch.kernel)
     places = (load.at.span, store.at.span)
-    return not any(body.overlaps(it) for body in launch.facts[_careful_bodies] for it in places)
+    return not any(body.overlaps(it) for body in _careful_bodies(launch) for it in places)
 
 
-def _careful_bodies(kernel: Function | None) -> list[Span]:
+@once_for_a_launch
+def _careful_bodies(launch: Launch) -> list[Span]:
     """Return the bodies on a kernel's way that use volatile memory or a fence."""
-    functions = [kernel] if kernel else []
+    functions = [launch.kernel] if launch.kernel else []
     careful = []
     for function in functions:
         nodes = list(walk(function.body)) if function.body and not function.is_stub else []

@@ -98,12 +98,11 @@ def this(m: Machine, expr: ex.This) -> Value:
 def read(m: Machine, expr: ex.Expr) -> Value:
     """Return the value of an expression that names a place."""
     value = load(m, m.place(expr), expr.type, expr.span)
-    is_unnamed = isinstance(value, Term) and value.name.endswith(("[...]", "this[0]"))
-    if is_unnamed and isinstance(value, Term) and isinstance(expr, ex.Member):
+    if not isinstance(value, Term) or value.op != "leaf":
+        return value
+    if isinstance(expr, ex.Member) and value.name.endswith(("[...]", "this[0]")):
         value.name = expr.field.name  # of a base that is a template, or of some element of a table
-    if isinstance(value, Term) and value.op == "leaf" and value.traits & (INPUT | OPAQUE):
-        return properties.in_field(m, expr) or value
-    return value
+    return (properties.in_field(m, expr) or value) if value.traits & (INPUT | OPAQUE) else value
 
 
 def member_place(m: Machine, expr: ex.Member) -> Value:

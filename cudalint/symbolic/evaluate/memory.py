@@ -94,6 +94,8 @@ def load(m: Machine, place: Value, type: Type, span: Span) -> Value:
 def _may_pass_its_end(place: Pointer, type: Type) -> bool:
     """Ex) `((float *)&quad)[k]`, or `*(float4 *)&pair`, for a variable that is no array."""
     region, offset = place
+    if type is region.type and offset is ZERO:
+        return False
     if region.variable is None or region.space is not Space.LOCAL:
         return False
     own_bytes, size_bytes = region.type.size_bytes, type.size_bytes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 
 from cudalint.ir.types import INT, IntType
@@ -14,6 +14,7 @@ from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
+    BY_AGE,
     CHOSEN,
     COUNTER,
     FALSE,
@@ -41,12 +42,10 @@ class Problem:
         self.query = query
         self.base = base.choosing(query.fixed) if query.fixed else base
         self._stated = stated
-        reached = self._variables([*query.conditions, *query.shown, *query.usual])
-        for condition in query.given:
-            if condition.traits & PER_THREAD:
-                reached |= self._variables([condition])
+        of_threads = [it for it in query.given if it.traits & PER_THREAD]
+        reached = self._variables([*query.conditions, *query.shown, *query.usual, *of_threads])
         self.connected, self.unrelated = self._split(reached)
-        self.variables = variables = sorted(reached, key=lambda variable: variable.serial)
+        self.variables = variables = sorted(reached, key=BY_AGE)
         self.positions = [each for each in query.ends if each in reached]
         self.sizes = [it for it in variables if it.traits & CHOSEN and it not in query.ends]
         self.unknowns = [it for it in variables if it.traits & UNKNOWABLE and it not in query.ends]
@@ -60,7 +59,7 @@ class Problem:
 
     def _variables(self, terms: Iterable[Term]) -> set[Term]:
         found: set[Term] = set()
-        pending = [leaf for term in terms for leaf in leaves(term)]
+        pending = list(set().union(*map(leaves, terms)))
         while pending:
             leaf = pending.pop()
             if leaf.traits & TARGET:
@@ -73,15 +72,18 @@ class Problem:
 
     def _split(self, reached: set[Term]) -> tuple[Path, Path]:
         """Add to `reached` whatever the given conditions connect with it."""
-        apart = {
-            condition: self._variables([condition])
-            for condition in self.query.given
-            if condition.traits & _VARIABLE
-        }
-        while joining := [it for it, own in apart.items() if not own or own & reached]:
+        given = self.query.given
+        on_sizes = [it for it in given if it.traits & _VARIABLE and not it.traits & PER_THREAD]
+        apart = {it: own for it in on_sizes if (own := self._of_condition(it))}
+        while joining := [it for it, own in apart.items() if not reached.isdisjoint(own)]:
             for condition in joining:
-                reached |= apart.pop(condition)
-        return tuple(it for it in self.query.given if it not in apart), tuple(apart)
+                reached.update(apart.pop(condition))
+        return tuple([it for it in given if it not in apart]) if apart else given, tuple(apart)
+
+    def _of_condition(self, condition: Term) -> Collection[Term]:
+        own, query = leaves(condition), self.query
+        is_plain = query.ends.keys().isdisjoint(own) and query.fixed.keys().isdisjoint(own)
+        return own if is_plain and not condition.traits & TARGET else self._variables([condition])
 
     def unrelated_groups(self) -> list[Path]:
         """Split the unrelated conditions into groups that share no variable."""
@@ -103,9 +105,13 @@ class Problem:
 
     def key(self) -> Hashable:
         """Return all that decides whether the conditions can hold."""
+        return self.query.conditions, self.given, self.box_key
+
+    @cached_property
+    def box_key(self) -> Hashable:
         query = self.query
         positions = [(it, query.ends[it], query.ranges.get(it)) for it in self.positions]
-        return query.conditions, self.given, *positions, *self.ranges.items(), *query.fixed.items()
+        return *positions, *self.ranges.items(), *query.fixed.items()
 
     def box(self, scenario: Scenario) -> dict[Term, Range]:
         """Return ranges for the positions, and for the sizes that a scenario leaves open."""

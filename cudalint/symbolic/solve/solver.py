@@ -12,6 +12,7 @@ The methods are tried from the cheapest up:
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
+from itertools import takewhile
 
 from cudalint.records import NamedTuple
 from cudalint.symbolic.solve.methods import Allowance, Attempt
@@ -39,6 +40,7 @@ from cudalint.symbolic.terms.term import (
     CHOSEN,
     DATA,
     FALSE,
+    PER_THREAD,
     TARGET,
     UNKNOWABLE,
     Term,
@@ -49,17 +51,20 @@ from cudalint.symbolic.terms.term import (
 
 _EFFORT_PER_QUERY = 40
 _MAX_OBJECTIONS = 3
+_MAX_KEPT_BOUNDS = 512
 
 
 class Memory(NamedTuple):
     """Whether each problem has a proof, and the sizes that lead along each path on the host.
 
+    `checked` has the bounds that a box and the host's checks leave, if any.
     `checks` has the sizes that pass a group of the host's checks. It holds on any GPU, and so does
     what has been `solved`.
     """
 
     proofs: dict[Hashable, bool]
     examples: dict[Hashable, Answer]
+    checked: dict[Hashable, Bounds | None]
     checks: dict[Path, Answer]
     solved: dict[str, Solved]
 
@@ -81,14 +86,15 @@ class Solver:
         self._stated = stated
         self._allowance = allowance
         self._answers: dict[Hashable, Answer] = {}
-        self._proofs, self._examples, self._checks, self._solved = memory or Memory({}, {}, {}, {})
+        memory = memory or Memory({}, {}, {}, {}, {})
+        self._proofs, self._examples, self._checked, self._checks, self._solved = memory
         self._passing: dict[Term, int] = {}  # values that the code's own checks have let through
         self._beyond_intervals: set[Hashable] = set()
 
     def find(self, query: Query) -> Answer:
         if FALSE in query.conditions or FALSE in query.given:
             return IMPOSSIBLE
-        key = tuple(tuple(it.items()) if isinstance(it, Mapping) else it for it in query)
+        key = tuple([tuple(it.items()) if isinstance(it, dict) else it for it in query])
         is_a_path = not query.conditions and not query.objection
         if is_a_path and key in self._examples:
             return self._examples[key]
@@ -104,6 +110,14 @@ class Solver:
 
     def problem(self, query: Query) -> Problem:
         return Problem(query, self._base, self._stated)
+
+    def bounds(self, checks: Path) -> Bounds:
+        """Return what the host's checks say of the sizes, by intervals alone."""
+        bounds = self._checked.get(checks)
+        if bounds is None:
+            bounds = self._checked[checks] = Bounds(self._base, {})
+            bounds.assume(checks)
+        return bounds
 
     def _answer(self, problem: Problem) -> Answer:
         query, written = problem.query, Written(problem)
@@ -121,7 +135,7 @@ class Solver:
         key, may_eliminate = problem.key(), Method.PROOF in problem.query.methods
         if key in self._proofs:
             return self._proofs[key]
-        is_refuted = key not in self._beyond_intervals and _is_outside_intervals(problem)
+        is_refuted = key not in self._beyond_intervals and self._is_outside_intervals(problem)
         self._beyond_intervals.add(key)
         if not is_refuted and may_eliminate and not EFFORT.is_used_up():
             is_open = (problem.sizes or problem.positions) and not _is_up_to_an_unknown(problem)
@@ -129,6 +143,21 @@ class Solver:
         if is_refuted or (may_eliminate and not EFFORT.is_used_up()):
             self._proofs[key] = is_refuted
         return is_refuted
+
+    def _is_outside_intervals(self, problem: Problem) -> bool:
+        """Most problems of a launch begin alike: with one box, and the host's checks."""
+        checks = tuple(takewhile(lambda it: not it.traits & PER_THREAD, problem.given))
+        key = (problem.box_key, checks)
+        if key not in self._checked:
+            if len(self._checked) > _MAX_KEPT_BOUNDS:
+                self._checked.clear()
+            box = problem.box(problem.base)
+            bounds = Bounds(problem.base, box)
+            is_empty = any(low > high for low, high in box.values())
+            self._checked[key] = None if is_empty or bounds.assume(checks) is False else bounds
+        start = self._checked[key]
+        rest = (*problem.given[len(checks) :], *problem.query.conditions)
+        return start is None or start.copy().assume(rest) is False
 
     def _attempt(self, written: Written, method: Method, refused: int = 0) -> Answer:
         attempt = Attempt(method, self._allowance, refused)
@@ -185,13 +214,6 @@ class Solver:
         if answer is not OUT_OF_BUDGET:
             self._checks[conditions] = answer
         return answer
-
-
-def _is_outside_intervals(problem: Problem) -> bool:
-    box = problem.box(problem.base)
-    if any(low > high for low, high in box.values()):
-        return True
-    return Bounds(problem.base, box).assume((*problem.given, *problem.query.conditions)) is False
 
 
 def _is_up_to_an_unknown(problem: Problem) -> bool:

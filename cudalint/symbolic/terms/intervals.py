@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cudalint.ir.types import IntType
@@ -19,14 +19,7 @@ Box = Mapping[Term, tuple[int, int]]
 
 _MAYBE = (0, 1)
 _MAX_CANCELLING_DEPTH = 16
-# From the bounds of the operands, where that takes no thought about signs.
-_PLAIN: dict[str, Callable[[Any, Any, Any, Any], Interval]] = {
-    "+": lambda low, high, other_low, other_high: (low + other_low, high + other_high),
-    "*": lambda low, high, other_low, other_high: (
-        (low * other_low, high * other_high) if low >= 0 <= other_low else (None, None)
-    ),
-    "cast": lambda low, high, *_: (low, high),
-}
+_VARYING = PER_THREAD | UNKNOWABLE
 
 
 class Bounds:
@@ -38,10 +31,15 @@ class Bounds:
         self.scenario = scenario
         self.known: dict[Term, Interval] = dict(box)
 
+    def copy(self) -> Bounds:
+        return Bounds(self.scenario, self.known)
+
     def of(self, term: Term) -> Interval:
         result = self.known.get(term)
         if result is None:
-            value = None if term.traits & (PER_THREAD | UNKNOWABLE) else self.scenario.value(term)
+            value = term.value
+            if value is None and not term.traits & _VARYING:
+                value = self.scenario.value(term)
             result = self.known[term] = self._compute(term) if value is None else (value, value)
         return result
 
@@ -86,6 +84,8 @@ class Bounds:
             self._narrow(right, left_low + margin, right_high)
 
     def _narrow(self, term: Term, low: int, high: int) -> None:
+        if term.value is not None:
+            return
         old = self.of(term)
         low, high = max(low, old[0]), min(high, old[1])
         if low <= high:
@@ -100,26 +100,34 @@ class Bounds:
             return _everything(type)
         if op == "select":
             return self._select(term)
-        args = list(map(self.of, term.args))
-        if op in _PLAIN and isinstance(type, IntType) and type.bits > 1:
-            # Most terms are sums and products that fit their type, and this is an inner loop.
-            low, high = _PLAIN[op](*args[0], *args[-1])
-            least, most = limits(type)
-            if isinstance(low, int) and least <= low and high <= most:
-                return low, high
-        if op == "and":
-            return min(args)[0], min(high for _, high in args)
-        if op == "or":
-            return max(args)[0], max(high for _, high in args)
-        first, last = args[0], args[-1]
-        if first[0] == first[1] and last[0] == last[1]:
-            value = compute(op, type, [low for low, _ in args])
+        if op == "and" or op == "or":
+            lows, highs = zip(*[self.of(it) for it in term.args], strict=True)
+            return (min(lows), min(highs)) if op == "and" else (max(lows), max(highs))
+        # This is an inner loop, so the usual operations come first, and call as little as they can.
+        known, args = self.known, term.args
+        low, high = first = known.get(args[0]) or self.of(args[0])
+        other_low, other_high = last = known.get(args[-1]) or self.of(args[-1])
+        if op == "<":
+            return int(high < other_low), int(low < other_high)
+        if op == "<=":
+            return int(high <= other_low), int(low <= other_high)
+        if isinstance(low, int) and isinstance(type, IntType) and type.bits > 1:
+            if op == "cast":
+                return _fitted(low, high, type)
+            if op == "+":
+                return _fitted(low + other_low, high + other_high, type)
+            if op == "*" and low >= 0 <= other_low:
+                return _fitted(low * other_low, high * other_high, type)
+        if low == high and other_low == other_high:
+            value = compute(op, type, (low, other_low)[: len(args)])
             return _everything(type) if value is None else (value, value)
-        if op in ("<", "<=", "==", "!="):
-            return _comparison(op, first, last)
+        if op == "==" or op == "!=":
+            are_apart = high < other_low or other_high < low
+            return (int(op == "!="),) * 2 if are_apart else _MAYBE
         if op == "fit":
             return first
-        exact = None if math.inf in (first[1], last[1]) else _unwrapped(op, args)
+        is_unbounded = math.inf in (high, other_high)
+        exact = None if is_unbounded else _unwrapped(op, [first, last][: len(args)])
         return _everything(type) if exact is None else _wrapped(exact, type)
 
     def _select(self, term: Term) -> Interval:
@@ -135,26 +143,22 @@ def _everything(type: NumberType) -> Interval:
     return limits(type) if isinstance(type, IntType) else (-math.inf, math.inf)
 
 
+def _fitted(low: int, high: int, type: IntType) -> Interval:
+    least, most = limits(type)
+    if least <= low and high <= most:
+        return low, high
+    start = (low - least) % (most - least + 1) + least
+    return (start, start + high - low) if start + high - low <= most else (least, most)
+
+
 def _wrapped(exact: Interval, type: NumberType) -> Interval:
-    if isinstance(type, IntType) and isinstance(exact[0], int):
-        least, most = limits(type)
-        if least <= exact[0] and exact[1] <= most:
-            return exact
+    if isinstance(type, IntType) and isinstance(exact[0], int) and type.bits > 1:
+        return _fitted(*exact, type)
     low, high = convert(exact[0], type), convert(exact[1], type)
     if low is None or high is None:
         return _everything(type)
     stays_in_order = isinstance(exact[0], float) or not isinstance(type, IntType)
     return (low, high) if stays_in_order or high - low == exact[1] - exact[0] else _everything(type)
-
-
-def _comparison(op: str, left: Interval, right: Interval) -> Interval:
-    if op == "<":
-        return int(left[1] < right[0]), int(left[0] < right[1])
-    if op == "<=":
-        return int(left[1] <= right[0]), int(left[0] <= right[1])
-    if left[1] < right[0] or right[1] < left[0]:
-        return (0, 0) if op == "==" else (1, 1)
-    return _MAYBE
 
 
 def _unwrapped(op: str, args: list[Interval]) -> Interval | None:

@@ -21,7 +21,16 @@ from cudalint.symbolic.terms.build import (
     without_casts,
 )
 from cudalint.symbolic.terms.scenario import Scenario
-from cudalint.symbolic.terms.term import ONE, PER_THREAD, UNKNOWABLE, ZERO, Term, constant, leaves
+from cudalint.symbolic.terms.term import (
+    BY_AGE,
+    ONE,
+    PER_THREAD,
+    UNKNOWABLE,
+    ZERO,
+    Term,
+    constant,
+    leaves,
+)
 from cudalint.symbolic.terms.undoing import UNDOING
 
 Factors = tuple[Term, ...]
@@ -155,7 +164,7 @@ def _signed(number: Term) -> int:
 
 
 def _ordered(factors: Factors) -> Factors:
-    return tuple(sorted(factors, key=lambda factor: factor.serial))
+    return tuple(sorted(factors, key=BY_AGE))
 
 
 def product_of(factors: Iterable[Term], coefficient: int = 1) -> Term:

@@ -73,12 +73,14 @@ class Scenario:
         op = term.op
         if op in _PLAIN and isinstance(type := term.type, IntType):
             # Most terms are whole numbers that fit their type, and this is the solver's inner loop.
-            left, right = self.value(term.args[0]), self.value(term.args[-1])
+            first, last = term.args[0], term.args[-1]
+            left = self.value(first)
+            right = left if last is first else last.value or self.value(last)
             if left is None or right is None:
                 return None
             low, high = limits(type)
             if isinstance(result := _PLAIN[op](left, right), int) and low <= result <= high:
-                return int(result)
+                return +result  # which is no `bool`
         if op == "leaf":
             return self.target(term, self) if term.traits & TARGET else None
         if op == "select":

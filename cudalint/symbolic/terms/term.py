@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
+from operator import attrgetter
 from typing import Any, final
 
 from cudalint.ir.types import BOOL, LONG, SIZE, UNSIGNED, FloatType, IntType
@@ -90,6 +91,7 @@ class Term:
 
 
 _SHARED_BITS = 113
+BY_AGE = attrgetter("serial")
 
 _serials = count()
 _leaf_numbers = count()
@@ -151,9 +153,10 @@ def leaves(term: Term) -> tuple[Term, ...]:
     if found is None:
         if term.op == "leaf":
             return (term,)
-        found = term.known_leaves = tuple(
-            dict.fromkeys(each for arg in term.args for each in leaves(arg))
-        )
+        parts = [leaves(arg) for arg in term.args if arg.value is None]
+        # Most terms have one part that varies, and share its tuple.
+        found = parts[0] if len(parts) == 1 else tuple(dict.fromkeys(chain(*parts)))
+        term.known_leaves = found
     return found
 
 
@@ -166,7 +169,7 @@ def leaves_with(traits: int, terms: Iterable[Term]) -> list[Term]:
         for each in leaves(term)
         if each.traits & traits
     }
-    return sorted(found, key=lambda each: each.serial)
+    return sorted(found, key=BY_AGE)
 
 
 def subterms(terms: Iterable[Term], into_leaves: bool = False) -> list[Term]:
@@ -177,7 +180,7 @@ def subterms(terms: Iterable[Term], into_leaves: bool = False) -> list[Term]:
         term = pending.pop()
         if term not in found:
             found[term] = None
-            if term.args and (into_leaves or term.op != "leaf"):
+            if term.depth or into_leaves:
                 pending += term.args
     return list(found)
 
