@@ -3,6 +3,7 @@
 // Mentioned as: cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC cudaLaunchConfig_t
 //   cudaLaunchCooperativeKernel cudaLaunchAttribute cudaFuncSetAttribute cudaFuncGetAttributes
 //   cudaFuncAttributes cudaFuncSetCacheConfig cudaDeviceSetCacheConfig
+//   cudaFuncSetSharedMemConfig cudaDeviceSetSharedMemConfig
 //   cudaOccupancyMaxPotentialBlockSize cudaOccupancyMaxActiveBlocksPerMultiprocessor
 //   cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cudaGridDependencySynchronize
 //   cudaTriggerProgrammaticLaunchCompletion
@@ -32,6 +33,11 @@ enum cudaFuncCache {
   cudaFuncCachePreferL1,
   cudaFuncCachePreferEqual,
 };
+enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault,
+  cudaSharedMemBankSizeFourByte,
+  cudaSharedMemBankSizeEightByte,
+};
 struct cudaFuncAttributes {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
   int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
@@ -40,6 +46,8 @@ struct cudaFuncAttributes {
 __CUDALINT_ANSWERS(cudaFuncGetAttributes)
 __CUDALINT_SUCCEEDS(cudaFuncSetCacheConfig)
 __CUDALINT_SUCCEEDS(cudaDeviceSetCacheConfig)
+__CUDALINT_SUCCEEDS(cudaFuncSetSharedMemConfig)
+__CUDALINT_SUCCEEDS(cudaDeviceSetSharedMemConfig)
 void cudaGridDependencySynchronize(), cudaTriggerProgrammaticLaunchCompletion();
 
 template <class Kernel>
