@@ -51,8 +51,8 @@ def parsed_for_a_task(
     source: Source, arch: int, callers: Callers | None, callers_arch: int
 ) -> Iterator[Program]:
     """Parse with the callers, and keep the trees until a task has no use for them."""
-    others = ((it, callers_arch) for it in (callers.sources if callers else ()))
-    _TREES.keep_only([(source, arch), *others])
+    others = [(it, callers_arch) for it in (callers.sources if callers else ())]
+    _TREES.keep_only((source, arch), others)
     with closing(_Parse(source, arch, is_kept=True)) as result:
         if callers:
             result.link(callers, callers_arch)

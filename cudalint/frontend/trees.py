@@ -8,7 +8,6 @@ file that it read, or looked for, has changed since.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 
 from cudalint.frontend import launch_sites, project_files
@@ -51,10 +50,15 @@ def read(source: Source, arch: int) -> Tree:
 class KeptTrees:
     def __init__(self) -> None:
         self._trees: dict[tuple[Source, int], tuple[Tree, list[str]]] = {}
+        self._last_path = ""
 
-    def keep_only(self, wanted: Iterable[tuple[Source, int]]) -> None:
+    def keep_only(self, own: tuple[Source, int], callers: list[tuple[Source, int]]) -> None:
         """Free the others, before the next task takes memory of its own."""
-        keys = {_key(*it) for it in wanted}
+        keys, path = {_key(*it) for it in (own, *callers)}, own[0].path
+        # Ex) after an edit, a file is checked by itself, and then with the same callers again.
+        if path == self._last_path and not callers:
+            keys.update(it for it in self._trees if it[0].path != path)
+        self._last_path = path
         for key in [it for it in self._trees if it not in keys]:
             self._trees.pop(key)[0].translation.close()
 

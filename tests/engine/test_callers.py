@@ -353,4 +353,6 @@ def test_a_caller_that_a_worker_has_kept_is_read_again_once_it_differs(project, 
     assert fourth is not third and tree() is not fourth
     last = tree()
     with parser.parsed_for_a_task(source, 900, None, 900):
+        assert last.translation.is_open  # after an edit, its callers come next
+    with parser.parsed_for_a_task(Source(os.path.abspath("other.cu"), SCALE), 900, None, 900):
         assert not last.translation.is_open
