@@ -30,7 +30,7 @@ from cudalint.ir.expressions import (
 )
 from cudalint.ir.program import Function
 from cudalint.ir.spans import Span
-from cudalint.ir.types import UNKNOWN, ArrayType, IntType, RecordType, Type
+from cudalint.ir.types import UNKNOWN, ArrayType, IntType, PointerType, RecordType, Type
 from cudalint.regexes import regex
 
 if TYPE_CHECKING:
@@ -263,7 +263,7 @@ def _unresolved(scope: Scope, written: Cursor, arguments: list[Cursor], span: Sp
     if target and target.kind != kinds.FUNCTION_TEMPLATE and not declarations.is_kernel(target):
         function = scope.unit.declarations.function(target)
         is_method = function.is_method and callee.kind == kinds.MEMBER
-        if is_method or not function.is_method:
+        if (is_method or not function.is_method) and not _lacks_an_overload(function, values):
             receiver = expressions.object_of(scope, callee, target, span) if is_method else None
             reference = FunctionRef(FUNCTION, scope.unit.span(callee), function)
             values = completed(scope, target, values, span)
@@ -280,6 +280,16 @@ def _unresolved(scope: Scope, written: Cursor, arguments: list[Cursor], span: Sp
         elif not isinstance(called, Unknown) or called.parts:
             values.insert(0, called)
     return scope.unknown(UNKNOWN, span, values, _name_of(scope, callee))
+
+
+def _lacks_an_overload(function: Function, values: list[Expr]) -> bool:
+    """Ex) a stub that takes a `double *` says nothing of what the library does to a `float *`."""
+    pairs = zip(function.params if function.is_stub else (), values, strict=False)
+    return any(
+        len({param.type.target.size_bytes, value.type.target.size_bytes} - {None}) > 1
+        for param, value in pairs
+        if isinstance(param.type, PointerType) and isinstance(value.type, PointerType)
+    )
 
 
 def _is_missing_member(callee: Cursor, called: Unknown) -> bool:

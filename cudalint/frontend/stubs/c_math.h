@@ -72,6 +72,8 @@ long long llround(double), llroundf(float), llrint(double), llrintf(float);
 int __isnanf(float), __isinff(float);
 bool isnan(double), isinf(double), isfinite(double), signbit(double);
 void sincos(double, double *, double *), sincosf(float, float *, float *);
+void sincos(float, float *, float *);
+float modf(float, float *);
 void sincospif(float, float *, float *), __sincosf(float, float *, float *);
 
 int abs(int);

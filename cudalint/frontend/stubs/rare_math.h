@@ -23,7 +23,7 @@ double norm3d(double, double, double), rnorm3d(double, double, double);
 float rnorm3df(float, float, float);
 double norm4d(double, double, double, double), rnorm4d(double, double, double, double);
 float norm4df(float, float, float, float), rnorm4df(float, float, float, float);
-void sincospi(double, double *, double *);
+void sincospi(double, double *, double *), sincospi(float, float *, float *);
 long long llmin(long long, long long), llmax(long long, long long);
 unsigned long long ullmin(unsigned long long, unsigned long long);
 unsigned long long ullmax(unsigned long long, unsigned long long);
