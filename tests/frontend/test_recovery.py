@@ -157,6 +157,17 @@ def test_an_error_does_not_cost_the_instantiation(statement):
     assert len(nodes(kernel, Lost | Unknown)) == 1
 
 
+def test_a_statement_that_starts_in_an_argument_goes_with_its_macro():
+    source = """
+        #define CALL(function, ...) function(0, __VA_ARGS__)
+        struct Plain {};
+        template <class T> void f(T *p) { CALL(T::missing, (p), p); }
+        template void f(Plain *);
+        __global__ void k() { int a = 1; }
+    """
+    assert show(function(source, "k").body) == "{let a = 1}"
+
+
 @pytest.mark.parametrize("heading", ["__global__ void BOUNDS(128) k()", "API __global__ void k()"])
 def test_an_unknown_macro_does_not_cost_the_kernel(heading):
     assert show(program(heading + " { int a = 1; }").kernels[0].body).endswith("let a = 1}")

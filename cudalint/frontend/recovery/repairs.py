@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,7 @@ _CXX20_ERROR = regex(
     r"C\+\+20|'auto' not allowed in function prototype"
     r"|named '(?:\w*integral|floating_point|same_as|convertible_to|derived_from)'"
 )
+_IN_A_NAME = f"{string.ascii_letters}{string.digits}_".encode()
 _SEMICOLON = regex(rb"\s*;")
 _SIMPLE_STATEMENTS = kinds.EXPRESSIONS | {kinds.DECLARATION, kinds.RETURN, kinds.ASM}
 
@@ -166,6 +168,7 @@ class Repairs:
                     self.edits.hidden_errors.append(Error("", file, value.start))
                     self.edits.overwrite(file, value.start, value.end, self.edits.placeholder())
                     return
+        span = _with_its_macros(file, span)
         ending = _SEMICOLON.match(file.code, span.end)
         end = ending.end() if ending and statement.kind != kinds.DECLARATION else span.end
         self.edits.blanked.append(Span(span.file, span.start, end))
@@ -209,6 +212,17 @@ def _would_instantiate(unit: Unit, functions: list[Cursor], launchers: list[Curs
         own = [pending.pop(it) for it in callers]
         names = {it.name().encode() for it in own if declarations.is_template_text(it)}
     return found
+
+
+def _with_its_macros(file: File, span: Span) -> Span:
+    """Ex) after `#define CALL(f, x) f(x)`, the statement `CALL(sort, v)` starts at `sort`."""
+    code, start, end = file.code, span.start, span.end
+    while code.count(b")", start, end) > code.count(b"(", start, end):
+        opening = code.rfind(b"(", 0, start)
+        if opening < 0:
+            return span
+        start = len(code[:opening].rstrip().rstrip(_IN_A_NAME))
+    return span._replace(start=start)
 
 
 def _follows_equals(file: File, value: Span) -> bool:
