@@ -202,6 +202,11 @@ def test_spans_of_macros():
     assert [d.init.span.text for d in nodes(function(source), Declare)] == ["TWICE", "n + 1"]
 
 
+def test_a_long_chain_of_else_if_is_read_whole():
+    chain = " else ".join(f"if (n == {it}) g();" for it in range(130))
+    assert len(nodes(function(f"void g(); void f(int n) {{ {chain} }}"), Call)) == 130
+
+
 def test_a_very_deep_expression_is_cut_off():
     assert "?(" in body("n = " + " + ".join(["n"] * 2000) + ";")
 

@@ -53,7 +53,7 @@ class Scope:
         self.unit = unit
         self.owner = owner
         self.this = this  # the record that `this` points at
-        self.depth = 0
+        self.depth = 0.0
         self.unknowns = 0
         self.unsized: Span | None = None  # the first use of an integer of unknown width
         self.differences: set[Variable] = set()  # such integers that start as `a - b`

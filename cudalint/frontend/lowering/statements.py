@@ -68,6 +68,7 @@ if TYPE_CHECKING:
     from cudalint.frontend.lowering.state import Scope
 
 Node = Stmt | Expr
+_RELIEF_FOR_ELSE_IF = 0.75  # of a level
 _ASM_OUTPUTS = (
     kinds.NAME,
     kinds.MEMBER,
@@ -236,11 +237,20 @@ def _if(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:
         )
         scope.take_errors(Span(span.file, *skipped))
         return [Block(span, [*head, *body])]
-    branches = [lower(scope, branch) for branch in (then, *otherwise)]
+    branches = [lower(scope, then), *(_else(scope, it) for it in otherwise)]
     if not scope.is_on_device:
         branches = [*map(giving_up.ended, branches)]
     node = If(span, condition, branches[0], branches[1] if otherwise else None)
     return [Block(span, [*head, node]) if head else node]
+
+
+def _else(scope: Scope, cursor: Cursor) -> Node:
+    """Ex) a dispatch with hundreds of `else if` counts for little depth."""
+    relief = _RELIEF_FOR_ELSE_IF if cursor.kind == kinds.IF else 0
+    scope.depth -= relief
+    node = lower(scope, cursor)
+    scope.depth += relief
+    return node
 
 
 def _is_init_statement(scope: Scope, first: Cursor, second: Cursor) -> bool:
