@@ -68,7 +68,7 @@ class Finding:
     for a fault on the host its statement, and then the calls that lead there, innermost first.
     `figures` is equal for two routes that give the launch the same kernel and the same sizes.
     Notes with the same `cause`, or else message, become one, and `repeats` holds the others. So do
-    a file's limits, and what only --strict shows, if they break the same `assumption`.
+    a file's findings that break the same `assumption`, as its limits on one size do.
     """
 
     rule: str

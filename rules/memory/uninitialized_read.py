@@ -49,6 +49,7 @@ If that part of the result is thrown away.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cudalint.analysis.program.launch import Launch
@@ -74,7 +75,7 @@ def check(context: Context) -> Iterator[Finding]:
             made = "declared here" if region.variable else "allocated here"
             related = [note(region.span, made)] if region.span else []
             related.append(note(fault.use.access.at.span, "the value is used here"))
-            yield context.fault(
+            finding = context.fault(
                 view.launch,
                 (fault.update or fault.read).at.span,
                 fault.verdict,
@@ -82,6 +83,11 @@ def check(context: Context) -> Iterator[Finding]:
                 _help(fault),
                 related,
             )
+            # Ex) each instantiation may read one variable at a place of its own.
+            if region.variable and not fault.is_partly_written and not finding.assumption:
+                name = view.launch.event.kernel_name
+                finding = replace(finding, assumption=f"`{region.name}` of `{name}` has a value")
+            yield finding
 
 
 def _message(launch: Launch, fault: UnwrittenRead) -> str:

@@ -80,3 +80,35 @@ def test_a_file_that_only_instantiates_a_headers_template(cudalint, write):
     write("instance.cu", '#include "attend.cuh"\nINSTANTIATE(128);\n')
     result = cudalint("instance.cu", "--format=json").json
     assert [each["rule"] for each in result["findings"]] == ["truncated-grid"]
+
+
+def test_a_launch_that_only_a_later_instantiation_has_is_checked(cudalint, write):
+    write(
+        "a.cu",
+        """
+        template <class T> __global__ void clear(T *v) { v[threadIdx.x] = 0; }
+        template <class T> void run(T *v, int version = 2) {
+          if (version == 1 && sizeof(T) == 2) clear<<<1, 2048>>>(v);
+        }
+        template void run(float *, int);
+        template void run(short *, int);
+        void usual(float *v) { run(v); }
+        """,
+    )
+    assert [it["rule"] for it in cudalint("--format=json").json["findings"]] == ["block-too-large"]
+
+
+def test_one_variable_without_a_value_is_one_finding(cudalint, write):
+    write(
+        "a.cu",
+        """
+        template <bool Adds> __global__ void apply(float *v) {
+          float speed;
+          if (Adds) v[threadIdx.x] += speed;
+          else v[threadIdx.x] *= speed;
+        }
+        void run(float *v) { apply<true><<<1, 32>>>(v), apply<false><<<1, 32>>>(v); }
+        """,
+    )
+    [line] = cudalint().stdout.splitlines()
+    assert "`speed` is read before anything wrote it (here and in 1 other place)" in line

@@ -103,7 +103,7 @@ class FileAnalysis:
                     self._run_host(function, only=spans - reached)
                     for launch in self.launches[earlier:]:
                         launch.is_passed_over = not spans.isdisjoint(reached)
-                    reached |= spans
+                    reached.update(it.event.at.span for it in self.launches[earlier:])
 
     def _is_called_by_main(self, function: Function) -> bool:
         """In a program, a function's address leads to no other callers."""
