@@ -89,6 +89,7 @@ def test_only_mentioned_libraries_are_read():
         (DEVICE, "cooperative_groups::this_grid().sync();", "barrier"),
         (DEVICE, "using R = cub::BlockReduce<int, 8>; R::TempStorage s; R(s).Sum(n);", "barrier"),
         (DEVICE, "__half h = +__float2half(1) * __half(2); atomicAdd(p, h);", "atomic"),
+        (DEVICE, "half2 sums[2] = {{0.f, 0.f}}; __syncthreads();", "barrier"),
         (DEVICE, "cub::KeyValuePair<int, int> a; cub::ArgMax()(a, a); __syncthreads();", "barrier"),
         (DEVICE, "n = cooperative_groups::this_grid().cluster_rank();", "opaque"),
         (DEVICE, "curandState s; curand_init(1, 2, 3, &s); curand_uniform(&s);", "opaque"),

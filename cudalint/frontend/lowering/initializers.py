@@ -170,7 +170,13 @@ def _constructor(scope: Scope, record: RecordType, arguments: list[Expr]) -> Cur
         pair = (without_reference(types.declared(parameter)), argument.type)
         return pair[0] is pair[1] or not any(isinstance(type, RecordType) for type in pair)
 
-    found = scope.unit.members.constructors(types.declaration(record), len(arguments))
+    declaration = types.declaration(record)
+    found = scope.unit.members.constructors(declaration, len(arguments))
+    # Ex) `half2 sums[4] = {{0.f, 0.f}}` makes a half of each number.
+    is_stub = queries.in_system_header(queries.location(declaration))
+    are_numbers = all(isinstance(it.type, IntType | FloatType) for it in arguments)
+    if is_stub and are_numbers and len(found) == 1 < len(arguments):
+        return found[0]
     if all(argument.type is not UNKNOWN for argument in arguments):
         found = [c for c in found if all(map(fits, c.arguments(), arguments))]
     return found[0] if len(found) == 1 else None
