@@ -12,7 +12,7 @@ A test that is the same for all threads is taken to let a store through, as is a
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from cudalint.analysis.program.new_memory import has_unmodelled_barriers
@@ -98,11 +98,19 @@ class History:
             is_behind = self.order[write] > self.order[read] and not self._may_overtake(write, read)
             if is_behind and not _carrying(write.at.loops, read):
                 continue
-            path = tuple(it for it in necessary(write.at.path) if it.traits & PER_THREAD)
+            passed = necessary(map(self._with_assertions_met, write.at.path))
+            path = tuple(it for it in passed if it.traits & PER_THREAD)
             key = (write.offset, write.size_bytes, write.at.loops, is_behind)
             path = join_paths(found[key].path, path)[0] if key in found else path
             found[key] = Store(write.offset, write.size_bytes, path, write.at.loops, is_behind)
         return list(found.values())
+
+    @cached_property
+    def _with_assertions_met(self) -> Callable[[Term], Term]:
+        """Ex) a writer that fails the check of a span's bounds ends the kernel, readers and all."""
+        trace = self.view.launch.trace
+        required = trace.required if trace else ()
+        return build.substituter(dict.fromkeys(required, TRUE)) if required else lambda test: test
 
     def _may_overtake(self, write: Access, read: Access) -> bool:
         """Ex) another thread's store, further down but with no barrier between, is a race."""
