@@ -6,6 +6,8 @@ A transpose or a slice shares the memory of its tensor, with other strides. A ke
 `data_ptr` then reads and writes the wrong elements, and no error says so.
 
 It is a limit, and a warning where at least half of the file's operators check their tensors.
+In a backward operator it stays a limit for a tensor that another operator checks by the same name,
+unless that is a gradient.
 
 ## Example
 

@@ -30,6 +30,7 @@ _SETS_DEVICE = regex(r"DeviceGuard|set_device|set_index|reset_device|cudaSetDevi
 _ASKS_DEVICE = ("current_device", "cudaGetDevice")
 _MINDS_LAYOUT = regex(r".*contiguous|strides?|.*accessor.*|view|is_non_overlapping_and_dense")
 _TAKES_VIEWS = regex(r"strides?|.*accessor.*")
+_IS_BACKWARD = regex(r"backward|bwd", re.IGNORECASE)
 _SAYS_SO = regex(r"check|assert|guard|device|contig|valid", re.IGNORECASE)
 
 
@@ -135,7 +136,21 @@ def unchecked_layouts(target: Target) -> Iterator[Lapse]:
         given = (it for arg in lapse.launch.event.args or () for it in _numbers_in(*arg))
         sizes = inputs_of([*lapse.launch.grid, *lapse.launch.block, *given])
         is_shaped = lapse.tensor in map(tensor_behind, sizes)
-        yield lapse if is_shaped else lapse._replace(example=None)
+        stands_out = is_shaped and not _was_checked_going_forward(target, lapse)
+        yield lapse if stands_out else lapse._replace(example=None)
+
+
+def _was_checked_going_forward(target: Target, lapse: Lapse) -> bool:
+    """Autograd hands a backward operator the very tensors that the forward one was given."""
+    operator = lapse.launch.entry.function
+    if operator is None or not _IS_BACKWARD.search(operator.name):
+        return False
+    calls = (it for trace in target.file.host_traces for it in events_of(trace, HostCall))
+    checked = (it.receiver for it in calls if it.name == "is_contiguous")
+    is_saved = "grad" not in lapse.tensor
+    return is_saved and any(
+        isinstance(it, Pointer) and it.region.name == lapse.tensor for it in checked
+    )
 
 
 def _numbers_in(value: Value, type: Type) -> Iterator[Term]:
