@@ -19,7 +19,7 @@ from cudalint.ir.types import ArrayType
 from cudalint.symbolic.evaluate.collective_events import BlockCall
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
-from cudalint.symbolic.terms.build import COMPARISONS, without_casts
+from cudalint.symbolic.terms.build import COMPARISONS, compare, without_casts
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
 from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.linear import slope, summands
@@ -81,6 +81,14 @@ def counts(inquiry: Inquiry, query: Query, inputs: Sequence[Term]) -> list[Term]
     return [
         it for it in inputs if it not in modes and it.type.size_bytes > 1 and bounds.of(it)[1] > 1
     ]
+
+
+def nonzero_pitches(query: Query, modes: Collection[Term]) -> Path:
+    """Ex) `groups` in `out[row * groups + group]` is not 0, though `groups == 1` is a mode."""
+    parts = subterms(query.conditions) if modes else []
+    products = (it for it in parts if it.op == "*" and it.traits & PER_THREAD)
+    factors = {bare_input(factor) for it in products for factor in it.args}
+    return tuple(compare("<", ZERO, it) for it in modes if it in factors and it.type.size_bytes > 1)
 
 
 def without_divisors(inputs: Sequence[Term], terms: Sequence[Term]) -> list[Term]:

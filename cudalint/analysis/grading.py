@@ -369,6 +369,8 @@ class _Grader:
         query = self._query
         ranges = dict.fromkeys(self._inputs, (0, most))
         ranges |= dict.fromkeys(self._counts, (2, most))
+        modes = [it for it in self._inputs if it not in self._counts]
+        conditions += callers.nonzero_pitches(query, modes)
         restricted = query._replace(
             given=query.given + conditions, ranges={**query.ranges, **ranges}
         )

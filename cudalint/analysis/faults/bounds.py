@@ -30,7 +30,13 @@ from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.values import Region, Space
 from cudalint.symbolic.solve.query import Query, Unknown, depends_on
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import Path, given_enough_data, given_suitable_data, settled
+from cudalint.symbolic.terms.conditions import (
+    Path,
+    given_enough_data,
+    given_suitable_data,
+    necessary,
+    settled,
+)
 from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.linear import products, slope
 from cudalint.symbolic.terms.scenario import Scenario
@@ -204,6 +210,9 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
     elements = (
         build.binary("/", LONG, extent.size, constant(access.size_bytes)) if is_in_floats else None
     )
+    # Ex) nobody allocates `last - first` elements, with the two the wrong way round.
+    if not view.options.strict and any(it.op == "-" for it in subterms([extent.size])):
+        path += necessary([build.compare("<", ZERO, extent.size)])
     for way in ways:
         query = view.query((way,), path, [offset, extent.size])
         if flag := _flag_for_a_neighbour(access):
