@@ -137,7 +137,7 @@ def _handovers(node: object) -> Iterator[Handover]:
         case ex.Unknown(callee=str(wrapper), parts=args):
             pass
         case ex.Call(callee=ex.FunctionRef(function=callee), args=args) if (
-            not callee.is_stub and callee.body is None
+            not callee.is_stub and not callee.has_body
         ):
             wrapper = callee.name
         case _:

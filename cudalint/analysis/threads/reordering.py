@@ -33,13 +33,20 @@ def may_be_reordered(launch: Launch, store: Access, load: Access) -> bool:
 
 @once_for_a_launch
 def _careful_bodies(launch: Launch) -> list[Span]:
-    """Return the bodies on a kernel's way that use volatile memory or a fence."""
+    """Return the bodies on the way to an access that use volatile memory or a fence."""
+    places = {place for it in launch.accesses for place in (it.at.span, *it.at.callers)}
+
+    def leads_there(function: Function) -> bool:
+        body = function.body_span
+        return body is not None and not function.is_stub and any(map(body.overlaps, places))
+
     functions = [launch.kernel] if launch.kernel else []
     careful = []
     for function in functions:
-        nodes = list(walk(function.body)) if function.body and not function.is_stub else []
+        nodes = list(walk(function.body)) if function.body else []
         named = (it.function for it in nodes if isinstance(it, ex.FunctionRef | ex.Lambda))
-        functions += [it for it in dict.fromkeys(named) if it and it not in functions]
+        new = (it for it in dict.fromkeys(named) if it and it not in functions)
+        functions += list(filter(leads_there, new))
         if function.body and (any(map(_is_careful, nodes)) or _has_volatile_reference(function)):
             careful.append(function.body.span)
     return careful

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
@@ -10,6 +9,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
 from cudalint.ir.types import INT, LONG, SIZE, UNKNOWN, ArrayType, PointerType, RecordType, Type
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import events, host_calls, launching, properties, unwritten
 from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Direction, Scope
 from cudalint.symbolic.evaluate.machine import UNSET, Machine
@@ -49,7 +49,7 @@ from cudalint.symbolic.terms.term import (
 Primitive = Callable[[Machine, ex.Expr, list[Value]], Value]
 
 _SPACES = (Space.HOST, Space.DEVICE, Space.MANAGED, Space.MANAGED)
-_COMBINING = re.compile(r"Min|Max|And|Or|fetch_")
+_COMBINING = regex(r"Min|Max|And|Or|fetch_")
 
 
 def _allocate(m: Machine, call: ex.Expr, args: list[Value]) -> Value:

@@ -13,6 +13,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare
 from cudalint.ir.program import Storage
 from cudalint.ir.types import BOOL, UNKNOWN, IntType, OtherType, RecordType, ReferenceType, Type
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import unseen_sizes, unwritten
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.unseen_code import (
@@ -28,8 +29,8 @@ from cudalint.symbolic.evaluate.values import Contents, Pointer, Value, unknown
 from cudalint.symbolic.terms.build import negate
 from cudalint.symbolic.terms.term import OPAQUE, Term, next_serial, opaque
 
-_CHANGES_ITS_FIRST = re.compile(r"alloc|grow|resize|swap|clamp|align|round|wrap", re.I)
-_LEAVES_IF = re.compile(r"_IF$|[a-z]If$|_if$")
+_CHANGES_ITS_FIRST = regex(r"alloc|grow|resize|swap|clamp|align|round|wrap", re.I)
+_LEAVES_IF = regex(r"_IF$|[a-z]If$|_if$")
 
 
 def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:

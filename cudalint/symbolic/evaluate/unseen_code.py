@@ -26,6 +26,7 @@ from cudalint.ir.types import (
     layout_bytes,
 )
 from cudalint.records import NamedTuple
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import unwritten
 from cudalint.symbolic.evaluate.events import Access, Barrier, Scope, Setting
 from cudalint.symbolic.evaluate.machine import Machine
@@ -53,13 +54,11 @@ from cudalint.symbolic.terms.term import (
     opaque,
 )
 
-CHECK = re.compile(
-    r"check|assert|require|enforce|expect|verify|ensure|return|throw|exit|abort", re.I
-)
-_PINS = re.compile(r"^cu(?:da)?(?!Memcpy|Memset)[A-Z]|(?:^|_)pin(?:_|$)|[Hh]ost_?[Rr]egister")
+CHECK = regex(r"check|assert|require|enforce|expect|verify|ensure|return|throw|exit|abort", re.I)
+_PINS = regex(r"^cu(?:da)?(?!Memcpy|Memset)[A-Z]|(?:^|_)pin(?:_|$)|[Hh]ost_?[Rr]egister")
 # The work of a graph runs in an order that is not followed, and may write any buffer.
-_REPLAYS = re.compile(r"cu(?:da)?(?:GraphLaunch|StreamBeginCapture)")
-_ALLOCATES = re.compile(r"alloc|new|create|make", re.I)
+_REPLAYS = regex(r"cu(?:da)?(?:GraphLaunch|StreamBeginCapture)")
+_ALLOCATES = regex(r"alloc|new|create|make", re.I)
 _MOST_SOURCES = 8
 
 

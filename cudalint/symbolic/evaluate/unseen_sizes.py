@@ -11,19 +11,19 @@ for a parameter of a template that nothing instantiates.
 
 from __future__ import annotations
 
-import re
 import string
 from collections.abc import Hashable, Sequence
 
 from cudalint.ir import expressions as ex
 from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, UNSIZED_INT, IntType, PointerType, RecordType, ReferenceType
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.values import Contents, Fresh, Pointer, Space, Value
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, leaf, leaves_with
 
-_MEMBER = re.compile(r"[\w.>\-\[\]()]*(?:\.|->)(\w+)")
+_MEMBER = regex(r"[\w.>\-\[\]()]*(?:\.|->)(\w+)")
 _ROOT = string.ascii_letters + string.digits + "_"
 _MAX_AXIS = 7
 

@@ -9,13 +9,13 @@ A tensor's memory is known by the place of the call that made it, as it has no r
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from cudalint.ir.program import Function
 from cudalint.ir.spans import Span
 from cudalint.ir.types import PointerType, RecordType, ReferenceType, Type
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import host_calls
 from cudalint.symbolic.evaluate.events import Access, Handover, VariableUse
 from cudalint.symbolic.evaluate.machine import Machine
@@ -36,9 +36,9 @@ from cudalint.symbolic.terms.term import OPAQUE
 if TYPE_CHECKING:
     from cudalint.symbolic.evaluate.unseen_code import Argument
 
-_MAKES_EMPTY = re.compile(r"(?:\w+::)*(?:empty|empty_like|empty_symint|new_empty)")
+_MAKES_EMPTY = regex(r"(?:\w+::)*(?:empty|empty_like|empty_symint|new_empty)")
 # The stubs that write no memory, or that record what they write.
-_IS_FOLLOWED = re.compile(
+_IS_FOLLOWED = regex(
     r"(?:\w+::)*(?:cuda(?:Malloc\w*|Mem(?:cpy|set)(?:Async)?|Free)|printf|(?:__nv_)?atomic\w*"
     r"|\w*data_ptr|data|packed_accessor\d*|n?dim\w*|numel|sizes?|strides?|\w*type|device|options"
     r"|is_\w+|get_device|defined|\w*contiguous|view|\w+_like|new_\w+)"
