@@ -24,7 +24,7 @@ inline c10::ScalarType scalar_type(c10::ScalarType type) { return type; }
   }
 #define AT_DISPATCH_CASE(type, ...) AT_PRIVATE_CASE_TYPE_USING_HINT(type, scalar_t, __VA_ARGS__)
 
-// What projects built their own dispatch from, up to PyTorch 1.12.
+// What projects built their own dispatch from, as PyTorch 1.12 had it.
 #define RECORD_KERNEL_FUNCTION_DTYPE(name, type)
 #define AT_PRIVATE_CASE_TYPE(name, type, element, ...) AT_DISPATCH_CASE(type, __VA_ARGS__)
 
