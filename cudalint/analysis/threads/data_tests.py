@@ -54,11 +54,13 @@ def key_of_an_election(launch: Launch, first: Access, second: Access) -> Term | 
     """Return the data by which threads drop out of a loop, if it also leads to both accesses.
 
     Ex) `if (key == keys[i]) { if (i < me) return; sums[me] += sums[i]; }` leaves one thread for
-    each key. A path holds only what its own round has tested, and so can't tell.
+    each key. A path holds only what its own round has tested, and so can't tell. A test against
+    a constant, as in `if (taken[i] == 0)`, is the same for all threads, and elects none.
     """
 
     def compared(event: Event, loop: Summary) -> dict[object, Term]:
-        loads = leaves_with(DATA, (it for it in event.at.path if it.op == "=="))
+        equalities = (it for it in event.at.path if it.op == "==")
+        loads = leaves_with(DATA, (it for it in equalities if all(map(leaves, it.args))))
         return {it.source: it for it in loads if it.source and varies_with(it, loop.counter)}
 
     for leaving in events_of(launch.trace, LoopExit):
