@@ -83,11 +83,19 @@ def check(context: Context) -> Iterator[Finding]:
                 _help(fault),
                 related,
             )
-            # Ex) each instantiation may read one variable at a place of its own.
-            if region.variable and not fault.is_partly_written and not finding.assumption:
-                name = view.launch.event.kernel_name
-                finding = replace(finding, assumption=f"`{region.name}` of `{name}` has a value")
-            yield finding
+            yield replace(finding, assumption=finding.assumption or _assumption(view.launch, fault))
+
+
+def _assumption(launch: Launch, fault: UnwrittenRead) -> str:
+    """Ex) each instantiation may read one variable at a place of its own, which is one finding.
+
+    Its place in the kernel tells a variable from others of its name, whatever is edited elsewhere.
+    """
+    variable, body = fault.read.region.variable, launch.kernel and launch.kernel.body_span
+    if fault.is_partly_written or not (variable and body and body.holds(variable.span)):
+        return ""
+    place = variable.span.start - body.start
+    return f"`{variable.name}` at byte {place} of `{launch.event.kernel_name}` has a value"
 
 
 def _message(launch: Launch, fault: UnwrittenRead) -> str:

@@ -112,3 +112,18 @@ def test_one_variable_without_a_value_is_one_finding(cudalint, write):
     )
     [line] = cudalint().stdout.splitlines()
     assert "`speed` is read before anything wrote it (here and in 1 other place)" in line
+
+
+def test_two_variables_of_one_name_are_two_findings(cudalint, write):
+    write(
+        "a.cu",
+        """
+        __global__ void apply(float *v) {
+          { float speed; v[threadIdx.x] += speed; }
+          { float speed; v[threadIdx.x + 32] *= speed; }
+        }
+        void run(float *v) { apply<<<1, 32>>>(v); }
+        """,
+    )
+    findings = cudalint("--format=json").json["findings"]
+    assert [it["rule"] for it in findings] == ["uninitialized-read"] * 2
