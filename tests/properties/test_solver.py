@@ -11,6 +11,7 @@ from cudalint.ir.types import INT, LONG, UNSIGNED
 from cudalint.symbolic.solve.query import Impossible, Method, Query, Unknown, Witness
 from cudalint.symbolic.solve.solver import Solver
 from cudalint.symbolic.terms import build
+from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import BLOCK, DATA, INPUT, THREAD, constant, leaf
@@ -57,6 +58,7 @@ def random_query(chance):
         build.compare(chance.choice(("<", "<=", "!=", "==")), index(chance, 1), index(chance, 1))
         for _ in range(chance.randrange(3))
     ]
+    guards += [is_multiple(it, constant(2)) for it in SIZES if chance.random() < 0.2]
     ends = dict.fromkeys(THREADS, block) | dict.fromkeys(BLOCKS, grid)
     if chance.random() < 0.5:
         apart = build.any_of(build.compare("!=", *pair) for pair in (THREADS, BLOCKS))

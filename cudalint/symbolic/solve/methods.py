@@ -5,7 +5,7 @@ Whichever proposes values, they count only once they are evaluated with C's widt
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -29,6 +29,7 @@ from cudalint.symbolic.solve.query import (
 )
 from cudalint.symbolic.solve.translation import Translator
 from cudalint.symbolic.terms.effort import EFFORT
+from cudalint.symbolic.terms.intervals import Box
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import PER_THREAD, ROUND, Term, subterms
 
@@ -64,10 +65,12 @@ class Attempt(NamedTuple):
             return next(islice(_probed(problem, passing), self.refused, None), NOT_SEARCHED)
 
 
-def _translator(problem: Problem, known: Scenario) -> Translator:
+def _translator(
+    problem: Problem, known: Scenario, box: Box, units: Mapping[Term, int]
+) -> Translator:
     # Ex) `threadIdx.y`, in a block of one row
     flat = {it: 0 for it in problem.positions if problem.query.ends[it].value == 1}
-    return Translator(known.choosing(flat) if flat else known, problem.positive())
+    return Translator(known.choosing(flat) if flat else known, box, problem.positive(), units)
 
 
 def _eliminates(problem: Problem, allowance: Allowance) -> bool:
@@ -75,15 +78,15 @@ def _eliminates(problem: Problem, allowance: Allowance) -> bool:
     conditions, box = problem.query.conditions, problem.box(problem.base)
     of_threads = tuple(each for each in problem.given if each.traits & PER_THREAD)
     is_about_threads = any(each.traits & PER_THREAD for each in conditions)
-    translator = _translator(problem, problem.base)
+    translator = _translator(problem, problem.base, box, problem.units())
+    made = translator.variables
     fault, earlier = translator.all_of(conditions), None
     for is_whole in (False, True) if is_about_threads else (True,):
         given = translator.all_of(problem.given if is_whole else of_threads)
-        variables = translator.needed_by(fault + given, of_sizes=is_whole)
-        ranges = {variable: translator.ranges[variable] for variable in variables}
-        ranges |= {translator.variable_for(leaf): ends for leaf, ends in box.items()}
-        given += translator.of_quotients(variables, given)
-        given = translator.definitions_of(variables, of_sizes=is_whole) + given
+        variables = made.needed_by(fault + given, of_sizes=is_whole)
+        ranges = {it: made.ranges[it] for it in (*variables, *map(translator.variable_for, box))}
+        given += made.of_quotients(variables, given)
+        given = made.definitions_of(variables, of_sizes=is_whole) + given
         with EFFORT.at_most(allowance.elimination):
             if given != earlier and is_contradictory(fault, given, ranges):
                 return True
@@ -136,14 +139,14 @@ class _Z3:
     def _formula(self, known: Scenario, must_fit: bool) -> Formula:
         from cudalint.symbolic.solve.smt import Formula
 
-        problem = self._problem
-        translator = _translator(problem, known)
+        problem, box = self._problem, self._problem.box(known)
+        translator = _translator(problem, known, box, {})
         constraints = translator.all_of(problem.known_conditions)
         for part in subterms([*problem.known_conditions, *problem.query.shown]) if must_fit else ():
             is_narrow = isinstance(part.type, IntType) and 32 <= part.type.bits <= 64
             if is_narrow and part.op in ("+", "*", "<<", "cast"):
                 constraints.append(translator.fitting(part))
-        return Formula(self._session, translator, constraints, problem.box(known))
+        return Formula(self._session, translator, constraints, box)
 
     @cached_property
     def _session(self) -> Session:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from cudalint.symbolic.solve.query import Query, Range
 from cudalint.symbolic.terms.arithmetic import limits
 from cudalint.symbolic.terms.build import compare, is_wide, without_casts
 from cudalint.symbolic.terms.conditions import Path, settled
+from cudalint.symbolic.terms.divisibility import multiples
 from cudalint.symbolic.terms.intervals import Bounds
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
@@ -140,6 +142,14 @@ class Problem:
         whole = (it for it in sizes if not it.traits & PER_THREAD and is_wide(it.type))
         computed = map(without_casts, whole)
         return frozenset(it for it in computed if it.op not in ("leaf", "const"))
+
+    def units(self) -> dict[Term, int]:
+        """Return what each size is a multiple of, as after `assert(n % 32 == 0)`."""
+        found: dict[Term, int] = {}
+        for size, unit in multiples(self.given):
+            if size in self.ranges:
+                found[size] = math.lcm(found.get(size, 1), unit)
+        return found
 
     def known(self, conditions: Path) -> Path:
         """Return conditions that imply these, whatever the unknown values are."""

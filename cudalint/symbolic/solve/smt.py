@@ -55,14 +55,15 @@ class Formula:
         self._session = session
         self._box = box
         self._numbers = {leaf: translator.variable_for(leaf) for leaf in box}
-        ranges = {it: translator.ranges[it] for it in translator.needed_by(constraints)}
+        made = translator.variables
+        ranges = {it: made.ranges[it] for it in made.needed_by(constraints)}
         ranges |= {self._numbers[leaf]: ends for leaf, ends in box.items()}
         lines = [f"(declare-const v{variable} Int)" for variable in ranges]
         for variable, (low, high) in ranges.items():
             # Bounds that only restate a type slow nonlinear arithmetic down.
             lines += [f"(assert (<= {_number(low)} v{variable}))"] * (low > -_TYPE_BOUND)
             lines += [f"(assert (<= v{variable} {_number(high)}))"] * (high <= _TYPE_BOUND)
-            lines.append(f"(assert {_all_of(translator.definitions_of([variable]))})")
+            lines.append(f"(assert {_all_of(made.definitions_of([variable]))})")
         lines.append(f"(assert {_all_of(constraints)})")
         self._solver = z3.SimpleSolver(ctx=session.context)
         self._solver.set("rlimit", session.steps_per_check, "arith.nl.nra", False)

@@ -176,10 +176,17 @@ class Solver:
             if not isinstance(answer, Unknown):
                 break
         if answer is NOT_SEARCHED and Method.Z3 in problem.query.methods:
-            is_late = EFFORT.is_used_up()
-            found = OUT_OF_BUDGET if is_late else self._attempt(written, Method.Z3)
-            answer = self._judged(problem, found)
+            answer = self._judged(problem, self._last_resort(problem, written))
         return doubt if doubt and isinstance(answer, Impossible) else answer
+
+    def _last_resort(self, problem: Problem, written: Written) -> Answer:
+        """Elimination costs less than z3, even where it had little promise at first."""
+        if EFFORT.is_used_up():
+            return OUT_OF_BUDGET
+        is_untried = Method.PROOF not in problem.query.methods
+        if is_untried and self._attempt(written, Method.PROOF) is IMPOSSIBLE:
+            return IMPOSSIBLE
+        return self._attempt(written, Method.Z3)
 
     def _judged(self, problem: Problem, answer: Answer) -> Answer:
         objection = problem.query.objection

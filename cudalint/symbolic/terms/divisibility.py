@@ -22,6 +22,18 @@ def is_multiple(size: Term, unit: Term) -> Term:
     return compare("==", binary("%", LONG, size, unit), ZERO)
 
 
+def multiples(path: Path) -> Iterator[tuple[Term, int]]:
+    """Yield each value that the path holds to a multiple of a number, with that number."""
+    for test in path:
+        rest = without_casts(test.args[0]) if test.op == "==" and test.args[1].value == 0 else ZERO
+        number = rest.args[1].integer if rest.op in ("%", "&") else None
+        unit = (number or 0) + (rest.op == "&")
+        if unit > 1 and (rest.op == "%" or unit.bit_count() == 1):
+            match list(products(rest.args[0]).items()):
+                case [((value,), 1)]:
+                    yield value, unit
+
+
 def of_powers_of_two(path: Path, terms: Iterable[Term]) -> Iterator[Term]:
     """Ex) after `assert((n & (n - 1)) == 0)`, `n` is below 256 or a multiple of it."""
     masks = (without_casts(it.args[0]) for it in path if it.op == "==" and it.args[1].value == 0)
