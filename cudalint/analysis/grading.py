@@ -16,7 +16,7 @@ from contextlib import nullcontext
 from enum import Enum, Flag, IntEnum, auto
 from functools import cached_property
 
-from cudalint.analysis import budgets, callers, invariants, witnesses
+from cudalint.analysis import budgets, callers, invariants, remarks, witnesses
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import Inquiry
 from cudalint.findings import Severity
@@ -317,6 +317,7 @@ class _Grader:
         usual = callers.whole_vectors(self._launch, self._inputs)
         usual += self._at_most(_EXACT_IN_FLOAT) if in_floats else ()
         usual += suspicion.assumed + invariants.as_initialised(self._launch, self._inputs)
+        usual += remarks.as_stated(self._launch, self._inputs)
         yield _Attempt(Level.WARNING, plain._replace(given=plain.given + usual), in_any_block=True)
         if usual:
             yield _Attempt(Level.LIMIT, plain, in_any_block=True)

@@ -8,6 +8,7 @@
 
 Only this is analysed, so a result holds whatever stands in those gaps, and the cache need only
 renumber its lines. Code keeps its columns. Comments within a statement stay, as a fix may copy it.
+So do those that ask for a round size, which bear on how loud a finding is.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from collections.abc import Sequence
 
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
+from cudalint.sources.preconditions import ROUND_SIZE
 
 # What is left open runs to its end, so that no text takes quadratic time.
 _OPAQUE = regex(
@@ -69,5 +71,5 @@ def _marked(match: re.Match[bytes]) -> bytes:
     """As many bytes, with no line break. An open comment is an error, and must stay to be one."""
     token = match[0]
     if token.startswith(b"//") or (token.startswith(b"/*") and token.endswith(b"*/", 2)):
-        return _COMMENT * len(token)
+        return (b";" if ROUND_SIZE.search(token) else _COMMENT) * len(token)
     return token[:1] + b"x" * (len(token) - 1)

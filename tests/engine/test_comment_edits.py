@@ -97,6 +97,14 @@ def test_a_reason_that_names_only_a_line_moves_too(project):
     assert any("line 35 may synchronise" in it.reason for it in unchecked)
 
 
+def test_a_comment_that_asks_for_a_round_size_is_analysed(project):
+    asked = FILES["scale.cu"].replace("void run", "// n must be a multiple of 256.\nvoid run")
+    (before, *_), _ = project({"main.cpp": ""})
+    (after, *_), _ = project({"scale.cu": asked})
+    assert [it.rule for it in before] == ["missing-barrier", "truncated-grid"]
+    assert [it.rule for it in after] == ["missing-barrier"]
+
+
 def test_a_new_suppression_counts_without_a_new_analysis(project):
     project(FILES)
     excused = FILES["scale.cu"].replace("(v, n);", "(v, n);  // cudalint: ignore[truncated-grid]")

@@ -241,6 +241,7 @@ class LaunchEvent(Event):
     is_wrapper: bool = False  # the kernel is a parameter of the entry
     stream: Value | None = None  # null for the default stream; None if it is not known
     irregular: Mapping[Term, Term] = MappingProxyType({})  # opaque values, with their stand-ins
+    running: tuple[Function, ...] = ()  # the project's functions on the way to the launch
 
 
 @dataclass(eq=False)

@@ -144,6 +144,7 @@ def launch_event(
         live_bytes=live_bytes(m),
         is_wrapper=kernel is None
         and name in [each.name for each in (entry.params if entry else ())],
+        running=tuple(it.function for it in m.frames if it.function and not it.is_stub),
     )
     stand_ins.put_in(m, event)
     return event
