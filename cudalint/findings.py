@@ -9,7 +9,8 @@ from typing import NamedTuple
 # The cause of a warning that a project earns in many files at once, or in few.
 HABIT = "a habit of the project"
 # The causes that rest on a limit which nothing in the file raises.
-DEFAULT_STACK, DEFAULT_HEAP, NO_OPT_IN = DEFAULT_LIMITS = ("the stack", "the heap", "no opt-in")
+DEFAULT_LIMITS = ("the stack", "a large frame", "the heap", "no opt-in")
+DEFAULT_STACK, UNASKED_FRAME, DEFAULT_HEAP, NO_OPT_IN = DEFAULT_LIMITS
 
 
 class Severity(IntEnum):

@@ -8,7 +8,8 @@ SMs, so it can fail where a small one ran.
 
 It is an error when the reservation is above the memory available, and a warning when it takes a
 large share. If the program raises `cudaLimitStackSize` that far itself, a smaller frame would save
-nothing, and [stack-size-limit](#stack-size-limit) speaks of the cost.
+nothing, and [stack-size-limit](#stack-size-limit) speaks of the cost. Where another file of the
+program sets that limit, a notice takes the warning's place.
 
 ## Example
 
@@ -39,12 +40,13 @@ If the memory is there to spare on every GPU that the code runs on.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cudalint.analysis.grading import Outcome
 from cudalint.analysis.resources.reservations import COSTLY_SHARE
 from cudalint.diagnostics.context import Context
 from cudalint.diagnostics.stack_wording import frame_phrase, frame_places, threads_phrase
-from cudalint.findings import Finding, Severity
+from cudalint.findings import UNASKED_FRAME, Finding, Severity
 from cudalint.gpu.sizes import format_bytes
 from cudalint.gpu.stack import frame_ceiling_bytes, largest_stack_bytes, reserved_bytes
 from cudalint.rule import Rule
@@ -67,7 +69,7 @@ def check(context: Context) -> Iterator[Finding]:
             continue
         outcome = "the launch fails" if fails else "it fits only if that much is free"
         span, others = frame_places(kernel)
-        yield from context.kernel_faults(
+        faults = context.kernel_faults(
             context.file.launches_of(kernel),
             span,
             Outcome.FAILS if fails else Outcome.MAY_FAIL,
@@ -77,6 +79,7 @@ def check(context: Context) -> Iterator[Finding]:
             "Move the arrays to a buffer from cudaMalloc, sized for the threads that you launch.",
             related=others,
         )
+        yield from (it if fails else replace(it, cause=UNASKED_FRAME) for it in faults)
 
 
 RULE = Rule(

@@ -46,18 +46,33 @@ __global__ void tiled(float **v) {}
 void run(float **v) { tiled<<<1, 256, 96 * 1024>>>(v); }
 """
 OPT_IN = "cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, 96 * 1024);"
+FRAME = """
+__global__ void tiled(float **v) {{
+  float table[{}];
+  table[(int)v[0][0]] = 1;
+  v[0][1] = table[(int)v[0][2]];
+}}
+void run(float **v) {{ tiled<<<1, 1>>>(v); }}
+"""
 
 
 @pytest.mark.parametrize(
     ("kernel", "call", "rule"),
     [
+        (FRAME.format(10_000), "cudaDeviceSetLimit(cudaLimitStackSize, 65536);", None),
+        (FRAME.format(10_000), "cudaDeviceSynchronize();", "stack-reservation"),
+        (
+            FRAME.format(100_000),
+            "cudaDeviceSetLimit(cudaLimitStackSize, 65536);",
+            "stack-reservation",
+        ),
         (HEAP, "cudaDeviceSetLimit(cudaLimitMallocHeapSize, 256 << 20);", None),
         (HEAP, "cudaDeviceSetLimit(cudaLimitStackSize, 4096);", "device-heap-limit"),
         (SHARED, OPT_IN.format("tiled"), None),
         (SHARED, OPT_IN.format("other"), "shared-memory-limit"),
     ],
 )
-def test_the_heap_and_an_opt_in(cudalint, write, kernel, call, rule):
+def test_a_frame_the_heap_and_an_opt_in(cudalint, write, kernel, call, rule):
     write("CMakeLists.txt", "")
     write("work.h", "__global__ void tiled(float **), other(float **);\nvoid run(float **v);\n")
     write("work.cu", f'#include "work.h"{kernel}')

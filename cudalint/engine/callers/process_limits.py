@@ -5,17 +5,15 @@ from __future__ import annotations
 from cudalint.engine.callers.project_calls import ProjectCalls
 from cudalint.engine.paths import display_path
 from cudalint.engine.workers.messages import Outcome
-from cudalint.findings import DEFAULT_HEAP, DEFAULT_STACK, NO_OPT_IN, Finding
+from cudalint.findings import DEFAULT_HEAP, DEFAULT_STACK, NO_OPT_IN, UNASKED_FRAME, Finding
 from cudalint.sources.discovery import is_python
 from cudalint.sources.scanning import mask, words
 
+_STACK_LIMIT = ("cudaLimitStackSize", "CU_LIMIT_STACK_SIZE", "hipLimitStackSize")
 # By a finding's cause: what goes unchecked, what is set, and the names that set it.
 _LIMITS = {
-    DEFAULT_STACK: (
-        "recursion",
-        "the stack limit",
-        ("cudaLimitStackSize", "CU_LIMIT_STACK_SIZE", "hipLimitStackSize"),
-    ),
+    DEFAULT_STACK: ("recursion", "the stack limit", _STACK_LIMIT),
+    UNASKED_FRAME: ("stack reservation", "the stack limit", _STACK_LIMIT),
     DEFAULT_HEAP: (
         "use of the heap",
         "the heap limit",
