@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from cudalint.analysis.extents import Extent, cut_from, guarded_indices
-from cudalint.analysis.program.launch import Launch, inputs_of
+from cudalint.analysis.program.launch import Launch, bare_input, inputs_of
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.terms.build import multiply, without_casts
 from cudalint.symbolic.terms.conditions import Path
@@ -88,13 +88,22 @@ def has_a_halo(access: Access, extent: Extent) -> bool:
     size = dict(products(extent.size))
     first = size.pop((), 0)
     # Ex) a stencil over `last - first` cells from `first` on reads a part of a larger grid.
-    if any(it < 0 for it in size.values()):
+    if any(it < 0 for it in size.values()) or _starts_within_a_larger_array(access, extent):
         return True
     factors = [it for part in subterms([access.offset]) if part.op == "*" for it in part.args]
     return any(
         pitch.pop((), 0) > first and pitch == size
         for pitch in (dict(products(it)) for it in factors)
     )
+
+
+def _starts_within_a_larger_array(access: Access, extent: Extent) -> bool:
+    """Ex) `u[(row + border) * pitch + column]` has rows before its first, and so after its last."""
+    parts = [{*factors} for factors in products(access.offset)]
+    axes = {*leaves_with(BLOCK, [extent.index])}
+    pitches = [it - axes for it in parts if axes < it and inputs_of(it - axes)]
+    shifts = [it - pitch for pitch in pitches for it in parts if pitch < it]
+    return any(len(it) == 1 and bare_input(*it) for it in shifts)
 
 
 def in_whole_shares(launch: Launch, extent: Extent) -> Path:
