@@ -49,6 +49,8 @@ KERNEL_EFFORT = 50_000
 LEAST_EFFORT = 1_500
 FILE_EFFORT = 700_000
 PLAIN_EFFORT = 16_000
+# A kernel that was read in full, and has only known addresses, can get every answer.
+_FOR_A_CLEAR_KERNEL = 3  # times as much
 _DISCOUNT = 4  # on a question that was answered within its budget
 # Limits that are only counted, for each question.
 COUNTING_EFFORT = 4_000
@@ -77,10 +79,12 @@ class Ledger:
         self.explained: dict[Hashable, object] = {}  # the first launch of a site to have a fault
 
     @contextmanager
-    def budget(self, kernel_name: str, question: str) -> Iterator[None]:
+    def budget(self, kernel_name: str, question: str, is_clear: bool) -> Iterator[None]:
         key, start = (kernel_name, question), EFFORT.spent
         is_late = self._totals[question] > FILE_EFFORT * self.share
         allowed, most = (PLAIN_EFFORT,) * 2 if is_late else (QUESTION_EFFORT, KERNEL_EFFORT)
+        if is_clear and not is_late and not self._by_kernel[key]:
+            allowed *= _FOR_A_CLEAR_KERNEL
         allowed = LEAST_EFFORT if self._by_kernel[key] >= most else allowed
         with EFFORT.extra(allowed):
             yield

@@ -68,12 +68,14 @@ def left_open(file: FileAnalysis, launch: Launch) -> Iterator[Open]:
     for span in launch.trace.unread:
         yield Open(_OF_THE_KERNEL, file.program.explain(span), is_decided=False)
     for access in launch.accesses:
-        if access.region.space not in (Space.LOCAL, Space.CONSTANT):
+        is_decided = not access.is_write or access.region.is_shared
+        # The questions tell of any other access that they cannot place.
+        is_lost = access.escapes or not is_decided
+        if is_lost and access.region.space not in (Space.LOCAL, Space.CONSTANT):
             name = launch.name_of(access.region)
             for value in leaves_with(OPAQUE, [access.offset])[:1]:
                 why = depends_on(value, f"an index of `{name}`")
                 obstacle = _out_of_sight(name) if access.escapes else _behind(file, launch, why)
-                is_decided = not access.is_write or access.region.is_shared
                 if not (access.escapes and launch.trace.unread):
                     yield Open(("bounds", "conflict"), obstacle, is_decided=is_decided)
     for question, why in launch.unanswered:

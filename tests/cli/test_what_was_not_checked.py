@@ -68,6 +68,75 @@ def test_each_place_is_listed(cudalint, write, program, line, kernel, question, 
     assert summary["launches_checked"] == max(summary["launches"] - 1, 0)
 
 
+LOOKUP = """\
+__global__ void look_up(float *out, const float *table, const int *at, int n) {{
+    int k = at[threadIdx.x];
+    {};
+}}
+void run(float *out, float *table, int *at, int n) {{ {}; look_up<<<1, 64>>>(out, table, at, n); }}
+"""
+OF_N, OF_256 = (f"cudaMalloc(&table, {it}); cudaMemset(table, 0, {it})" for it in ("n * 4", 1024))
+HASH = "unsigned h = k; for (int i = 0; i < n; ++i) h = h * 31 + i; out[threadIdx.x] = table[{}]"
+
+
+@pytest.mark.parametrize(
+    ("statement", "allocation", "is_checked"),
+    [
+        ("if (k >= 0 && k < n) out[threadIdx.x] = table[k]", "", True),
+        ("if ((unsigned)k < n) out[threadIdx.x] = table[k * 4 + 1]", "", True),
+        ("out[threadIdx.x] = table[min(max(k, 0), n - 1)]", "", True),
+        ("out[threadIdx.x] = table[k < 0 ? 0 : k >= n ? n - 1 : k]", "", True),
+        ("for (int j = max(k, 0); j < min(k + 3, n); ++j) out[threadIdx.x] += table[j]", "", True),
+        ("if (k < n) out[threadIdx.x] = table[k + blockDim.x * blockIdx.x]", "", False),
+        ("if (k >= 0 && k <= n) out[threadIdx.x] = table[k]", "", False),
+        ("if (k >= 0 && k < at[64]) out[threadIdx.x] = table[k]", "", False),
+        ("out[threadIdx.x] = table[k % n]", "", False),
+        ("out[threadIdx.x] = table[k]", OF_N, False),
+        ("if (k >= 0 && k < n) out[threadIdx.x] = table[k]", OF_N, True),
+        ("out[threadIdx.x] = table[k & 255]", OF_256, True),
+        ("out[threadIdx.x] = table[k & 511]", OF_256, False),
+        ("if (k < 256) out[threadIdx.x] = table[k]", OF_256, False),
+        (HASH.format("h % 256"), OF_256, True),
+        (HASH.format("h"), OF_256, False),
+    ],
+)
+def test_an_index_that_is_looked_up(cudalint, write, statement, allocation, is_checked):
+    write("a.cu", LOOKUP.format(statement, allocation))
+    result = lint(cudalint, "--gpu=h100-sxm")
+    assert result["summary"]["launches_checked"] == is_checked
+    assert [it["questions"] for it in result["unchecked"]] == [["bounds"]] * (not is_checked)
+
+
+HARD_PROOFS = {
+    "whole-tiles": """\
+__global__ void clear(float *c, int m, int n) {
+    int t = threadIdx.y * 32 + threadIdx.x;
+    c[(blockIdx.y * 32 + t / 32) * n + blockIdx.x * 32 + t % 32] += 1;
+}
+void run(float *c, int m, int n) {
+    clear<<<dim3((n + 31) / 32, (m + 31) / 32), dim3(32, 32)>>>(c, m, n);
+}
+""",
+    "warps-counted-in-floats": """\
+__global__ void total(float *out, const float *in) {
+    __shared__ float sums[32];
+    if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = in[threadIdx.x];
+    __syncthreads();
+    atomicAdd(out, threadIdx.x < blockDim.x / 32.f ? sums[threadIdx.x % 32] : 0);
+}
+void run(float *out, float *in, int n) { total<<<1, min(1024, (n + 31) / 32 * 32)>>>(out, in); }
+""",
+}
+
+
+@pytest.mark.parametrize("name", HARD_PROOFS)
+def test_a_usual_idiom_has_a_proof(cudalint, write, name):
+    write("a.cu", HARD_PROOFS[name])
+    result = lint(cudalint, "--gpu=h100-sxm")
+    assert (result["unchecked"], result["summary"]["launches_checked"]) == ([], 1)
+    assert all(it["severity"] == "note" for it in result["findings"])
+
+
 def test_a_test_of_alignment_hands_no_buffer_on(cudalint, write):
     kernel = "__global__ void fill(float *data) { if ((size_t)data % 16) data[threadIdx.x] = 0; }\n"
     write("a.cu", launching(256, kernel))

@@ -14,6 +14,7 @@ from functools import partial
 from cudalint.analysis import extents, implied_extents
 from cudalint.analysis.extents import Extent, Source
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.lookups import unconfined
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads.guards import division_in
@@ -28,7 +29,7 @@ from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.collective_events import StorageAccess
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.values import Region, Space
-from cudalint.symbolic.solve.query import Query, Unknown, depends_on
+from cudalint.symbolic.solve.query import Method, Query, Unknown, depends_on
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import (
     Path,
@@ -123,12 +124,14 @@ def _is_own(access: Access) -> bool:
 def _suspicions(view: View, access: Access) -> Iterator[tuple[Extent, Suspicion]]:
     launch = view.launch
     if extent := extents.in_memory(launch, access):
+        if access.offset.traits & UNKNOWABLE:
+            _ask_for_any_data(view, access, extent)
         # Ex) `int bytes = count * sizeof(double)`: a size that has wrapped is a fault of its own.
-        if not extent.size.traits & WRAPPED:
+        elif not extent.size.traits & WRAPPED:
             yield from ((extent, each) for each in _outside_memory(view, access, extent))
     elif access.region.space is not Space.LOCAL and launch.trace and not launch.trace.gap:
         # What the code implies bounds a thread's position, but no index that is looked up.
-        for unknown in leaves_with(UNKNOWABLE, [access.offset])[:1]:
+        if unknown := unconfined(access):
             view.give_up(depends_on(unknown, f"an index of `{launch.name_of(access.region)}`"))
         implied = list(extents.from_grid(view, access))
         for extent in implied:
@@ -156,6 +159,18 @@ def _suspicions(view: View, access: Access) -> Iterator[tuple[Extent, Suspicion]
                 extent = extents.from_pitch(view, access, guard)
                 if extent and _counts_from_zero(view, access, extent):
                     yield extent, _past_implied(view, access, extent)
+
+
+def _ask_for_any_data(view: View, access: Access, extent: Extent) -> None:
+    """Ex) `bins[key & 255]` has a proof. `bins[key]` has none, and no witness either."""
+    ways = past_the_end(access, extent.size), build.compare("<", access.offset, ZERO)
+    shown = [access.offset]
+    queries = [
+        view.query((it,), access.at.path, shown)._replace(methods=Method.PROOF) for it in ways
+    ]
+    if view.is_futile(queries[0]) or not all(map(view.rules_out, queries)):
+        unknown = unconfined(access) or leaves_with(UNKNOWABLE, [access.offset])[0]
+        view.give_up(depends_on(unknown, f"an index of `{view.launch.name_of(access.region)}`"))
 
 
 def furthest_byte(view: View, overrun: Overrun) -> int:

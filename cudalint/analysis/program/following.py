@@ -13,13 +13,13 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 
 from cudalint.analysis import budgets
-from cudalint.analysis.program.launch import Launch, events_of
+from cudalint.analysis.program.launch import Launch, is_clear
 from cudalint.ir.program import Function, Origin
 from cudalint.symbolic.evaluate.calls import inputs_for
 from cudalint.symbolic.evaluate.evaluator import Evaluator
-from cudalint.symbolic.evaluate.events import Access, Trace
+from cudalint.symbolic.evaluate.events import Trace
 from cudalint.symbolic.evaluate.values import Value, unknown
-from cudalint.symbolic.terms.term import OPAQUE, UNKNOWABLE
+from cudalint.symbolic.terms.term import OPAQUE
 
 
 class Follower:
@@ -77,7 +77,7 @@ class Follower:
                 left.setdefault(launch.site, []).append(launch)
         for launches in left.values():
             first_run = self._first_runs.get(self._launches[launches[0]].origin)
-            if first_run and _is_plain(first_run[0]):
+            if first_run and is_clear(first_run[0]):
                 yield first_run[1] * len(launches), launches
 
     def _run(self, launch: Launch, has_budget: bool) -> Trace | None:
@@ -103,13 +103,6 @@ def in_turns(launches: Iterable[Launch]) -> list[tuple[int, Launch]]:
         numbered.append((earlier[launch.site], launch))
         earlier[launch.site] += 1
     return sorted(numbered, key=lambda it: it[0])
-
-
-def _is_plain(trace: Trace) -> bool:
-    """Say whether a kernel was read in full, and has only addresses that are known."""
-    if trace.gap or trace.skipped or trace.unread:
-        return False
-    return not any(it.offset.traits & UNKNOWABLE for it in events_of(trace, Access))
 
 
 def _arguments(launch: Launch, kernel: Function) -> list[Value]:

@@ -58,6 +58,13 @@ def events_of(trace: Trace | None, kind: type[EventType]) -> list[EventType]:
     return found
 
 
+def is_clear(trace: Trace) -> bool:
+    """Say whether a kernel was read in full, and has only addresses that are known."""
+    if trace.gap or trace.skipped or trace.unread:
+        return False
+    return not any(it.offset.traits & UNKNOWABLE for it in events_of(trace, Access))
+
+
 def inputs_of(terms: Iterable[Term]) -> set[Term]:
     return set(leaves_with(INPUT, terms))
 
@@ -162,6 +169,10 @@ class Launch:
     @cached_property
     def accesses(self) -> list[Access]:
         return events_of(self.trace, Access)
+
+    @cached_property
+    def is_clear(self) -> bool:
+        return self.trace is not None and is_clear(self.trace)
 
     @cached_property
     def global_accesses(self) -> list[Access]:

@@ -71,7 +71,9 @@ class Inquiry:
         if launch is None:
             budget = EFFORT.extra(budgets.QUESTION_EFFORT)
         else:
-            budget = launch.ledger.budget(launch.event.kernel_name, question + part)
+            budget = launch.ledger.budget(
+                launch.event.kernel_name, question + part, launch.is_clear
+            )
         with budget:
             yield
         if outer != question:
