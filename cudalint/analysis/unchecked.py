@@ -15,7 +15,7 @@ from cudalint.analysis import budgets
 from cudalint.analysis.grading import UNREAD_CHECK
 from cudalint.analysis.program.callgraph import Handover
 from cudalint.analysis.program.file import FileAnalysis
-from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.ir.obstacles import Obstacle
 from cudalint.ir.spans import Span
 from cudalint.records import NamedTuple
@@ -156,9 +156,12 @@ def _behind(file: FileAnalysis, launch: Launch, why: Unknown) -> Obstacle:
     """Return the obstacle behind an answer: unread code first, as the user can mend that."""
     unread = {**launch.host.unread, **(launch.trace.unread if launch.trace else {})}
     value = why.value
-    for span, name in unread.items():
-        if value and value.name.startswith(name):
-            return file.program.explain(span)
+    # Ex) of two undeclared calls, the one to blame is that which tests the launch's sizes.
+    tests = leaves_with(OPAQUE, launch.event.at.path) if why is UNREAD_CHECK else []
+    for lost in [value] if value else [it for it in tests if inputs_of(it.args)]:
+        for span, name in unread.items():
+            if lost.name.startswith(name):
+                return file.program.explain(span)
     if why is UNREAD_CHECK and launch.host.unread:
         return file.program.explain(next(iter(launch.host.unread)))
     if why.is_budget:

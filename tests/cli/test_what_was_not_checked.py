@@ -137,6 +137,34 @@ def test_a_usual_idiom_has_a_proof(cudalint, write, name):
     assert all(it["severity"] == "note" for it in result["findings"])
 
 
+def test_a_function_that_is_switched_off_names_its_macro(cudalint, write):
+    helper = (
+        "#ifdef WITH_PACKING\ntemplate <class T> __device__ T packed(T x) { return x; }\n#endif\n"
+    )
+    kernel = "__global__ void fill(float *data) { data[threadIdx.x] = packed(1.f); }\n"
+    write("a.cu", launching(256, f"#include <stdio.h>\n{helper}{kernel}"))
+    (entry,) = lint(cudalint)["unchecked"]
+    assert "`packed` is switched off because the macro `WITH_PACKING`" in entry["reason"]
+
+
+def test_of_two_unread_calls_the_one_that_checks_a_size_is_named(cudalint, write):
+    write(
+        "a.cu",
+        """\
+__global__ void scale(float *v, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i < n) v[i] *= 2;
+}
+void run(float *v, int n) {
+    warm_up();
+    if (is_supported(n)) scale<<<n / 256, 256>>>(v, n);
+}
+""",
+    )
+    (entry,) = lint(cudalint)["unchecked"]
+    assert "`is_supported`" in entry["reason"]
+
+
 def test_a_test_of_alignment_hands_no_buffer_on(cudalint, write):
     kernel = "__global__ void fill(float *data) { if ((size_t)data % 16) data[threadIdx.x] = 0; }\n"
     write("a.cu", launching(256, kernel))

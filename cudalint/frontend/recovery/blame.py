@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -58,6 +58,8 @@ class Blame:
         for error in self._errors:
             self._by_file.setdefault(error.file.source, []).append(error)
         self._nodes: dict[int, list[tuple[Span, Cursor]]] = {}
+        self._variables: dict[int, dict[str, list[Span]]] = {}
+        self._declarations_of = cache(self._find_declarations)
 
     def error_for(self, span: Span) -> Error | None:
         """A missing name is preferred, since the other errors tend to follow from one."""
@@ -70,14 +72,18 @@ class Blame:
 
     def functions_around(self, span: Span) -> list[Cursor]:
         """Return a function, or a template with its instantiations."""
-        return [function for whole, function in self._functions if whole.holds(span)]
+        return [it for whole, it in self._functions.get(span.file, ()) if whole.holds(span)]
 
     @cached_property
-    def _functions(self) -> list[tuple[Span, Cursor]]:
+    def _functions(self) -> dict[SourceFile, list[tuple[Span, Cursor]]]:
         members = self._unit.members.of_project
         classes = [it for it in members if it.kind in kinds.RECORDS | kinds.CLASS_TEMPLATES]
         members = [*members, *(member for it in classes for member in it.children())]
-        return [(self._unit.span(it), it) for it in members if it.kind in kinds.FUNCTIONS]
+        by_file: dict[SourceFile, list[tuple[Span, Cursor]]] = {}
+        for function in (it for it in members if it.kind in kinds.FUNCTIONS):
+            span = self._unit.span(function)
+            by_file.setdefault(span.file, []).append((span, function))
+        return by_file
 
     def _suspects(self, span: Span) -> Iterator[Error]:
         """Yield errors, the likeliest first. A function's name stands for the whole function."""
@@ -132,22 +138,29 @@ class Blame:
 
     def _behind(self, span: Span, functions: list[Cursor]) -> Iterator[Error]:
         """Follow the names in a span to their declarations, and on from there."""
-        local: dict[str, list[Cursor]] = {}
-        for function in functions[:1]:
-            for node in self._nodes_in(self._unit.span(function), function):
-                named = queries.referenced(node) if node.kind == kinds.MEMBER else node
-                if named.kind in (kinds.VARIABLE, kinds.PARAMETER, kinds.FIELD):
-                    local.setdefault(named.name(), []).append(named)
-        places = [span]
+        local = self._variables_of(functions[0]) if functions else {}
+        places, seen = [span], {span}
         for place in islice(places, _MOST_DECLARATIONS):
             code = self._translation.file_of(place).code[place.start : place.end]
             yield from self._within(place) if place is not span else ()
             yield from self._about(code.decode(errors="replace"))
             for name in map(bytes.decode, dict.fromkeys(scanning.IDENTIFIER.findall(code))):
-                found = map(
-                    self._declaration, local.get(name) or self._unit.members.named(name)[:2]
-                )
-                places += [it for it in dict.fromkeys(found) if it not in places]
+                found = dict.fromkeys(local.get(name) or self._declarations_of(name))
+                places += [it for it in found if it not in seen]
+                seen.update(found)
+
+    def _variables_of(self, function: Cursor) -> dict[str, list[Span]]:
+        """Return the declarations of a function's variables, and of the members that it uses."""
+        if function.decl not in self._variables:
+            found = self._variables[function.decl] = {}
+            for node in self._nodes_in(self._unit.span(function), function):
+                named = queries.referenced(node) if node.kind == kinds.MEMBER else node
+                if named.kind in (kinds.VARIABLE, kinds.PARAMETER, kinds.FIELD):
+                    found.setdefault(named.name(), []).append(self._declaration(named))
+        return self._variables[function.decl]
+
+    def _find_declarations(self, name: str) -> list[Span]:
+        return [self._declaration(it) for it in self._unit.members.named(name)[:2]]
 
     def _declaration(self, declared: Cursor) -> Span:
         """Of a function, its heading. A variable's takes in an initialiser that was dropped."""

@@ -27,6 +27,8 @@ _LIBRARY_NAME = regex(
     r"|(?:cuda|cu|CU|nv|nccl|__)[A-Za-z]\w*|(?:CUDA|CUBLAS|CUDNN|CUFFT|AT|TORCH|C10)_\w+"
 )
 _STUB_TYPE = r"'(\w+)::(?:\w+::)*__\w+[^']*'"
+_DECLARES = rb"\b(?:define|struct|class|using|void|int|float|bool|auto|\w+_t)"
+_RESULT = rb"\b(?!return\b|else\b)\w+[*&]?\s+"  # of a function, whatever its type
 _BY_HAND = "Check this code by hand."
 
 
@@ -108,9 +110,7 @@ class Explainer:
 
     def _find_switched_off(self, name: str) -> Obstacle | None:
         word = name.rpartition(":")[2].encode()
-        declaration = re.compile(
-            rb"(?:define|struct|class|using|void|int|float|bool|auto|\w+_t)[ \t]+%b\b" % word
-        )
+        declaration = re.compile(rb"%b[ \t]+%b\b|%b%b(?=\s*\()" % (_DECLARES, word, _RESULT, word))
         for file in self._translation.files:
             for found in declaration.finditer(file.code) if word in file.words else ():
                 if obstacle := switched_off.obstacle(self._translation, file, found.end()):
