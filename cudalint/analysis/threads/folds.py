@@ -199,6 +199,9 @@ class _Run:
                 break
             elif access not in of_folds:
                 used.update(*map(sources, self._slots(access)))
+                # Ex) `own += sums[t + 1]`, the last step of each tile, is stored nowhere.
+                if access.at.span == folds[-1].read.at.span:
+                    used.update(*(sources(self._at(fills[-1], it)) for it in self._makers(access)))
         # Ex) `sums[t] = own = own + sums[t + s]` leaves the result in a variable too.
         used.update(*map(sources, results[:1] if used else results))
         if left_out := sorted(filled - used):
