@@ -10,19 +10,35 @@
 
 namespace cooperative_groups {
 
-// A group whose members are known only at run time.
+inline unsigned __rank_in_block() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+inline unsigned __threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
+
+// A group whose type does not say what it is. It remembers having been a block or a tile.
 struct thread_group {
-  unsigned thread_rank() const { return __cudalint::opaque<unsigned>(); }
-  unsigned size() const { return __cudalint::opaque<unsigned>(); }
+  enum __kind { __other, __whole_block, __lanes } __is = __other;
+  unsigned __width = 0;
+  unsigned thread_rank() const {
+    if (__is == __other) return __cudalint::opaque<unsigned>();
+    return __is == __lanes ? __rank_in_block() % __width : __rank_in_block();
+  }
+  unsigned size() const {
+    if (__is == __other) return __cudalint::opaque<unsigned>();
+    return __is == __lanes ? __width : __threads_in_block();
+  }
   unsigned num_threads() const { return size(); }
-  void sync() const { __cudalint::barrier(__cudalint::unmodelled); }
+  void sync() const {
+    if (__is == __whole_block) __cudalint::barrier(__cudalint::block);
+    else if (__is == __other || __width > warpSize) __cudalint::barrier(__cudalint::unmodelled);
+    else __cudalint::barrier(__cudalint::warp);
+  }
 };
 
 struct thread_block : thread_group {
-  static unsigned thread_rank() {
-    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-  }
-  static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+  thread_block() { __is = __whole_block; }
+  static unsigned thread_rank() { return __rank_in_block(); }
+  static unsigned size() { return __threads_in_block(); }
   static unsigned num_threads() { return size(); }
   static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
   static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
@@ -80,6 +96,7 @@ struct coalesced_group : thread_group {
     return __cudalint::collective_warp<T>(__cudalint::from, ~0u, Size, value, lane, Size); \
   }
 template <unsigned Size> struct __tile : coalesced_group {
+  __tile() { __is = __lanes, __width = Size; }
   static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
   static constexpr unsigned size() { return Size; }
   static constexpr unsigned num_threads() { return Size; }
@@ -98,6 +115,7 @@ template <unsigned Size> struct __tile : coalesced_group {
 
 // Tiles are counted within the group that was partitioned, which may be a tile itself.
 template <unsigned Size, class Parent = void> struct thread_block_tile : __tile<Size> {
+  thread_block_tile() : __tile<Size>() {}
   static unsigned meta_group_rank() { return Parent::thread_rank() / Size; }
   static unsigned meta_group_size() { return (Parent::size() + Size - 1) / Size; }
 };
@@ -106,7 +124,7 @@ template <unsigned Size> struct thread_block_tile<Size, void> : __tile<Size> {
   unsigned __rank, __tiles;
   template <class Parent>
   thread_block_tile(const thread_block_tile<Size, Parent> &tile)
-      : __rank(tile.meta_group_rank()), __tiles(tile.meta_group_size()) {}
+      : __tile<Size>(), __rank(tile.meta_group_rank()), __tiles(tile.meta_group_size()) {}
   unsigned meta_group_rank() const { return __rank; }
   unsigned meta_group_size() const { return __tiles; }
 };
@@ -119,7 +137,9 @@ template <unsigned Size> thread_block this_thread_block(block_tile_memory<Size> 
 inline grid_group this_grid() { return {}; }
 inline cluster_group this_cluster() { return {}; }
 inline coalesced_group coalesced_threads() { return {}; }
-inline thread_group tiled_partition(const thread_group &, unsigned size) { return {}; }
+inline thread_group tiled_partition(const thread_group &parent, unsigned size) {
+  return {parent.__is == thread_group::__other ? parent.__is : thread_group::__lanes, size};
+}
 template <unsigned Size, class Parent>
 thread_block_tile<Size, Parent> tiled_partition(const Parent &) {
   return {};
