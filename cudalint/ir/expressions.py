@@ -138,7 +138,7 @@ class Call(Expr):
 
 @record
 class Construct(Expr):
-    """A record made by a constructor. With None, only default member initialisers run.
+    """A record made by a constructor. With None, it starts as its one argument, if it has one.
 
     `defaults` holds what an implicit default constructor does: the value of each field that has
     an initialiser or a constructor of its own.

@@ -26,6 +26,12 @@ is_dynamic_call: Callable[[Cursor], int] = bind("Cursor_isDynamicCall", c_int, C
 is_static_method: Callable[[Cursor], int] = bind("CXXMethod_isStatic", c_int, Cursor)
 is_const_method: Callable[[Cursor], int] = bind("CXXMethod_isConst", c_int, Cursor)
 is_virtual_method: Callable[[Cursor], int] = bind("CXXMethod_isVirtual", c_int, Cursor)
+is_copy_constructor: Callable[[Cursor], int] = bind(
+    "CXXConstructor_isCopyConstructor", c_int, Cursor
+)
+is_copy_assignment: Callable[[Cursor], int] = bind(
+    "CXXMethod_isCopyAssignmentOperator", c_int, Cursor
+)
 is_defaulted: Callable[[Cursor], int] = bind("CXXMethod_isDefaulted", c_int, Cursor)
 is_virtual_base: Callable[[Cursor], int] = bind("isVirtualBase", c_int, Cursor)
 has_global_storage: Callable[[Cursor], int] = bind("Cursor_hasVarDeclGlobalStorage", c_int, Cursor)

@@ -14,6 +14,7 @@ from cudalint.frontend.lowering import (
     expressions,
     initializers,
     launches,
+    objects,
     receivers,
 )
 from cudalint.frontend.lowering.name_lookup import accepts, parameters
@@ -25,7 +26,6 @@ from cudalint.ir.expressions import (
     Construct,
     Expr,
     FunctionRef,
-    InitList,
     Unknown,
 )
 from cudalint.ir.program import Function
@@ -154,10 +154,11 @@ def _construct(
     if not queries.is_defaulted(constructor):
         return Construct(type, span, scope.unit.declarations.function(constructor), values, [])
     if values:
-        return values[0]
+        is_copy = queries.is_copy_constructor(constructor)
+        return objects.copied(scope, values[0]) if is_copy else values[0]
     defaults = initializers.defaults(scope, type, span)
     if span.text.endswith(("()", "{}")):  # value-initialised, so the other fields are zero
-        return InitList(type, span, [(field.offset_bytes, value) for field, value in defaults])
+        return objects.listed(type, span, [(it.offset_bytes, value) for it, value in defaults])
     return Construct(type, span, None, [], defaults)
 
 
@@ -225,7 +226,9 @@ def _method_call(
 ) -> Expr:
     values = given(scope, method, arguments, span)
     if queries.is_defaulted(method) and method.name() == "operator=":
-        return Assign(type, span, None, receiver, values[0])
+        is_copy = queries.is_copy_assignment(method)
+        source = objects.copied(scope, values[0]) if is_copy else values[0]
+        return Assign(type, span, None, receiver, source)
     if method.kind == kinds.DESTRUCTOR:
         return Const(type, span, 0)
     if _is_made_up(scope, method):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from cudalint.frontend.clang import kinds, queries
 from cudalint.frontend.clang.libclang import Cursor
-from cudalint.frontend.lowering import calls, conversions, expressions
+from cudalint.frontend.lowering import calls, conversions, expressions, objects
 from cudalint.frontend.lowering.types import pattern_of, without_reference
 from cudalint.frontend.recovery.trust import Origin
 from cudalint.ir.expressions import Const, Construct, Expr, InitList, Text
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 # Longer lists are lookup tables, whose contents decide nothing.
 _MAX_ITEMS = 512
+_MAX_CONSTRUCTED = 64
+_Compound = ArrayType | RecordType
 _STARTS_A_VALUE = regex(rb"\s*(?:=|[({]\s*[^\s)}])")
 
 
@@ -88,12 +90,26 @@ def was_dropped(unit: Unit, variable: Variable, init: Cursor | None) -> bool:
 def defaults(
     scope: Scope, record: RecordType, span: Span, skip: Collection[Field] = ()
 ) -> list[tuple[Field, Expr]]:
-    """Return the value of each field that has an initialiser or a constructor of its own."""
-    values = ((f, _default(scope, record, f, span)) for f in record.fields if f not in skip)
+    """Return the value of each field that has an initialiser or a constructor of its own.
+
+    A base counts as one field.
+    """
+    base, fields = scope.unit.types.first_base(record), record.fields
+    values: list[tuple[Field, Expr | None]] = []
+    if isinstance(base, RecordType) and base.fields[0] not in skip:
+        values.append((Field(base.name, base, 0), _default_object(scope, base, span)))
+        fields = fields[len(base.fields) :]
+    values += ((it, _default(scope, record, it, span)) for it in fields if it not in skip)
     return [(field, value) for field, value in values if value]
 
 
 def _default(scope: Scope, record: RecordType, field: Field, span: Span) -> Expr | None:
+    if value := _written_default(scope, record, field):
+        return value
+    return _default_object(scope, field.type, span) if isinstance(field.type, RecordType) else None
+
+
+def _written_default(scope: Scope, record: RecordType, field: Field) -> Expr | None:
     unit = scope.unit
     declaration = unit.types.declaration(field)
     written = declaration.operands()
@@ -103,7 +119,15 @@ def _default(scope: Scope, record: RecordType, field: Field, span: Span) -> Expr
         follows_name = unit.span(last).start >= unit.translation.name_span(declaration).start
         if follows_name and (last.kind in (kinds.INIT_LIST, kinds.STRING) or not is_array):
             return lower(unit.scope(declaration, record), last, field.type)
-    return _default_object(scope, field.type, span) if isinstance(field.type, RecordType) else None
+    return None
+
+
+def _left_out(scope: Scope, type: Type, span: Span) -> Expr | None:
+    """Return the value of what a list has no item for, unless that is all zeros."""
+    if isinstance(type, RecordType) and not _is_aggregate(scope, type):
+        return _default_object(scope, type, span)
+    items = list(_fill(scope, type, 0, deque(), span)) if isinstance(type, _Compound) else []
+    return objects.listed(type, span, items) if items else None
 
 
 def _default_object(scope: Scope, record: RecordType, span: Span) -> Expr | None:
@@ -130,12 +154,17 @@ def braces(scope: Scope, cursor: Cursor, type: Type) -> Expr:
         return _from_list(scope, type, written, span) or constructed(
             scope, type, span, [expressions.lower(scope, c) for c in written]
         )
+    # Ex) `template <int N> struct Tile : Shape<N>`: clang shows no base of an instantiation.
+    if isinstance(type, RecordType) and scope.unit.types.first_base(type) is UNKNOWN:
+        if not written:
+            return Construct(type, span, None, [], defaults(scope, type, span))
+        return scope.unknown(type, span, [expressions.lower(scope, item) for item in written])
     pending = deque(written)
     items = list(_fill(scope, type, 0, pending, span))
     if pending:
         rest = [expressions.lower(scope, item) for item in pending]
         return scope.unknown(type, span, [*(value for _, value in items), *rest])
-    return InitList(type, span, items)
+    return objects.listed(type, span, items)
 
 
 def _from_list(scope: Scope, record: RecordType, written: list[Cursor], span: Span) -> Expr | None:
@@ -201,13 +230,19 @@ def _fill(
         step = layout_bytes(type.element)
         for index in range(min(type.count or _MAX_ITEMS, _MAX_ITEMS)):
             if not pending or _designator(pending[0]):
+                if value := _left_out(scope, type.element, span):
+                    rest = range(index, type.count or 0)
+                    yield from _repeated(scope, value, [start + it * step for it in rest])
                 return
             yield from _element(scope, type.element, start + index * step, pending, span)
         return
     base = scope.unit.types.first_base(type)
     end = 0
-    if isinstance(base, RecordType) and pending:
-        yield from _element(scope, base, start, pending, span)
+    if isinstance(base, RecordType):
+        if pending and not _designator(pending[0]):
+            yield from _element(scope, base, start, pending, span)
+        elif value := _left_out(scope, base, span):
+            yield start, value
         end = base.fields[-1].offset_bytes + 1
     for field in type.fields:
         name = _designator(pending[0]) if pending else None
@@ -216,11 +251,25 @@ def _fill(
         elif field.offset_bytes < end:  # an alternative in a union, or a field of the base
             continue
         elif name or not pending:
-            if value := _default(scope, type, field, span):
+            if value := _written_default(scope, type, field) or _left_out(scope, field.type, span):
                 yield start + field.offset_bytes, value
             continue
+        # Ex) `{{1, 2}}` for a nameless struct, whose members count as the outer record's
+        is_a_list = pending[0].kind == kinds.INIT_LIST and len(pending[0].operands()) > 1
+        if (
+            is_a_list
+            and not isinstance(field.type, _Compound | OtherType)
+            and field.type.size_bytes
+        ):
+            return
         yield from _element(scope, field.type, start + field.offset_bytes, pending, span)
         end = field.offset_bytes + layout_bytes(field.type)
+
+
+def _repeated(scope: Scope, value: Expr, offsets: list[int]) -> list[tuple[int, Expr]]:
+    if len(offsets) <= _MAX_CONSTRUCTED:
+        return [(offset, value) for offset in offsets]
+    return [(offsets[0], scope.unknown(ArrayType(value.type, len(offsets)), value.span))]
 
 
 def _element(

@@ -108,6 +108,7 @@ inline void *memcpy(void *to, const void *from, size_t bytes) {
 inline void *memmove(void *to, const void *from, size_t bytes) { return memcpy(to, from, bytes); }
 inline void *memset(void *to, int value, size_t bytes) {
   __cudalint::fill(to, bytes, __cudalint::plain);
+  if (__cudalint::is_constant(value) && value == 0) __cudalint::zero(to, bytes);
   return to;
 }
 inline void *calloc(size_t count, size_t bytes) {

@@ -24,6 +24,8 @@ __CUDALINT_ANYWHERE void *address_on_device(const volatile void *symbol);
 enum direction { host_to_host, host_to_device, device_to_host, device_to_device, inferred, plain };
 __CUDALINT_ANYWHERE void copy(void *to, const void *from, size bytes, direction kind);
 __CUDALINT_ANYWHERE void fill(void *to, size bytes, direction kind);
+// What was just filled holds zeros.
+__CUDALINT_ANYWHERE void zero(void *to, size bytes);
 // New host memory starts out with what another buffer holds.
 __CUDALINT_ANYWHERE void inherit(const void *to, const void *from);
 

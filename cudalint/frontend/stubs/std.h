@@ -58,6 +58,13 @@ __CUDALINT_TEST(is_void, __is_void(T))
 __CUDALINT_TEST(is_const, __is_const(T))
 __CUDALINT_TEST(is_enum, __is_enum(T))
 __CUDALINT_TEST(is_trivially_copyable, __is_trivially_copyable(T))
+__CUDALINT_TEST(is_trivial, __is_trivial(T))
+__CUDALINT_TEST(is_standard_layout, __is_standard_layout(T))
+__CUDALINT_TEST(is_class, __is_class(T))
+__CUDALINT_TEST(is_array, __is_array(T))
+__CUDALINT_TEST(is_reference, __is_reference(T))
+__CUDALINT_TEST(is_scalar, __is_scalar(T))
+__CUDALINT_TEST(is_fundamental, __is_fundamental(T))
 __CUDALINT_RELATION(is_same)
 __CUDALINT_RELATION(is_base_of)
 __CUDALINT_RELATION(is_convertible)
@@ -88,6 +95,11 @@ template <class T> T &&declval();
 // Whoever gets the reference may set the variable.
 template <class T> T &ref(T &);
 template <class T> const T &cref(const T &value) { return value; }
+template <class Callable, class... Arguments>
+constexpr auto invoke(Callable &&callable, Arguments &&...arguments)
+    -> decltype(callable(static_cast<Arguments &&>(arguments)...)) {
+  return callable(static_cast<Arguments &&>(arguments)...);
+}
 template <class A, class B>
 using common_type_t = decay_t<decltype(true ? declval<A>() : declval<B>())>;
 

@@ -59,6 +59,10 @@ template <class T, class Sum, class Add> Sum accumulate(T *first, T *last, Sum s
   for (; first != last; ++first) sum = add(sum, *first);
   return sum;
 }
+template <class T, class Sum> Sum accumulate(T *first, T *last, Sum sum) {
+  for (; first != last; ++first) sum = sum + *first;
+  return sum;
+}
 
 template <class Iterator> constexpr ptrdiff_t distance(Iterator first, Iterator last) {
   return last - first;

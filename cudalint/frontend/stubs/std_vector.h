@@ -65,7 +65,9 @@ template <class T, class Allocator = allocator<T>> struct vector {
   vector(size_t count, const T &) { resize(count); }
   vector(initializer_list<T> values) { __copy(values.begin(), values.size()); }
   vector(const vector &other) { __copy(other.__items, other.__count); }
-  vector(vector &&other) : __items(other.__items), __count(other.__count) {}
+  vector(vector &&other) : __items(other.__items), __count(other.__count) {
+    other.__items = nullptr, other.__count = 0;
+  }
   template <class From> vector(From *first, From *last) { resize(last - first); }
   template <class Iterator, class = decltype(&Iterator::base)>  // Thrust's
   vector(Iterator first, Iterator last) : vector(last - first) {}

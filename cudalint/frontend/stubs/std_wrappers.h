@@ -31,10 +31,20 @@ template <class A, class B, class C, class D> struct tuple<A, B, C, D> {
   B __1;
   C __2;
   D __3;
+  template <class Other> void operator=(const Other &other) {
+    __0 = other.__0, __1 = other.__1, __2 = other.__2, __3 = other.__3;
+  }
 };
 template <class A, class B, class C, class D, class E> struct tuple<A, B, C, D, E> {
   A __0; B __1; C __2; D __3; E __4;
+  template <class Other> void operator=(const Other &other) {
+    __0 = other.__0, __1 = other.__1, __2 = other.__2, __3 = other.__3, __4 = other.__4;
+  }
 };
+struct __ignored {
+  template <class T> void operator=(const T &) const {}
+};
+constexpr __ignored ignore;
 template <class... Types> constexpr tuple<Types...> make_tuple(Types... values) {
   return {values...};
 }
@@ -91,6 +101,8 @@ template <class Held, class Deleter = void> struct unique_ptr {
   }
   unique_ptr(const unique_ptr &) = default;
   unique_ptr &operator=(const unique_ptr &other) { return reset(other.__pointer), *this; }
+  unique_ptr(unique_ptr &&other) : __pointer(other.release()) {}
+  unique_ptr &operator=(unique_ptr &&other) { return reset(other.release()), *this; }
   T *release() {
     T *pointer = __pointer;
     __pointer = nullptr;

@@ -335,6 +335,8 @@ def construct_at(m: Machine, place: Value, expr: ex.Construct) -> None:
         first = bare(expr.args[0])
         if isinstance(first, ex.Binary) and first.op == "," and _is_plain(first.left):
             m.record(CommaDim3(m.moment(first.span), describe(first.right)))
+    if expr.args and expr.constructor is None:
+        store(m, place, m.value(expr.args[0]), expr.type, expr.span)
     outer_this, m.frame.this = m.frame.this, place
     for field, init in expr.defaults:
         store(m, moved(place, constant(field.offset_bytes)), m.value(init), field.type, expr.span)

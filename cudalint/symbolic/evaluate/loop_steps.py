@@ -11,9 +11,20 @@ from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import conjuncts
 from cudalint.symbolic.terms.linear import products
-from cudalint.symbolic.terms.term import DATA, FALSE, OPAQUE, UNKNOWABLE, Term, leaves, subterms
+from cudalint.symbolic.terms.term import (
+    DATA,
+    FALSE,
+    OPAQUE,
+    TRUE,
+    UNKNOWABLE,
+    Term,
+    leaves,
+    subterms,
+)
 
 Changes = Mapping[Cell, tuple[Term, Term]]  # before and after a round
+
+_MOST_HALVINGS = 65
 
 
 class Motion:
@@ -120,16 +131,19 @@ def _is_geometric(new: Term, old: Term) -> bool:
 
 
 def _rounds_while(test: Term, variable: Term, first: Term, new: Term, most: int) -> int:
-    """Bound the rounds of a loop like `for (n = 32; n <= 512; n *= 4)`, by `most` if need be."""
+    """Bound the rounds of a loop like `for (n = 32; n <= 512; n *= 4)`, by `most` if need be.
+
+    Return 0 if it surely goes on for longer than any halving does.
+    """
     value = first
-    for count in range(most):
+    for count in range(_MOST_HALVINGS):
         at = build.substituter({variable: value})
-        if value.value is None:
-            break
-        if at(test) is FALSE:
+        if at(test) is FALSE and value.value is not None:
             return count + 1  # the test may stand anywhere in the round
+        if value.value is None or (count >= most - 1 and at(test) is not TRUE):
+            return max(most, count)
         value = at(new)
-    return most
+    return 0
 
 
 def _full_chunks(test: Term, changes: Sequence[tuple[Term, Term]], serial: int) -> dict[Term, Term]:

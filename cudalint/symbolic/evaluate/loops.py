@@ -94,7 +94,7 @@ def _run_tested(m: Machine, statement: st.Loop) -> None:
     # Ex) `for (k = 0; k < 4; ++k)` needs no rehearsal each time that an outer loop leads to it.
     key = (statement, m.unrolled_rounds)
     if run.first_test is TRUE and (rounds := m.unrolled.pop(key, None)):
-        _unroll(m, statement, rounds, may_go_on=True)
+        _unroll(run, rounds, may_go_on=True)
         m.unrolled[key] = rounds
         return
     run.rehearse()
@@ -104,7 +104,7 @@ def _run_tested(m: Machine, statement: st.Loop) -> None:
         return
     if m.on_device and run.summary.rounds and run.is_exact:
         m.unrolled[key] = rounds
-    _unroll(m, statement, rounds)
+    _unroll(run, rounds)
 
 
 def _test(m: Machine, statement: st.Loop) -> Term:
@@ -123,7 +123,8 @@ def _run_body(m: Machine, statement: st.Loop, jumps: Jumps) -> None:
     m.round_serial = outer_serial
 
 
-def _unroll(m: Machine, statement: st.Loop, rounds: int, may_go_on: bool = False) -> None:
+def _unroll(run: _LoopRun, rounds: int, may_go_on: bool = False) -> None:
+    m, statement = run.m, run.statement
     outer_rounds = m.unrolled_rounds
     m.unrolled_rounds *= max(rounds, 1)
     with breakable(m, Jumps(is_loop=True)) as jumps:
@@ -139,6 +140,8 @@ def _unroll(m: Machine, statement: st.Loop, rounds: int, may_go_on: bool = False
             if may_go_on and m.alive:
                 m.unrolled_rounds = outer_rounds
                 _run_tested(m, statement)
+            else:
+                run.make_last_test()
     m.unrolled_rounds = outer_rounds
 
 
@@ -156,16 +159,29 @@ class _LoopRun:
         self.steps = self.motion.steps
         self.repointed: set[Cell] = set()
         self.is_exact = False
-        self.first_test = self._peek(self.entry.memory)
+        self._test_changes_memory = False
+        self.first_test = self._peek(m.memory)
 
     def _peek(self, memory: Memory) -> Term:
         m = self.m
-        was_rehearsing, m.is_rehearsing = m.is_rehearsing, True
         m.resume(State(self.entry.path, dict(memory)))
-        test = _test(m, self.statement)
-        m.is_rehearsing = was_rehearsing
+        test = self._test_unrecorded()
+        if m.memory != memory and any(effects.changed_cells(memory, m.memory, self.serial)):
+            self._test_changes_memory = True
         m.resume(self.entry)
         return test
+
+    def _test_unrecorded(self) -> Term:
+        m = self.m
+        was_rehearsing, m.is_rehearsing = m.is_rehearsing, True
+        test = _test(m, self.statement)
+        m.is_rehearsing = was_rehearsing
+        return test
+
+    def make_last_test(self) -> None:
+        """Ex) `while (left-- > 0)` changes `left` once more than it has rounds."""
+        if self.m.alive and self._test_changes_memory:
+            self._test_unrecorded()
 
     def rehearse(self) -> None:
         m = self.m
@@ -194,6 +210,9 @@ class _LoopRun:
         test = effects.ordered(self._peek(self._memory_at(self.counter)), self.counter)
         self.summary.test = test
         self.summary.rounds, self.is_exact = effects.rounds_allowed(test, self.counter)
+        # Ex) `for (uint8_t at = 250; at != 4; ++at)` gets to its end by wrapping.
+        if self.first_test is TRUE and self.summary.rounds and self.summary.rounds.value == 0:
+            self.summary.rounds, self.is_exact = None, False
 
     def _learn_cells(self, start: Memory) -> bool:
         """Add what the last round changed; say whether there was anything new."""
@@ -338,6 +357,7 @@ class _LoopRun:
                 if cell not in self.steps
             ]
         m.resume(State(self.entry.path, after))
+        self.make_last_test()
         # Ex) `v[k] = convert(x)`, which is `assert(false)` until a build defines some macro.
         if (
             m.on_device
@@ -348,7 +368,8 @@ class _LoopRun:
         if self.last.returns:
             leaving = self._return_condition()
             value = self._returned_value()
-            m.frame.returns.append((State(m.path + conjuncts(leaving), dict(after)), value))
+            in_any_round = self._memory_at(None)
+            m.frame.returns.append((State(m.path + conjuncts(leaving), in_any_round), value))
             if leaving is TRUE:
                 m.leave()
             else:

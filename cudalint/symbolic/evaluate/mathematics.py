@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+
 from cudalint.ir.types import FloatType, IntType, Type
 from cudalint.symbolic.evaluate.values import Value, number_type
+from cudalint.symbolic.terms.arithmetic import convert
 from cudalint.symbolic.terms.build import apply, binary, cast
-from cudalint.symbolic.terms.term import Term
+from cudalint.symbolic.terms.term import Number, NumberType, Term, constant
 
 _OF_FLOATS = ("ceil", "floor", "round", "trunc", "sqrt", "log", "log2", "log10", "exp2", "pow")
 _OPERATIONS = {
@@ -17,12 +21,27 @@ _OPERATIONS = {
     **dict.fromkeys(("__clz", "__builtin_clz"), "clz"),
 }
 _OF_TWO = ("min", "max", "pow", "*")
+_ROUNDING_TO_INTEGERS = ("lround", "lroundf", "llround", "llroundf")
+# Of anything but constants, these give an input or nothing that is known.
+_OF_CONSTANTS: dict[str, Callable[..., Number]] = {
+    **dict.fromkeys(("rint", "rintf", "lrint", "lrintf", "nearbyint", "nearbyintf"), round),
+    **dict.fromkeys(("fmod", "fmodf"), math.fmod),
+    **dict.fromkeys(("exp", "expf"), math.exp),
+    **dict.fromkeys(("__popc", "__builtin_popcount", "__builtin_popcountll"), int.bit_count),
+    **dict.fromkeys(("__ffs", "__builtin_ffs"), lambda bits: (bits & -bits).bit_length()),
+    **dict.fromkeys(("__builtin_ctz", "__builtin_ctzll"), lambda it: (it & -it).bit_length() - 1),
+}
 
 
 def computed(name: str, args: list[Value], result: Type) -> Term | None:
     """Return the result of a well-known function of numbers, or None if this isn't one."""
     op = _OPERATIONS.get(name)
     numbers = [arg for arg in args if isinstance(arg, Term)]
+    if len(numbers) == len(args) and isinstance(result, IntType | FloatType):
+        if name in _ROUNDING_TO_INTEGERS and len(numbers) == 1:
+            return cast(apply("round", numbers[0].type, numbers[0]), result)
+        if name in _OF_CONSTANTS:
+            return _folded(_OF_CONSTANTS[name], numbers, result)
     if op is None or not len(args) == len(numbers) == (2 if op in _OF_TWO else 1):
         return None
     if not isinstance(result, FloatType if op in _OF_FLOATS else IntType | FloatType):
@@ -31,3 +50,11 @@ def computed(name: str, args: list[Value], result: Type) -> Term | None:
     if op == "*":
         return binary(op, type, *numbers)
     return apply(op, type, *(cast(number, type) for number in numbers))
+
+
+def _folded(function: Callable[..., Number], numbers: list[Term], type: NumberType) -> Term | None:
+    try:
+        value = convert(function(*(it.value for it in numbers)), type)
+    except (ArithmeticError, TypeError, ValueError):  # as for an argument that is no constant
+        return None
+    return None if value is None else constant(value, type)

@@ -17,6 +17,7 @@ from cudalint.symbolic.evaluate.memory import forget, is_tracked, store
 from cudalint.symbolic.evaluate.unseen_code import escape
 from cudalint.symbolic.evaluate.values import (
     NULL,
+    ZEROS,
     Callee,
     Choice,
     Contents,
@@ -161,6 +162,21 @@ def _fill(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     return _transfer(m, call, target, None, as_number(size), as_number(direction))
 
 
+def _zero(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
+    """Ex) `memset(&options, 0, sizeof(options))`"""
+    target, size = args
+    if isinstance(target, Pointer) and _is_a_whole_record(m, target, as_number(size)):
+        m.memory[target.region] = ZEROS
+    return NULL
+
+
+def _is_a_whole_record(m: Machine, place: Pointer, size: Term) -> bool:
+    region = place.region
+    is_own = region.variable is not None and is_tracked(m, region) and m.alive and not m.on_device
+    is_whole = place.offset.value == 0 and size.integer == (region.type.size_bytes or -1)
+    return is_own and is_whole and isinstance(region.type, RecordType)
+
+
 def _transfer(
     m: Machine, call: ex.Expr, target: Value, source: Value | None, size: Term, kind: Term
 ) -> Value:
@@ -193,13 +209,14 @@ def _transfer(
 
 
 def _copied(m: Machine, target: Value, source: Value | None, size: Term) -> Contents | None:
-    """Return what a new buffer on the host holds after a whole table is copied into it."""
+    """Return what a buffer or a record on the host holds after all of it is copied."""
     if not isinstance(target, Pointer) or not isinstance(source, Pointer) or not m.alive:
         return None
-    if target.region.space is not Space.HOST or not is_tracked(m, source.region) or m.on_device:
+    if not is_tracked(m, source.region) or m.on_device or source.offset.value != 0:
         return None
     whole = target.region.size and target.region.size.integer
-    if whole is None or whole != size.integer or {source.offset.value, target.offset.value} != {0}:
+    is_table = target.region.space is Space.HOST and whole is not None and whole == size.integer
+    if not (is_table and target.offset.value == 0) and not _is_a_whole_record(m, target, size):
         return None
     held = m.memory.get(source.region, source.region.initial)
     return held if isinstance(held, Contents) else None
@@ -351,6 +368,7 @@ BY_NAME: dict[str, Primitive] = {
         "address_on_device": _address_on_device,
         "copy": _copy,
         "fill": _fill,
+        "zero": _zero,
         "inherit": _inherit,
         "target": _target,
         "pageable_access": _pageable_access,

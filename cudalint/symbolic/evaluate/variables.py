@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from cudalint.ir.expressions import Const, Expr, Var
 from cudalint.ir.program import Storage, Variable
@@ -143,11 +143,22 @@ def global_place(
         return m.place(init) if init else fresh(INPUT, variable.name, variable.type)
     if key not in m.shared:
         m.shared[key] = Pointer(_region(m, variable))
-        _initialise(m, m.shared[key].region, variable, init if starts_known else None)
+        is_early = starts_known and not (in_function or m.on_device or isinstance(init, Const))
+        with _before_any_store(m) if is_early else nullcontext():
+            _initialise(m, m.shared[key].region, variable, init if starts_known else None)
     place: Pointer = m.shared[key]
     if isinstance(initial := place.region.initial, Term) and initial.traits == INPUT:
         m.trace.globals[initial] = variable
     return place
+
+
+@contextmanager
+def _before_any_store(m: Machine) -> Iterator[None]:
+    """Ex) `int bytes = count * 4;` has the first `count`, whatever `main` has stored since."""
+    stored = m.memory
+    m.memory = {}
+    yield
+    m.memory = m.memory | stored
 
 
 def _initialise(m: Machine, region: Region, variable: Variable, init: Expr | None) -> None:

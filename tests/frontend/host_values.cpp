@@ -1,0 +1,91 @@
+// Each function's result is worked out by a compiler, and by cudalint as the size of a block.
+// cudalint must have the same number for those named `exact_`, and that or none for the others.
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <tuple>
+#include <vector>
+
+struct Base {
+  int threads = 3;
+  Base() { threads = 7; }
+};
+struct Derived : Base { int blocks = 1; };
+struct Later : Base {
+  int blocks;
+  Later() { blocks = threads + 1; }
+};
+template <int N> struct Shape {
+  int side;
+  Shape() { side = N; }
+};
+template <int N> struct Tile : Shape<N> {};
+struct Preset { int width = 4; };
+struct Presets { Preset pair[2]; };
+
+int exact_base_under_braces() { Derived it{}; return it.threads; }
+int exact_base_by_default() { Derived it; return it.threads; }
+int exact_base_before_a_constructor() { return Later().blocks; }
+int exact_elements_under_braces() { Base all[2]{}; return all[1].threads; }
+int exact_elements_left_out() { Preset all[3] = {{1}}; return all[2].width; }
+int exact_elements_of_a_member() { Presets it{}; return it.pair[1].width; }
+int maybe_dependent_base() { Tile<9> it{}; return it.side; }
+
+struct Plan {
+  std::vector<int> sides{1, 2};
+  int rows = 64;
+  int blocks = rows / 32;
+};
+struct Job { Plan plan; };
+struct Planner {
+  int rows = 96;
+  int blocks() { return Plan{{}, rows}.blocks; }
+};
+struct Nameless {
+  struct { int first, second; };
+  int third;
+};
+int changes_its_copy(Plan plan) { return plan.sides[0] = 5; }
+
+int exact_default_from_a_member() { return Plan{{}, 128}.blocks; }
+int exact_default_in_a_method() { return Planner().blocks(); }
+int exact_copy() { Job one; Job other = one; other.plan.sides[0] = 8; return one.plan.sides[0]; }
+int exact_assignment() { Plan one, other; other = one; other.sides[0] = 8; return one.sides[0]; }
+int exact_argument() { Plan plan; changes_its_copy(plan); return plan.sides[0]; }
+int maybe_nameless_struct() { Nameless it{{1, 2}, 3}; return it.second; }
+
+struct Counter {
+  int at;
+  bool next() { return at++ < 100; }
+};
+void leaves_early(int &count) {
+  for (int i = 0; i < 100; ++i)
+    if (++count, i == 60) return;
+}
+
+int exact_last_test_of_few() { int left = 3; while (left-- > 0); return left + 5; }
+int exact_last_test_of_many() { int left = 1000; while (left-- > 0); return left + 5; }
+int exact_last_test_in_a_call() { Counter it{0}; while (it.next()); return it.at; }
+int exact_long_doubling() { int bits = 0; for (long n = 1; n < 1L << 40; n *= 2) ++bits; return bits; }
+int maybe_return_from_a_loop() { int count = 0; leaves_early(count); return count; }
+int maybe_wrapping() { int count = 0; for (unsigned char c = 250; c != 4; ++c) ++count; return count; }
+
+int length = 2;
+int bytes = length * 4;
+int exact_global_from_another() { length = 7; return bytes; }
+
+struct Options { int rows, columns; };
+void sets(int &value) { value = 4; }
+
+int exact_cleared() { Options it{1, 2}; memset(&it, 0, sizeof it); return it.columns + 3; }
+int exact_bytes_copied() { Options to{1, 2}, from{3, 4}; memcpy(&to, &from, sizeof to); return to.rows; }
+int exact_moved_vector() { std::vector<int> from{3, 1}; auto to = std::move(from); return from.size(); }
+int exact_moved_pointer() { auto from = std::make_unique<int>(3); auto to = std::move(from); return !from; }
+int exact_tie_and_ignore() { int a = 1; std::tie(a, std::ignore) = std::make_pair(4, 5); return a; }
+int exact_tie_of_four() { int a = 1, b, c, d; std::tie(a, b, c, d) = std::make_tuple(4, 5, 6, 7); return a; }
+int exact_invoke() { int value = 1; std::invoke(sets, value); return value; }
+int exact_sum() { std::vector<int> all{1, 2, 3}; return std::accumulate(all.begin(), all.end(), 0); }
+int exact_rounding() { double half = 2.5; return std::lround(half) + 10 * std::rint(half); }
+int exact_bits() { int bits = 24; return __builtin_popcount(bits) + 10 * __builtin_ctz(bits); }
