@@ -18,6 +18,7 @@ from cudalint.analysis.lookups import unconfined
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads.guards import division_in
+from cudalint.analysis.threads.relayed import guard_in_data, padded_mask
 from cudalint.analysis.tiles import (
     has_a_halo,
     has_padded_rows,
@@ -230,8 +231,8 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
         path += necessary([build.compare("<", ZERO, extent.size)])
     for way in ways:
         query = view.query((way,), path, [offset, extent.size])
-        if flag := _flag_for_a_neighbour(access):
-            query = query._replace(objection=partial(_unless_flagged, flag))
+        if any(it.traits & DATA for it in access.at.path):
+            query = query._replace(objection=partial(_unless_kept_out_by_data, launch, access))
         yield Suspicion(
             query,
             need,
@@ -261,8 +262,11 @@ def _flag_for_a_neighbour(access: Access) -> Term | None:
     return next(iter(leaves_with(DATA, flags)), None) if is_further else None
 
 
-def _unless_flagged(flag: Term, _: Scenario) -> str:
-    return depends_on(flag, "whether a neighbour is there").reason
+def _unless_kept_out_by_data(launch: Launch, access: Access, scenario: Scenario) -> str | None:
+    if flag := _flag_for_a_neighbour(access):
+        return depends_on(flag, "whether a neighbour is there").reason
+    guard = guard_in_data(launch, access) or padded_mask(access, scenario)
+    return guard and depends_on(guard, "whether a thread is kept inside").reason
 
 
 def _bounded(need: list[Term], access: Access, extent: Extent) -> tuple[Term, Term] | None:
@@ -342,6 +346,8 @@ def _may_bound(test: Term, positions: set[Term]) -> bool:
 def _objection(view: View, access: Access, extent: Extent, scenario: Scenario) -> str | None:
     name = view.launch.name_of(access.region)
     address = scenario.integer(access.offset)
+    if guard := guard_in_data(view.launch, access):
+        return depends_on(guard, "whether a thread is kept inside").reason
     if not extent.wrong_guard and _is_chosen_for_surplus(access, extent, scenario):
         return f"`{name}` is filled past the data on purpose, and its size is not in sight"
     # Ex) a constructor that allocates `(n + 255) / 256 * 256` elements for this member.

@@ -67,6 +67,7 @@ from cudalint.symbolic.terms.term import (
 
 _EFFORT_PER_PAIR = 10
 _MOST_RACES = 3  # in the shared memory of one launch
+_WAITING = Unknown("threads wait for each other through memory")
 _FEW = constant(4)
 _ROUND_SIZE = constant(16)
 _DATA_END = constant(2**20)
@@ -110,6 +111,9 @@ def further_in_shared_memory(view: View) -> list[Conflict]:
 
 def _among(view: View, shared: list[Access]) -> Conflict | None:
     accesses = contested(view.launch, shared)
+    if any(_waits(it) and _does_nothing_else(view.launch, it) for it in accesses):
+        view.give_up(_WAITING)
+        return None
     accesses = accesses and _ordered_as_written(view, accesses)
     if not accesses:
         return None
@@ -131,7 +135,7 @@ def in_global_memory(view: View) -> Conflict | None:
     accesses = contested(launch, [it for it in launch.global_accesses if it.region not in private])
     waits = any(map(_waits, accesses))
     if waits:
-        view.give_up(Unknown("threads wait for each other through memory"))
+        view.give_up(_WAITING)
     if not accesses or waits:
         return None
     asker = _Asker(view)
@@ -162,13 +166,21 @@ def _waits(access: Access) -> bool:
     loop = access.at.loops[-1] if access.at.loops else None
     # Ex) `do { old = atomicCAS(p, seen, seen + x); } while (old != seen);` waits for nobody.
     is_fixed = all(isinstance(it, Term) and not it.traits & UNKNOWABLE for it in access.operands)
-    is_poll = not access.is_write or (access.is_atomic and not access.accumulates and is_fixed)
+    adds = access.accumulates and any(getattr(it, "value", 1) != 0 for it in access.operands)
+    is_poll = not access.is_write or (access.is_atomic and not adds and is_fixed)
     return (
         is_poll
         and loop is not None
         and loop.rounds is None
         and not varies_with(access.offset, loop.counter)
     )
+
+
+def _does_nothing_else(launch: Launch, poll: Access) -> bool:
+    """Ex) `while (!ready);`, but not a loop that works until a flag is set."""
+    events = launch.trace.events if launch.trace else []
+    in_loop = (it for it in events if poll.at.loops[-1] in it.at.loops)
+    return all(it.at.span == poll.at.span for it in in_loop if isinstance(it, Access | Barrier))
 
 
 def _ordered_as_written(view: View, accesses: list[Access]) -> list[Access]:

@@ -13,7 +13,7 @@ from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.ir.types import ArrayType, IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access
-from cudalint.symbolic.evaluate.values import Fresh, Space, Value
+from cudalint.symbolic.evaluate.values import Fresh, Region, Space, Value
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts
 from cudalint.symbolic.terms.intervals import Bounds
@@ -128,6 +128,10 @@ def _agree(
     if term not in done:
         if twin(term) is term:
             done[term] = TRUE
+        elif twin.any_block and isinstance(term.source, Region) and term.source.is_shared:
+            # Ex) `first = starts[blockIdx.x]`, kept in shared memory, may be each block's own.
+            slots = [_agree(twin, arg, is_loose, done) for arg in term.args]
+            done[term] = build.all_of([build.negate(twin.is_another(BLOCK)), *slots])
         elif not is_loose(term) or (term.op == "leaf" and not twin.shares(term)):
             done[term] = build.compare("==", twin(term), term)
         else:
@@ -203,6 +207,19 @@ def slot_kept_off(first: Access, second: Access) -> Term | None:
             tested = leaves_with(DATA, [it for it in other.at.path if it.traits & THREAD])
             if both := [it for it in leaves_with(DATA, [slot.offset]) if it in tested]:
                 return both[0]
+        if slot.region.is_shared and is_any_slot(slot) and (owned := _tied_to_the_thread(slot)):
+            return owned
+    return None
+
+
+def _tied_to_the_thread(slot: Access) -> Term | None:
+    """Ex) `if (label == t) sums[label] -= 1`, or the same for a range that each thread owns."""
+    tests = [it for it in slot.at.path if it.traits & THREAD and it.op in ("==", "<", "<=")]
+    for load in leaves_with(DATA, [slot.offset]):
+        own = [it for it in tests if load in leaves(it)]
+        sides = {load in leaves(it.args[0]) for it in own}
+        if len(sides) > 1 or any(it.op == "==" for it in own):
+            return load
     return None
 
 
@@ -261,6 +278,12 @@ def _differ(one: Term, other: Term, done: dict[tuple[Term, Term], Term]) -> Term
     # Ex) a slot is cleared by one thread, and given a loaded value by another.
     if one.op != other.op or len(one.args) != len(other.args) or one.source is not other.source:
         return TRUE
+    if one.op == "select" and not (one.args[0].traits | other.args[0].traits) & UNKNOWABLE:
+        # Ex) two threads that both take the 0 of `t < n ? v[t] : 0`
+        (test, *arms), (other_test, *other_arms) = one.args, other.args
+        if arms[1].value is not None and arms[1].value == other_arms[1].value:
+            either = _differ(arms[0], other_arms[0], done), build.compare("!=", test, other_test)
+            return build.all_of([build.any_of([test, other_test]), build.any_of(either)])
     if (one, other) not in done:
         either = build.any_of(_differ(*it, done) for it in zip(one.args, other.args, strict=True))
         # Of a long sum of loads, a few will do.

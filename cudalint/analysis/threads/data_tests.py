@@ -12,16 +12,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from functools import cache
+from itertools import permutations
 
 from cudalint.analysis.program.launch import Launch, events_of
+from cudalint.analysis.threads.relayed import is_relayed
 from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.analysis.threads.updates import Kind, tests_element, update_by
 from cudalint.ir.types import BOOL, IntType
 from cudalint.symbolic.evaluate.events import Access, Event, LoopExit, Summary
+from cudalint.symbolic.evaluate.values import Region
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, goes_either_way, settled
 from cudalint.symbolic.terms.term import (
+    BLOCK,
     DATA,
+    THREAD,
     TRUE,
     UNKNOWABLE,
     Term,
@@ -71,6 +76,23 @@ def key_of_an_election(launch: Launch, first: Access, second: Access) -> Term | 
     return None
 
 
+def _brackets_a_value(tests: Iterable[Term]) -> list[Term]:
+    """Ex) `sums[t] <= wanted && wanted < sums[t + 1]`, which one thread passes, gives both ends."""
+
+    def is_own_slot(end: Term) -> bool:
+        load = build.without_casts(end)
+        is_shared = isinstance(load.source, Region) and load.source.is_shared
+        return is_shared and any(it.traits & THREAD for it in load.args)
+
+    orders = [it.args for it in tests if it.op in ("<", "<=") and it.traits & DATA]
+    return [
+        end
+        for (low, value), (same, high) in permutations(orders, 2)
+        if value is same and low is not high and is_own_slot(low) and is_own_slot(high)
+        for end in (low, high)
+    ]
+
+
 class DataTests:
     """`traits` are the indices in which the two threads may differ."""
 
@@ -86,7 +108,8 @@ class DataTests:
         if freedom is not Freedom.NONE and update_by(access):
             # Ex) `if (*top < own) *top = own` holds for a low enough `*top`, whatever `own` is.
             path = tuple(it for it in path if it.op != "<" or not tests_element(access, it))
-        return self._settled(path, freedom)
+        is_singled_out = freedom is not Freedom.NONE and _brackets_a_value(path)
+        return self._settled(path, Freedom.NONE if is_singled_out else freedom)
 
     def chosen(self, conditions: Path) -> Path:
         """Let a witness choose the data that other conditions than a path's test."""
@@ -97,17 +120,23 @@ class DataTests:
         conditions = [it for it in conditions if it.traits & DATA]
         equalities = [it for it in subterms(conditions) if it.op == "=="]
         singling_out = leaves_with(DATA, equalities) if freedom is not Freedom.ALL else []
+        singling_out += leaves_with(DATA, _brackets_a_value(conditions))
         return [
             it
             for it in leaves_with(DATA, conditions)
-            if isinstance(it.type, IntType)
+            if isinstance(it.type, IntType) and not self._is_relayed(it)
             if is_uniform(self._launch, it, self._traits)
             or (freedom is not Freedom.NONE and is_traceable(it) and it not in singling_out)
         ]
 
+    def _is_relayed(self, load: Term) -> bool:
+        return is_relayed(self._launch, load, across_blocks=bool(self._traits & BLOCK))
+
     def _settle(self, path: Path, freedom: Freedom) -> Path:
         def settle(test: Term) -> Term:
             unknowns = leaves_with(UNKNOWABLE, [test])
+            if any(map(self._is_relayed, unknowns)):
+                return test
             if not all(is_uniform(self._launch, it, self._traits) for it in unknowns):
                 may_hold = freedom is Freedom.ALL or (
                     freedom is Freedom.ALL_BUT_EQUALITY and test.op in ("<", "<=", "!=")

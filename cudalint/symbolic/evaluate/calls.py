@@ -283,7 +283,9 @@ def _join_returns(m: Machine, type: Type) -> Value:
         elif value is not None:
             result = choose(test, value, result)
     return (
-        NULL if result is None and type.size_bytes is None else result or unknown(type, "no result")
+        NULL
+        if result is None and type.size_bytes is None
+        else result or unknown(type, "the result of a call that is not followed")
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from cudalint.ir.types import BOOL, LONG, IntType
 from cudalint.symbolic.terms.arithmetic import convert, exact_result, limits, overflows
 from cudalint.symbolic.terms.term import (
+    DATA,
     DIVIDED,
     FALSE,
     INPUT,
@@ -135,7 +136,17 @@ def compare(op: str, left: Term, right: Term) -> Term:
                 return select(test, compare(op, then, right), compare(op, otherwise, right))
             if right.value == 0 and left.op == "cast" and left.args[0].type == BOOL:
                 return left.args[0] if op == "!=" else negate(left.args[0])
+    # Ex) `(i < n ? v[i] : 0.f) > 0.f` holds only where `i < n` does.
+    elif right.value is not None and _has_a_filler(left):
+        return select(left.args[0], *(compare(op, it, right) for it in left.args[1:]))
+    elif left.value is not None and _has_a_filler(right):
+        return select(right.args[0], *(compare(op, left, it) for it in right.args[1:]))
     return apply(op, BOOL, left, right)
+
+
+def _has_a_filler(term: Term) -> bool:
+    is_by_position = term.op == "select" and term.args[0].traits & (THREAD | DATA) == THREAD
+    return is_by_position and any(it.value is not None for it in term.args[1:])
 
 
 def _is_choice_of_constants(term: Term) -> bool:
