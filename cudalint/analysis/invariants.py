@@ -51,4 +51,7 @@ def _ensured(trace: Trace, value: Term, size: Term) -> Term:
     # Ex) `(n + 255) / 256 * 256`
     product = build.without_casts(value)
     units = [it for it in product.args if it.integer] if product.op == "*" else []
+    # Ex) `(n + 255) & ~255`
+    masks = [it.integer for it in product.args if it.integer] if product.op == "&" else []
+    units += [constant(it & -it) for it in masks]
     return is_multiple(size, units[0]) if units else TRUE

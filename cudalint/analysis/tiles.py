@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 from cudalint.analysis.extents import Extent, cut_from, guarded_indices
 from cudalint.analysis.program.launch import Launch, bare_input, inputs_of
@@ -10,12 +11,13 @@ from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.terms.build import multiply, without_casts
 from cudalint.symbolic.terms.conditions import Path
 from cudalint.symbolic.terms.divisibility import is_multiple
-from cudalint.symbolic.terms.linear import products, steps
+from cudalint.symbolic.terms.linear import Factors, products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
     BLOCK_INDEX,
     PER_THREAD,
     THREAD,
+    Term,
     constant,
     leaves,
     leaves_with,
@@ -23,6 +25,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _SHARES = (2, 4, 8, 16)  # elements that a thread takes in a row
+_ELEMENT_BYTES = (1, 2, 4, 8, 16)
 
 
 def works_on_whole_tiles(launch: Launch, access: Access, extent: Extent) -> bool:
@@ -70,7 +73,28 @@ def is_padded_on_the_host(launch: Launch, extent: Extent) -> bool:
         return False
     grids = [launch.ends[index] for index in leaves_with(BLOCK, [extent.index])]
     padded = [products(multiply(blocks, extent.division.unit)) for blocks in grids]
-    return any(term.op == "*" and products(term) in padded for term in launch.host.origins)
+    size, unit = extent.size, extent.division.unit
+    return any(
+        _is_a_multiple_of(products(term), padded) if term.op == "*" else _pads(term, size, unit)
+        for term in launch.host.origins
+    )
+
+
+def _is_a_multiple_of(size: Mapping[Factors, int], counts: list[Mapping[Factors, int]]) -> bool:
+    """Ex) `blocks * 1024` bytes, for `blocks * 256` elements."""
+    return any(
+        size == {factors: it * element_bytes for factors, it in count.items()}
+        for count in counts
+        for element_bytes in _ELEMENT_BYTES
+    )
+
+
+def _pads(term: Term, size: Term, unit: Term) -> bool:
+    """Ex) `(256 - n % 256) % 256`"""
+    short = without_casts(term.args[0]) if term.op == "%" else term
+    rest = without_casts(short.args[1]) if short.op == "-" else short
+    is_rest = rest.op == "%" and products(rest.args[0]) == products(size)
+    return short.op == "-" and is_rest and rest.args[1].value == unit.value is not None
 
 
 def has_padded_rows(launch: Launch, access: Access, extent: Extent) -> bool:

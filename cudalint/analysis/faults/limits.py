@@ -9,13 +9,14 @@ rows = 65,536, and the cap shows that the code meant to respect the limit.
 from __future__ import annotations
 
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
-from cudalint.analysis.program.launch import inputs_of
+from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import Inquiry, View, question
 from cudalint.analysis.threads.guards import division_in
 from cudalint.ir.types import LONG, IntType
 from cudalint.records import NamedTuple
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Dim3, Event
-from cudalint.symbolic.solve.query import Query
+from cudalint.symbolic.solve.query import Query, Unknown
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.arithmetic import limits
 from cudalint.symbolic.terms.conditions import necessary
@@ -23,15 +24,19 @@ from cudalint.symbolic.terms.linear import product_of
 from cudalint.symbolic.terms.term import (
     DIVIDED,
     FALSE,
+    OPAQUE,
     PER_THREAD,
+    TARGET,
     UNKNOWABLE,
     WRAPPED,
     ZERO,
     Term,
     constant,
+    leaves_with,
     subterms,
 )
 
+_ANSWERS_OF_A_KERNEL = regex(r"\bcudaFuncGetAttributes|\bcudaOccupancy|^resident_blocks$")
 _UNJUDGED = UNKNOWABLE | PER_THREAD | WRAPPED
 
 
@@ -94,8 +99,17 @@ def _breach(view: View, quantity: Quantity, query: Query, signs: Sign) -> Breach
     verdict = grade(view, Suspicion(query, [value], signs=signs, bounded=(value, limit)))
     if verdict is None:
         return None
+    if value not in view.launch.grid and _is_made_only_if_it_fits(view.launch):
+        view.give_up(Unknown("the launch is made only if the runtime says that the kernel fits"))
+        return None
     scenario = verdict.scenario
     return Breach(name, scenario.integer(value) or 0, scenario.integer(limit) or 0, verdict)
+
+
+def _is_made_only_if_it_fits(launch: Launch) -> bool:
+    """Ex) `if (threads <= attributes.maxThreadsPerBlock)`, or a test of the occupancy."""
+    tests = (it for it in launch.event.at.path if it not in launch.host.required)
+    return any(_ANSWERS_OF_A_KERNEL.search(it.name) for it in leaves_with(OPAQUE | TARGET, tests))
 
 
 def _is_guarded_wrongly(view: View, quantity: Quantity) -> bool:

@@ -16,6 +16,8 @@ from cudalint.analysis.program.launch import ENDLESS, Launch, events_of
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads.collisions import covering
 from cudalint.symbolic.evaluate.events import Access, Event, Recursion, Transfer
+from cudalint.symbolic.evaluate.host_calls import Callee, HostCall
+from cudalint.symbolic.evaluate.values import Pointer
 from cudalint.symbolic.solve.query import Answer, Impossible, Query, Witness
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
@@ -99,6 +101,10 @@ class OtherWork:
                 yield event, event.offset, constant(event.size_bytes)
             elif isinstance(event, Transfer) and event.target and event.target.region is region:
                 yield event, event.target.offset, event.size
+            elif isinstance(event, HostCall) and event.callee is Callee.THRUST:
+                # Ex) `thrust::fill(thrust::device, v + done, v + n, 0)`
+                own = [it for it in event.args if isinstance(it, Pointer) and it.region is region]
+                yield from ((event, it.offset, ENDLESS) for it in own[:1])
 
     def _touching(self, launch: Launch, access: Access, address: int) -> Answer:
         conditions = covering(access.offset, constant(access.size_bytes), address)

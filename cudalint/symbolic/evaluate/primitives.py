@@ -32,6 +32,7 @@ from cudalint.symbolic.evaluate.values import (
     pointers_in,
     unknown,
 )
+from cudalint.symbolic.evaluate.variables import note_destructor
 from cudalint.symbolic.terms.build import cast, compare, multiply, select
 from cudalint.symbolic.terms.term import (
     DATA,
@@ -123,6 +124,9 @@ def delete(m: Machine, expr: ex.Delete) -> Value:
 
 def _release(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     regions = [pointer.region for pointer in pointers_in(args[0])]
+    written = call.args[0] if isinstance(call, ex.Call) else getattr(call, "pointer", call)
+    if isinstance(deleted := _pointee(bare(written).type), RecordType) and args[0] is not NULL:
+        note_destructor(m, deleted, call.span)
     if not m.is_rehearsing:
         m.freed.update(it for it in regions if it.is_made_here)
     if args[0] is not NULL and all(region.space is Space.UNKNOWN for region in regions):

@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 
 from cudalint.ir.expressions import Const, Expr, Var
 from cudalint.ir.program import Storage, Variable
+from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     LONG,
     UNKNOWN,
@@ -100,17 +101,21 @@ def scope(m: Machine) -> Iterator[None]:
         cleanups.destroy(m, m.scope[start:])
     for region in m.scope[start:]:
         held = m.memory.pop(region, None)
-        if not m.on_device and region.variable and not m.frame.is_stub and _may_wait(region.type):
-            host_calls.note(m, region.variable.span, host_calls.Callee.OTHER_LIBRARY, "~")
+        if region.variable and not m.frame.is_stub:
+            note_destructor(m, region.type, region.variable.span)
         if (m.allocations or m.uses_heap) and held is not None and region.variable:
             _assume_released(m, held, region.type)
     del m.scope[start:]
     m.youngest_array = youngest
 
 
-def _may_wait(type: Type) -> bool:
-    """Ex) a timer whose destructor calls `cudaEventSynchronize`."""
-    return (isinstance(type, RecordType) and type.name != "dim3") or type is UNKNOWN
+def note_destructor(m: Machine, type: Type, span: Span) -> None:
+    """It may wait for the GPU. Ex) that of a timer calls `cudaEventSynchronize`."""
+    while isinstance(type, ArrayType):
+        type = type.element
+    is_an_object = (isinstance(type, RecordType) and type.name != "dim3") or type is UNKNOWN
+    if is_an_object and not m.on_device:
+        host_calls.note(m, span, host_calls.Callee.OTHER_LIBRARY, "~")
 
 
 def _assume_released(m: Machine, held: Value, type: Type) -> None:
