@@ -386,10 +386,13 @@ class _Grader:
     def _find_in_any_block(self, query: Query) -> Answer:
         """A block that is up to the caller is one that works, if any usual one does."""
         free = set(self._inquiry.solver.problem(query).sizes)
-        answers = []
+        answers: list[Answer] = []
         for block in callers.usual_blocks(self._launch, free):
             if not block or self._inquiry.example(Query((), self._launch_checks(), fixed=block)):
-                answers.append(self._inquiry.find(query.fixing(block)))
+                # A fault that one block has is rare, and worth a budget of its own to confirm.
+                is_likely = bool(answers) and Method.Z3 in query.methods
+                with EFFORT.extra(budgets.QUESTION_EFFORT) if is_likely else nullcontext():
+                    answers.append(self._inquiry.find(query.fixing(block)))
                 if not isinstance(answers[-1], Witness):
                     return answers[-1]
         return answers[0] if answers else self._inquiry.find(query)

@@ -282,8 +282,8 @@ def _differ(one: Term, other: Term, done: dict[tuple[Term, Term], Term]) -> Term
         # Ex) two threads that both take the 0 of `t < n ? v[t] : 0`
         (test, *arms), (other_test, *other_arms) = one.args, other.args
         if arms[1].value is not None and arms[1].value == other_arms[1].value:
-            either = _differ(arms[0], other_arms[0], done), build.compare("!=", test, other_test)
-            return build.all_of([build.any_of([test, other_test]), build.any_of(either)])
+            ways = _differ(arms[0], other_arms[0], done), build.compare("!=", test, other_test)
+            return build.all_of([build.any_of([test, other_test]), build.any_of(ways)])
     if (one, other) not in done:
         either = build.any_of(_differ(*it, done) for it in zip(one.args, other.args, strict=True))
         # Of a long sum of loads, a few will do.

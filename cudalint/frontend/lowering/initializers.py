@@ -126,7 +126,9 @@ def _left_out(scope: Scope, type: Type, span: Span) -> Expr | None:
     """Return the value of what a list has no item for, unless that is all zeros."""
     if isinstance(type, RecordType) and not _is_aggregate(scope, type):
         return _default_object(scope, type, span)
-    items = list(_fill(scope, type, 0, deque(), span)) if isinstance(type, _Compound) else []
+    if not isinstance(type, _Compound):
+        return None
+    items = list(_fill(scope, type, 0, deque(), span))
     return objects.listed(type, span, items) if items else None
 
 
