@@ -114,7 +114,7 @@ def test_z3_is_imported_only_where_the_cheap_methods_do_not_decide(cudalint, wri
     write("site/z3.py", "raise ImportError('z3 was imported')")
     write("plain.cu", GUARDED.format(grid="(n + 255) / 256", size="n"))
     write("short.cu", GUARDED.format(grid="n / 256", size="n"))
-    hard = RACE.replace("(threadIdx.x * 7 + by) % 96", "(threadIdx.x + 96 * by) % 96")
+    hard = RACE.replace("(threadIdx.x * 7 + by) % 96", "(threadIdx.x * 97 + 96 * by) % 96")
     write("hard.cu", hard)
     run = cudalint("--format=json", "--no-cache", env={"PYTHONPATH": str(tmp_path / "site")})
     assert [each["path"] for each in run.json["failed"]] == ["hard.cu"]
