@@ -274,6 +274,9 @@ class _Asker:
             return None
         if FALSE in pair.unordered:
             return None
+        if lost and first.offset is not second.offset:
+            # Ex) `tile[t]` and `tile[left - t]` are taken to be apart, which is not a proof.
+            view.give_up(depends_on(lost[0], f"an index of `{view.launch.name_of(first.region)}`"))
         bounds = _bounds(view.launch, first) + _bounds(view.launch, second)
         meeting = self._meeting(pair, bounds) if pair.picked is None else pair.picked
         traits = THREAD | BLOCK if twin.any_block else THREAD
