@@ -86,6 +86,11 @@ def _work(inbox: SimpleQueue[Task], answers: IO[bytes]) -> NoReturn:
         os._exit(1)
 
 
+# Python keeps frames in blocks of 16 KB, and maps and unmaps one whenever a recursion crosses an
+# edge. A frame this large gets a block of twice its size, whose other half serves all calls below.
+_work.__code__ = _work.__code__.replace(co_stacksize=1 << 19)
+
+
 def _answer(task: Task) -> bytes:
     try:
         return pickle.dumps(_perform(task))
