@@ -126,6 +126,28 @@ __global__ void total(float *out, const float *in) {
 }
 void run(float *out, float *in, int n) { total<<<1, min(1024, (n + 31) / 32 * 32)>>>(out, in); }
 """,
+    "rows-with-a-border": """\
+__global__ void clear(float *v, int w, int h) {
+    int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+    if (x < w && y < h) v[(y + 1) * (w + 2) + x + 1] += 1;
+}
+void run(float *v, int w, int h) {
+    clear<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(v, w, h);
+}
+""",
+    "unsigned-stencil": """\
+__global__ void smooth(float *out, const float *in, unsigned w, unsigned h) {
+    unsigned x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+    if (x > 0 && y > 0 && x < w - 1 && y < h - 1)
+        out[y * w + x] = in[(y - 1) * w + x] + in[(y + 1) * w + x];
+}
+void run(float *out, unsigned w, unsigned h) {
+    float *in;
+    cudaMalloc(&in, sizeof(float) * w * h);
+    cudaMemset(in, 0, sizeof(float) * w * h);
+    smooth<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(out, in, w, h);
+}
+""",
 }
 
 

@@ -8,6 +8,8 @@ from seeds import chances
 
 from cudalint.analysis.budgets import PER_QUERY
 from cudalint.ir.types import INT, LONG, UNSIGNED
+from cudalint.symbolic.solve.methods import Attempt
+from cudalint.symbolic.solve.problem import Problem
 from cudalint.symbolic.solve.query import Impossible, Method, Query, Unknown, Witness
 from cudalint.symbolic.solve.solver import Solver
 from cudalint.symbolic.terms import build
@@ -100,6 +102,19 @@ def test_proofs_are_true_and_witnesses_hold(methods, least_decided):
         elif isinstance(answer, Witness):
             assert answer.scenario.satisfies(query.conditions), query
     assert 1 - answers[Unknown] / answers.total() >= least_decided, answers
+
+
+def test_proofs_over_products_taken_for_variables_are_true():
+    proofs = 0
+    for chance in chances("linear", 150):
+        query = random_query(chance)
+        with EFFORT.extra(1_000_000):
+            problem = Problem(query, NOTHING_CHOSEN, {})
+            answer = Attempt(Method.LINEAR, PER_QUERY).make(problem, {})
+        if isinstance(answer, Impossible):
+            proofs += 1
+            assert not has_solution(query), query
+    assert proofs >= 20
 
 
 def test_the_same_query_has_the_same_witness():

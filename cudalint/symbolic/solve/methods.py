@@ -14,6 +14,7 @@ from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.solve.boxes import lowest_point
 from cudalint.symbolic.solve.elimination import is_contradictory
+from cudalint.symbolic.solve.linearising import linearised, products_in
 from cudalint.symbolic.solve.probes import Probes
 from cudalint.symbolic.solve.problem import Problem
 from cudalint.symbolic.solve.query import (
@@ -36,6 +37,7 @@ from cudalint.symbolic.terms.term import PER_THREAD, ROUND, Term, subterms
 if TYPE_CHECKING:
     from cudalint.symbolic.solve.smt import Formula, Session
 
+_MAX_PRODUCTS = 64
 _UNCONFIRMED = Unknown("its arithmetic is beyond what the solver models")
 
 
@@ -59,6 +61,8 @@ class Attempt(NamedTuple):
         """`passing` holds values that the code's own checks have let through, and may gain more."""
         if self.method is Method.PROOF:
             return IMPOSSIBLE if _eliminates(problem, self.allowance) else NOT_SEARCHED
+        if self.method is Method.LINEAR:
+            return IMPOSSIBLE if _has_linear_proof(problem, self.allowance) else NOT_SEARCHED
         if self.method is Method.Z3:
             return _Z3(problem, self.allowance).answer(passing)
         with EFFORT.at_most(self.allowance.probes):
@@ -92,6 +96,22 @@ def _eliminates(problem: Problem, allowance: Allowance) -> bool:
                 return True
         earlier = given
     return False
+
+
+def _has_linear_proof(problem: Problem, allowance: Allowance) -> bool:
+    """Unknown values are free here, where a search for a witness has to do without them."""
+    translator = _translator(problem, problem.base, problem.box(problem.base), problem.units())
+    made = translator.variables
+    fault, facts = translator.all_of(problem.query.conditions), translator.all_of(problem.given)
+    variables = made.needed_by(fault + facts)
+    facts += made.of_quotients(variables, facts) + made.definitions_of(variables)
+    products = products_in(fault + facts)
+    if len(products) > _MAX_PRODUCTS or not (products or problem.unknowns):
+        return False
+    from cudalint.symbolic.solve.smt import Session
+
+    linear = linearised(fault, facts, {it: made.ranges[it] for it in variables})
+    return Session(allowance.z3_steps).refutes(linear)
 
 
 def _probed(problem: Problem, passing: dict[Term, int]) -> Iterator[Answer]:

@@ -23,6 +23,7 @@ class Method(Flag):
     PROBES = 2
     Z3 = 4
     ALL = PROOF | PROBES | Z3
+    LINEAR = 8  # z3's first step, which only a proof can come of
 
 
 class Query(NamedTuple):

@@ -145,7 +145,7 @@ class Written:
         """A proof is the same whatever witness is hoped for."""
         query, sizes = self._problem.query, self._problem.sizes
         usual = [(self._numbers[it], value) for it, value in query.usual.items() if it in sizes]
-        if attempt.method is Method.PROOF:
+        if attempt.method in (Method.PROOF, Method.LINEAR):
             return sorted((it, 0) for it, _ in usual), [], False
         passed = [(self._numbers[it], passing[it]) for it in sizes if it in passing]
         return usual, passed, query.wants_witness

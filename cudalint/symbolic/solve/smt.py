@@ -13,7 +13,7 @@ from typing import Any
 
 import z3
 
-from cudalint.symbolic.solve.constraints import Constraint, Either, Zero
+from cudalint.symbolic.solve.constraints import Constraint, Either, Zero, variables_in
 from cudalint.symbolic.solve.polynomials import Polynomial
 from cudalint.symbolic.solve.query import IMPOSSIBLE, Impossible, Range, Unknown
 from cudalint.symbolic.solve.translation import Translator
@@ -24,6 +24,7 @@ TOO_HARD = Unknown("its arithmetic is too hard for the solver", is_budget=True)
 
 _EFFORT_PER_CHECK = 300
 _EFFORT_PER_FORMULA = 500
+_FOR_A_PROOF = 1.5  # times the steps, as lemmas take some to read
 _TYPE_BOUND = 2**31 - 1
 
 
@@ -31,10 +32,24 @@ class Session:
     """What z3 decides within a limit depends on what it saw before, so each problem has one."""
 
     def __init__(self, steps_per_check: int) -> None:
-        self.context = context = z3.Context()
-        self.steps_per_check = steps_per_check
+        self._context = context = z3.Context()
+        self._steps_per_check = steps_per_check
         self._steps_taken = 0
         self.variable = cache(lambda number: z3.Int(f"v{number}", context))
+
+    def refutes(self, constraints: list[Constraint]) -> bool:
+        EFFORT.spent += _EFFORT_PER_FORMULA
+        variables = dict.fromkeys(variables_in(constraints))
+        solver = self.solver(variables, [f"(assert {_all_of(constraints)})"], _FOR_A_PROOF)
+        verdict = solver.check()
+        self.charge(solver)
+        return bool(verdict == z3.unsat)
+
+    def solver(self, variables: Iterable[int], lines: list[str], share: float = 1) -> Any:
+        solver = z3.SimpleSolver(ctx=self._context)
+        solver.set("rlimit", int(self._steps_per_check * share), "arith.nl.nra", False)
+        solver.from_string("\n".join([*(f"(declare-const v{it} Int)" for it in variables), *lines]))
+        return solver
 
     def charge(self, solver: Any) -> None:
         statistics = solver.statistics()
@@ -58,16 +73,14 @@ class Formula:
         made = translator.variables
         ranges = {it: made.ranges[it] for it in made.needed_by(constraints)}
         ranges |= {self._numbers[leaf]: ends for leaf, ends in box.items()}
-        lines = [f"(declare-const v{variable} Int)" for variable in ranges]
+        lines = []
         for variable, (low, high) in ranges.items():
             # Bounds that only restate a type slow nonlinear arithmetic down.
             lines += [f"(assert (<= {_number(low)} v{variable}))"] * (low > -_TYPE_BOUND)
             lines += [f"(assert (<= v{variable} {_number(high)}))"] * (high <= _TYPE_BOUND)
             lines.append(f"(assert {_all_of(made.definitions_of([variable]))})")
         lines.append(f"(assert {_all_of(constraints)})")
-        self._solver = z3.SimpleSolver(ctx=session.context)
-        self._solver.set("rlimit", session.steps_per_check, "arith.nl.nra", False)
-        self._solver.from_string("\n".join(lines))
+        self._solver = session.solver(ranges, lines)
         self._model: dict[Term, int] = {}
 
     def check(self) -> Impossible | Unknown | None:

@@ -4,7 +4,7 @@ The methods are tried from the cheapest up:
 
 1. intervals, and then elimination, may prove that there is no witness;
 2. probes try usual sizes, and halve boxes to find a thread for them;
-3. z3 gets what is left.
+3. z3 gets what is left: made linear, for a proof, and then as it is.
 
 `methods` has all but the intervals, and `recall` keeps what they have answered.
 """
@@ -164,9 +164,9 @@ class Solver:
         return written.answer(attempt, self._passing, self._solved)
 
     def _search(self, problem: Problem, written: Written) -> Answer:
-        doubt = _doubt(problem)
+        doubt, has_z3 = _doubt(problem), Method.Z3 in problem.query.methods
         if doubt and (FALSE in problem.known_conditions or _is_shown_unknown(problem)):
-            return doubt
+            return IMPOSSIBLE if has_z3 and self._has_a_late_proof(problem, written) else doubt
         answer: Answer = NOT_SEARCHED
         for refused in range(_MAX_OBJECTIONS):
             probed = self._attempt(written, Method.PROBES, refused)
@@ -175,18 +175,21 @@ class Solver:
             answer = self._judged(problem, probed)
             if not isinstance(answer, Unknown):
                 break
-        if answer is NOT_SEARCHED and Method.Z3 in problem.query.methods:
-            answer = self._judged(problem, self._last_resort(problem, written))
+        if answer is NOT_SEARCHED and has_z3:
+            if self._has_a_late_proof(problem, written):
+                return IMPOSSIBLE
+            if EFFORT.is_used_up():
+                return OUT_OF_BUDGET
+            answer = self._judged(problem, self._attempt(written, Method.Z3))
         return doubt if doubt and isinstance(answer, Impossible) else answer
 
-    def _last_resort(self, problem: Problem, written: Written) -> Answer:
+    def _has_a_late_proof(self, problem: Problem, written: Written) -> bool:
         """Elimination costs less than z3, even where it had little promise at first."""
-        if EFFORT.is_used_up():
-            return OUT_OF_BUDGET
-        is_untried = Method.PROOF not in problem.query.methods
-        if is_untried and self._attempt(written, Method.PROOF) is IMPOSSIBLE:
-            return IMPOSSIBLE
-        return self._attempt(written, Method.Z3)
+        untried = [] if Method.PROOF in problem.query.methods else [Method.PROOF]
+        methods = [] if _is_up_to_an_unknown(problem) else [*untried, Method.LINEAR]
+        return any(
+            not EFFORT.is_used_up() and self._attempt(written, it) is IMPOSSIBLE for it in methods
+        )
 
     def _judged(self, problem: Problem, answer: Answer) -> Answer:
         objection = problem.query.objection
