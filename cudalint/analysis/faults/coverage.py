@@ -20,6 +20,7 @@ from cudalint.analysis.threads.guards import Guard, division_in
 from cudalint.analysis.threads.missing import Missing, MissingElements
 from cudalint.analysis.threads.reach import Irregular, Reach, Unreached
 from cudalint.analysis.threads.strides import follows_launch, step_not_taken
+from cudalint.analysis.threads.unrolled import shifts_of
 from cudalint.analysis.tiles import in_whole_shares
 from cudalint.ir.types import FLOAT, LONG
 from cudalint.records import NamedTuple
@@ -46,6 +47,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _VECTOR_BYTES = (4, 8, 16)
+_SOME_WIDTH = 768
 
 
 class Gap(NamedTuple):
@@ -142,7 +144,9 @@ def _keeps_a_window_inside(launch: Launch, guarded: GuardedIndex) -> bool:
 
 def _gap_in(view: View, extent: Extent, access: Access) -> Gap | None:
     try:
-        unreached = Reach(view, extent.guard).unreached(extent.index)
+        unreached = Reach(view, extent.guard).unreached(
+            extent.index, shifts_of(view, extent, access)
+        )
     except Irregular:
         name = view.launch.name_of(access.region)
         view.give_up(Unknown(f"the index of `{name}` is too irregular"))
@@ -171,7 +175,8 @@ def _suspicion(view: View, elements: MissingElements) -> Suspicion:
     # The sizes in the address get values too, so that it can be worked out.
     shown = leaves_with(INPUT, [access.offset, *access.at.path, *launch.grid, *launch.block])
     query = view.query(conjuncts(is_missing), uniform + at_caps, shown)
-    query = query._replace(objection=elements.objection)
+    wide = [it for it in _with_borders(access) if it not in inputs_of([extent.size, *room])]
+    query = query._replace(objection=elements.objection, usual=dict.fromkeys(wide, _SOME_WIDTH))
     # What is added to the index, as in `first + i < last`, is the launch's own if it sizes it.
     need = [extent.size, *(it for it in inputs_of([extent.index]) if it not in inputs_of(room))]
     # Ex) `blockIdx.x * tile + threadIdx.x`: the step between blocks is meant too.
@@ -189,6 +194,16 @@ def _suspicion(view: View, elements: MissingElements) -> Suspicion:
         elements=extent.size,
         bounded=tail and (extent.size, tail),
     )
+
+
+def _with_borders(access: Access) -> list[Term]:
+    """Ex) `w`, under `x > 0 && x < w - 1`: no thread gets there at its least values."""
+    bounds = (
+        it.args[1] for it in access.at.path if it.op in ("<", "<=") and it.traits & PER_THREAD
+    )
+    sums = [it for it in map(products, bounds) if min(it.values(), default=0) < 0]
+    added = (factor for each in sums for it, n in each.items() if n > 0 for factor in it)
+    return leaves_with(INPUT, added)
 
 
 def _room(launch: Launch, extent: Extent) -> list[Term]:

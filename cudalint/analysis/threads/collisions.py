@@ -228,7 +228,7 @@ def updates_in_place(write: Access) -> bool:
     value = write.value
     if not isinstance(value, Term) or value.op not in ("+", "-", "*", "/", "^", "cast"):
         return False
-    return _loads_own_address(write, leaves_with(DATA, [value]))
+    return loads_own_address(write, leaves_with(DATA, [value]))
 
 
 def settles(launch: Launch, write: Access) -> bool:
@@ -238,10 +238,10 @@ def settles(launch: Launch, write: Access) -> bool:
         return False
     if not is_uniform(launch, value, THREAD if write.region.is_shared else THREAD | BLOCK):
         return False
-    return _loads_own_address(write, value.args)
+    return loads_own_address(write, value.args)
 
 
-def _loads_own_address(write: Access, terms: Collection[Term]) -> bool:
+def loads_own_address(write: Access, terms: Collection[Term]) -> bool:
     return any(each.source is write.region and each.args == (write.offset,) for each in terms)
 
 

@@ -47,7 +47,7 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
         return FALSE
     if first.is_write and second.is_write:
         updates = [it for it in map(update_by, (first, second)) if it]
-        if any(it.always_adds for it in updates):
+        if any(it.always_adds for it in updates) or _is_a_swap(first, second):
             return TRUE
         if updates and first is second:
             return operands_differ(twin, updates[0])
@@ -62,6 +62,14 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
     if is_own and all(test in second.at.path for test in first.at.path):
         return collisions.values_differ(twin, first.value, first.value)
     return twin(_changes(first)) if first.is_write else _changes(second)
+
+
+def _is_a_swap(first: Access, second: Access) -> bool:
+    """Ex) two threads that both exchange `v[i]` and `v[n - 1 - i]` may undo each other's work."""
+    return first.offset is not second.offset and all(
+        isinstance(it.value, Term) and collisions.loads_own_address(other, [it.value])
+        for it, other in ((first, second), (second, first))
+    )
 
 
 def _raises_a_flag(load: Access, write: Access) -> bool:

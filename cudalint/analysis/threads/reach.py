@@ -29,6 +29,7 @@ from cudalint.symbolic.terms.term import (
     UNKNOWABLE,
     ZERO,
     Term,
+    constant,
 )
 
 _SPLITS = ("/", ">>", "%", "&")
@@ -65,9 +66,17 @@ class Reach:
         self._view = view
         self._guard = guard
 
-    def unreached(self, index: Term) -> list[Unreached]:
-        """Values between multiples of the smallest step belong to the multiple below them."""
+    def unreached(self, index: Term, shifts: range | None = None) -> list[Unreached]:
+        """Values between multiples of the smallest step belong to the multiple below them.
+
+        The index is also taken with each of the `shifts` added.
+        """
         digits, low = self._digits(index)
+        if shifts:
+            sizes = [self._view.telling.integer(step) for step, _ in digits]
+            at = sum(it is not None and it < shifts.step for it in sizes)
+            digits.insert(at, (constant(shifts.step), constant(len(shifts) - 1)))
+            low = add(low, constant(shifts.start))
         # Ex) `blockIdx.x * blockDim.x * threadIdx.x`, a product where a sum was meant.
         parts = [it for it in steps(index)[0] if it.traits & THREAD]
         if any(it.op == "*" and _is_global(it) for it in parts) and not _has_a_square(parts):
