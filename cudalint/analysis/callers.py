@@ -120,10 +120,15 @@ def _tests_for_zero(test: Term) -> bool:
     return test.op in ("==", "!=") and test.args[1].value == 0
 
 
+def argument_count(launch: Launch | None, terms: Sequence[Term]) -> list[Term]:
+    """Return `argc`, if the terms have it."""
+    names = launch.host.parameters[:1] if launch and launch.host.is_of_main else []
+    return [each for each in leaves_with(INPUT, terms) if each.name in names]
+
+
 def defaults(launch: Launch | None, terms: Sequence[Term], base: Scenario) -> dict[Term, int]:
     """Return the command line with no arguments, if that leaves no input in the terms."""
-    names = launch.host.parameters[:1] if launch and launch.host.is_of_main else []
-    bare = {each: 1 for each in leaves_with(INPUT, terms) if each.name in names}
+    bare = dict.fromkeys(argument_count(launch, terms), 1)
     left = leaves_with(
         INPUT, (it for it in live_inputs(terms, base.choosing(bare)) if it.op == "leaf")
     )

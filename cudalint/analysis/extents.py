@@ -97,6 +97,23 @@ class GuardedIndex(NamedTuple):
     def extent(self) -> Extent:
         return Extent(self.guard.index, self.guard.bound, Source.GUARD, self.guard)
 
+    @property
+    def means_its_bound(self) -> bool:
+        """Ex) `i <= last` may be a slip, but not in a buffer or a row of `last + 1` elements."""
+        if not self.guard.is_inclusive:
+            return False
+        size, access = build.add(self.guard.bound, ONE), self.main_access
+        size_bytes = products(build.multiply(size, constant(access.size_bytes)))
+        rows = self.accesses if inputs_of([size]) else ()
+        pitches = (it for each in rows for it in steps(each.offset)[0].values())
+        return size_bytes in map(products, filter(None, [access.region.size, *pitches]))
+
+    @property
+    def meant_extent(self) -> Extent:
+        if not self.means_its_bound:
+            return self.extent
+        return Extent(self.guard.index, build.add(self.guard.bound, ONE), Source.GUARD, self.guard)
+
 
 def in_memory(launch: Launch, access: Access) -> Extent | None:
     region = access.region

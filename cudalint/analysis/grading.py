@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from enum import Enum, Flag, IntEnum, auto
 from functools import cached_property
+from itertools import islice
 
 from cudalint.analysis import budgets, callers, invariants, remarks, witnesses
 from cudalint.analysis.program.launch import inputs_of
@@ -183,16 +184,18 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
     """Return the loudest verdict that has a witness, if it is louder than `above`."""
     if inquiry.is_futile(suspicion.query):
         return None
-    if _may_be_tied(inquiry, suspicion):
-        _is_up_to_a_stand_in(inquiry, [*suspicion.need, *suspicion.room])
+    sizes = [*suspicion.need, *suspicion.room]
+    is_tied = _may_be_tied(inquiry, suspicion)
+    # Whatever else may tie the sizes, a program has to work with its own defaults.
+    if is_tied and not callers.defaults(inquiry.launch, sizes, inquiry.base):
+        _is_up_to_a_stand_in(inquiry, sizes)
         return None
     if _is_impossible(inquiry, suspicion.query, Method.NONE):
         return None
     least = Level.STRICT if inquiry.options.strict else Level.LIMIT
     grader = _Grader(inquiry, suspicion)
-    attempts = [
-        it._replace(level=min(it.level, _loudest(suspicion))) for it in grader.attempts(least)
-    ]
+    tried = islice(grader.attempts(least), 1 if is_tied else None)
+    attempts = [it._replace(level=min(it.level, _loudest(suspicion))) for it in tried]
     attempts = [
         it for it in attempts if it.level >= least and not (above and it.level <= above.level)
     ]

@@ -11,12 +11,22 @@ from __future__ import annotations
 
 from enum import Enum
 
+from cudalint.analysis.extents import Extent
 from cudalint.ir.types import IntType
 from cudalint.symbolic.evaluate.events import Access
-from cudalint.symbolic.terms.build import negate, without_casts
+from cudalint.symbolic.terms.build import negate, substituter, subtract, without_casts
 from cudalint.symbolic.terms.conditions import Path, conjuncts
 from cudalint.symbolic.terms.linear import products
-from cudalint.symbolic.terms.term import UNKNOWABLE, Term, leaves_with
+from cudalint.symbolic.terms.term import (
+    BLOCK,
+    ONE,
+    UNKNOWABLE,
+    Term,
+    constant,
+    leaves,
+    leaves_with,
+    subterms,
+)
 
 _MAX_DEPTH = 24
 _MAX_TERMS = 400
@@ -34,6 +44,18 @@ def unconfined(access: Access) -> Term | None:
     """Return an unknown value that may take an address anywhere."""
     loose = _Search().loose_part(access.offset, access.at.path)
     return leaves_with(UNKNOWABLE, [loose])[0] if loose else None
+
+
+def is_held_inside(access: Access, extent: Extent) -> bool:
+    """Ex) `v[min(i, n - 1)]` and `v[i % n]` bring a surplus thread back to the `n` elements."""
+    lasts = {"min": products(subtract(extent.size, ONE)), "%": products(extent.size)}
+    held = {
+        it: constant(0, it.type)
+        for it in subterms([access.offset])
+        if it.op in lasts and any(products(arg) == lasts[it.op] for arg in it.args[it.op == "%" :])
+    }
+    rest = substituter(held)(access.offset)
+    return bool(held) and set(leaves(rest)).isdisjoint(leaves_with(BLOCK, [extent.index]))
 
 
 class _Search:

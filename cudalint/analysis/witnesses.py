@@ -15,6 +15,7 @@ from cudalint.symbolic.solve.triggers import Above, Ragged, Sweep
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.term import Term
 
+_WHOLE_SIZE = 1024
 _ROUND_SIZES = [digit * 10**zeros for zeros in range(2, 6) for digit in (1, 2, 3, 5, 8)]
 
 
@@ -48,6 +49,10 @@ def with_trigger(
             return witness, ragged
         least = sweep.least(witness)
         above = sweep.above(least)
+        # Ex) halving steps over the sizes that fail, where only whole blocks do.
+        is_large = not above and least.scenario.chosen[size] > _WHOLE_SIZE
+        if is_large and isinstance(whole := sweep.fails_at(_WHOLE_SIZE), Witness):
+            least = whole
     is_usual = witness.scenario.chosen[size] == usual
     is_telling = not is_usual and (above or least.scenario.chosen[size] > usual)
     return least if is_telling else witness, above

@@ -135,6 +135,31 @@ void run(float *v, int w, int h) {
     clear<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(v, w, h);
 }
 """,
+    "padded-planes": """\
+__global__ void clear(float *v, int w, int h, int pad) {
+    int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+    int rows = h + 2 * pad, columns = w + 2 * pad;
+    if (x < columns && y < rows) v[(blockIdx.z * rows + y) * columns + x] += 1;
+}
+void run(float *v, int planes, int w, int h, int pad) {
+    dim3 grid((w + 2 * pad + 15) / 16, (h + 2 * pad + 15) / 16, planes);
+    clear<<<grid, dim3(16, 16)>>>(v, w, h, pad);
+}
+""",
+    "clamped-load": """\
+__global__ void twice(float *out, const float *in, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    float own = in[min(i, n - 1)];
+    if (i < n) out[i] = 2 * own;
+}
+void run(float *out, float *in, int n) { twice<<<(n + 255) / 256, 256>>>(out, in, n); }
+""",
+    "half-warps": """\
+__global__ void pairs(float *v) {
+    v[threadIdx.x] += __shfl_xor_sync(0xffff << (threadIdx.x & 16), v[threadIdx.x], 1);
+}
+void run(float *v) { pairs<<<1, 256>>>(v); }
+""",
     "unsigned-stencil": """\
 __global__ void smooth(float *out, const float *in, unsigned w, unsigned h) {
     unsigned x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;

@@ -14,10 +14,10 @@ from functools import partial
 from cudalint.analysis import extents, implied_extents
 from cudalint.analysis.extents import Extent, Source
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
-from cudalint.analysis.lookups import unconfined
+from cudalint.analysis.lookups import is_held_inside, unconfined
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
-from cudalint.analysis.threads.guards import division_in
+from cudalint.analysis.threads.guards import Guard, division_in
 from cudalint.analysis.threads.relayed import guard_in_data, padded_mask
 from cudalint.analysis.tiles import (
     has_a_halo,
@@ -135,11 +135,12 @@ def _suspicions(view: View, access: Access) -> Iterator[tuple[Extent, Suspicion]
         if unknown := unconfined(access):
             view.give_up(depends_on(unknown, f"an index of `{launch.name_of(access.region)}`"))
         implied = list(extents.from_grid(view, access))
-        for extent in implied:
+        for extent in (it for it in implied if not is_held_inside(access, it)):
             # A guard says better than the grid where the data ends, unless it admits just that.
             guard = extent.guard
             if guard is None or (
-                guard.is_inclusive and inputs_of([guard.bound]) == inputs_of([extent.size])
+                _may_be_a_slip(launch, guard)
+                and inputs_of([guard.bound]) == inputs_of([extent.size])
             ):
                 yield extent, _past_implied(view, access, extent)
             elif slipped := implied_extents.behind_a_wrong_guard(launch, access, extent):
@@ -160,6 +161,11 @@ def _suspicions(view: View, access: Access) -> Iterator[tuple[Extent, Suspicion]
                 extent = extents.from_pitch(view, access, guard)
                 if extent and _counts_from_zero(view, access, extent):
                     yield extent, _past_implied(view, access, extent)
+
+
+def _may_be_a_slip(launch: Launch, guard: Guard) -> bool:
+    own = (it for it in extents.guarded_indices(launch) if it.guard == guard)
+    return guard.is_inclusive and not any(it.means_its_bound for it in own)
 
 
 def _ask_for_any_data(view: View, access: Access, extent: Extent) -> None:
@@ -208,7 +214,8 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
     is_of_grid = inputs_of([extent.size]) <= inputs_of([*launch.grid, *launch.block]) and any(
         build.without_casts(it) in subterms([extent.size]) for it in launch.grid if inputs_of([it])
     )
-    signs = Sign.MEANT if is_of_grid or extent.size.value == 0 else Sign.NONE
+    is_meant = is_of_grid or extent.size.value == 0 or _is_up_to_a_cap(launch, access, need)
+    signs = Sign.MEANT if is_meant else Sign.NONE
     # Ex) `sums[blockIdx.x * width + t]`, with 16 allocated for each block, takes `width` for few.
     sizing = inputs_of([*launch.grid, *launch.block])
     others = leaves_with(INPUT, need) if is_of_grid else []
@@ -243,6 +250,19 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
             elements=elements,
             bounded=_bounded(need, access, extent),
         )
+
+
+def _is_up_to_a_cap(launch: Launch, access: Access, need: list[Term]) -> bool:
+    """Ex) `min(n, 1024)` threads are meant to work, also with `sums[threadIdx.x / 32]`."""
+    sizes = [build.without_casts(it) for it in need if inputs_of([it])]
+    blocks = {build.without_casts(it) for it in launch.block}
+    return (
+        access.region.space is Space.SHARED
+        and bool(sizes)
+        and all(
+            it in blocks and it.op == "min" and any(arg.value for arg in it.args) for it in sizes
+        )
+    )
 
 
 def _given_a_way_there(access: Access) -> Path:

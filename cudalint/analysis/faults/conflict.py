@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
 
+from cudalint.analysis.callers import argument_count
 from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
@@ -317,13 +318,14 @@ class _Asker:
                 if collisions.is_any_slot(slot):
                     return collisions.within_reach(slot, other, self._view.base)
         of_block = {bare_input(size) for size in self._view.launch.block}
-        own = inputs_of([first.offset, second.offset]) - of_block
+        offsets = [first.offset, second.offset]
+        own = inputs_of(offsets) - of_block - {*argument_count(self._view.launch, offsets)}
         # An input in an address is the caller's to choose, unless it also bounds an index there.
         # Ex) in `out[y * height + x]`, under `x < width && y < height`, the pitch is not.
         bounding = _measured_in(bounds) - of_block
         is_tight = first.offset is second.offset or (len(own) <= 1 and own <= bounding)
         # Ex) nor is the stride of the table in `out[rows[i * stride]]` ever 0.
-        loads = leaves_with(DATA, [first.offset, second.offset])
+        loads = leaves_with(DATA, offsets)
         of_tables = inputs_of(address for it in loads for address in it.args) - own - bounding
         of_tables -= inputs_of(self._view.launch.block)
         loose = of_tables | (own - bounding if is_tight else own)

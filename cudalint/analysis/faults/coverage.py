@@ -35,7 +35,6 @@ from cudalint.symbolic.terms.term import (
     COUNTER,
     DIVIDED,
     INPUT,
-    ONE,
     OPAQUE,
     PER_THREAD,
     THREAD,
@@ -97,7 +96,7 @@ def _meant(view: View) -> Iterator[tuple[Extent, Access]]:
     launch = view.launch
     for guarded in guarded_indices(launch):
         if not _keeps_a_window_inside(launch, guarded):
-            yield _with_inclusive_bound(view, guarded), guarded.main_access
+            yield guarded.meant_extent, guarded.main_access
     writes = {each.offset: each for each in launch.global_accesses if each.is_write}
     for write in writes.values():
         if write.offset.traits & OPAQUE:
@@ -114,17 +113,6 @@ def _meant(view: View) -> Iterator[tuple[Extent, Access]]:
         earlier = implied_extents.from_earlier_pass(launch, read)
         if earlier and not any(read in accesses for _, accesses in guarded_indices(launch)):
             yield earlier, read
-
-
-def _with_inclusive_bound(view: View, guarded: GuardedIndex) -> Extent:
-    """Ex) `i <= last` may be a slip, but not if `last + 1` elements were allocated."""
-    extent, access = guarded.extent, guarded.main_access
-    if not guarded.guard.is_inclusive or access.region.size is None:
-        return extent
-    size = build.add(extent.size, ONE)
-    size_bytes = build.multiply(size, constant(access.size_bytes))
-    is_allocated = products(size_bytes) == products(access.region.size)
-    return Extent(extent.index, size, Source.GUARD, extent.guard) if is_allocated else extent
 
 
 def _keeps_a_window_inside(launch: Launch, guarded: GuardedIndex) -> bool:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
 from cudalint.analysis import budgets
-from cudalint.analysis.callers import free_dimension, usual_sizes
+from cudalint.analysis.callers import defaults, free_dimension, usual_sizes
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import View
@@ -138,12 +138,15 @@ class Strays:
         """Ask about the lanes that a block's last warp lacks. A caller would pass whole warps."""
         view, block = self._view, self._view.launch.block
         lanes = build.binary("%", LONG, self._threads, constant(WARP_THREADS))
-        if build.truth(lanes) is FALSE or any(map(free_dimension, block)):
+        # Ex) `argc > 1 ? atoi(argv[1]) : 10` threads are no caller's choice by default.
+        fixed = defaults(view.launch, block, view.base) if any(map(free_dimension, block)) else None
+        if build.truth(lanes) is FALSE or fixed == {}:
             return
         # The thread that would come next is in the same warp only if that is short.
         is_in_it = conjuncts(in_one_group(self._rank, self._threads, WARP_THREADS))
         for path in dict.fromkeys(it.at.path for it in self._shuffles):
             query = view.query(is_in_it, given_suitable_data(path), [self._rank, *block])
+            query = query.fixing(fixed or {})
             calls = [it for it in self._flow.shuffles.values() if it.at.path == path]
             spoilt = partial(self._spoilt, Absence(calls))
             usual = usual_sizes(view.launch, leaves_with(INPUT, [*block, *path]))

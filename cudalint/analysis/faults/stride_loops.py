@@ -10,7 +10,7 @@ from __future__ import annotations
 from cudalint.analysis.extents import GuardedIndex, guarded_indices
 from cudalint.analysis.faults.coverage import Gap, gaps
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
-from cudalint.analysis.program.launch import inputs_of
+from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads import strides
 from cudalint.analysis.threads.collisions import updates_in_place
@@ -30,10 +30,12 @@ from cudalint.symbolic.terms.term import (
     ONE,
     THREAD,
     TRUE,
+    UNKNOWABLE,
     ZERO,
     Term,
     constant,
     leaves_with,
+    subterms,
     varies_with,
 )
 
@@ -134,6 +136,7 @@ def _not_idempotent(view: View, guarded: GuardedIndex, loop: Summary) -> list[Te
     launch = view.launch
     in_loop = [each for each in launch.global_accesses if loop in each.at.loops]
     addresses = list(dict.fromkeys(it.offset for it in in_loop if not it.offset.traits & DATA))
+    addresses += _of_what_is_added(launch, loop)
     for access in launch.accesses:
         is_guarded = loop in access.at.loops and guarded.guard.condition in access.at.path
         if is_guarded and (access.accumulates or (access in in_loop and updates_in_place(access))):
@@ -143,6 +146,15 @@ def _not_idempotent(view: View, guarded: GuardedIndex, loop: Summary) -> list[Te
         it.accumulates or (it.region.is_shared and not it.is_write) for it in launch.accesses
     )
     return addresses if loop.sums and is_combined else []
+
+
+def _of_what_is_added(launch: Launch, loop: Summary) -> list[Term]:
+    """Ex) with `own = x[blockIdx.x]` before the loop, each block has other pairs to count."""
+    updates = [it for it in launch.accesses if loop in it.at.loops and it.is_write]
+    values = (part for it in updates for part in (it.offset, it.value, *it.operands))
+    parts = subterms([*loop.sums, *(it for it in values if isinstance(it, Term))], into_leaves=True)
+    loads = (it for it in launch.global_accesses if loop not in it.at.loops and not it.is_write)
+    return [it.offset for it in loads if it.offset in parts and not it.offset.traits & UNKNOWABLE]
 
 
 def _repeat(

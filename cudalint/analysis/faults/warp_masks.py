@@ -30,6 +30,7 @@ from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import conjuncts, given_suitable_data
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.term import (
+    BLOCK,
     CHOSEN,
     FALSE,
     ONE,
@@ -105,10 +106,16 @@ class _Asker:
         if not call.span or call.mask.traits & (UNKNOWABLE | CHOSEN):
             return
         if (is_left_out := build.negate(_has_lane(call.mask, self._rank))) is not FALSE:
-            query = self._view.query(conjuncts(is_left_out), given_suitable_data(call.at.path))
+            path = given_suitable_data(call.at.path)
+            query = self._view.query(conjuncts(is_left_out), path)
+            in_any_block = tuple(it for it in path if not it.traits & BLOCK)
+            if self._view.rules_out(self._view.query(query.conditions, in_any_block)):
+                return
             sizes = [*self._view.launch.block, *call.at.path]
             # Ex) `if (lane < count) __syncwarp(0xff)`: the caller knows the most that it may pass.
-            signs = Sign.BY_CHANCE | (Sign.ASSUMED if inputs_of(sizes) else Sign.NONE)
+            # But `if (row < rows)`, across the grid, says nothing of the lanes.
+            of_lanes = inputs_of(it for it in sizes if not it.traits & BLOCK)
+            signs = Sign.BY_CHANCE | (Sign.ASSUMED if of_lanes else Sign.ANY_LAUNCH)
             if verdict := grade(self._view, Suspicion(query, sizes, signs=signs)):
                 yield MaskFault(call, None, verdict)
 

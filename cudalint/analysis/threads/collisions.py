@@ -17,7 +17,7 @@ from cudalint.symbolic.evaluate.values import Fresh, Region, Space, Value
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts
 from cudalint.symbolic.terms.intervals import Bounds
-from cudalint.symbolic.terms.linear import Factors, product_of, products
+from cudalint.symbolic.terms.linear import Factors, product_of, products, products_by_pitches
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
@@ -63,8 +63,10 @@ def same_address(twin: Twin, first: Access, second: Access, loose: Collection[Te
     conditions: list[Term] = []
     # What both addresses have cancels here, so that the fields of a record give one query.
     coefficients: Counter[tuple[Factors, Term]] = Counter()
+    is_one_layout = first.offset is second.offset and not is_loose(first.offset)
+    multiply_out = products_by_pitches if is_one_layout else products
     for access, sign in ((first, 1), (second, -1)):
-        for factors, coefficient in products(access.offset).items():
+        for factors, coefficient in multiply_out(access.offset).items():
             unknown = tuple(filter(is_loose, factors))
             known = product_of(it for it in factors if it not in unknown)
             coefficients[unknown, twin(known) if sign > 0 else known] += sign * coefficient
@@ -228,7 +230,7 @@ def updates_in_place(write: Access) -> bool:
     value = write.value
     if not isinstance(value, Term) or value.op not in ("+", "-", "*", "/", "^", "cast"):
         return False
-    return loads_own_address(write, leaves_with(DATA, [value]))
+    return _loads_own_address(write, leaves_with(DATA, [value]))
 
 
 def settles(launch: Launch, write: Access) -> bool:
@@ -238,10 +240,10 @@ def settles(launch: Launch, write: Access) -> bool:
         return False
     if not is_uniform(launch, value, THREAD if write.region.is_shared else THREAD | BLOCK):
         return False
-    return loads_own_address(write, value.args)
+    return _loads_own_address(write, value.args)
 
 
-def loads_own_address(write: Access, terms: Collection[Term]) -> bool:
+def _loads_own_address(write: Access, terms: Collection[Term]) -> bool:
     return any(each.source is write.region and each.args == (write.offset,) for each in terms)
 
 

@@ -52,7 +52,10 @@ def freedom_for(first: Access, second: Access) -> Freedom:
     kinds = [it.kind for it in map(update_by, (first, second)) if it]
     if Kind.COUNTS in kinds:  # Ex) `if (v[i] == wanted) ++*matches`
         return Freedom.ALL
-    return Freedom.ALL_BUT_EQUALITY if kinds else Freedom.NONE
+    # Ex) `if (t == 0) base = ...; if (v[i] > 0) out[base + k] = i;`: no data picks the writer.
+    writes = [it for it in (first, second) if it.is_write]
+    is_for_all = len(writes) == 1 and not any(it.traits & UNKNOWABLE for it in writes[0].at.path)
+    return Freedom.ALL_BUT_EQUALITY if kinds or is_for_all else Freedom.NONE
 
 
 def key_of_an_election(launch: Launch, first: Access, second: Access) -> Term | None:

@@ -47,7 +47,7 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
         return FALSE
     if first.is_write and second.is_write:
         updates = [it for it in map(update_by, (first, second)) if it]
-        if any(it.always_adds for it in updates) or _is_a_swap(first, second):
+        if any(it.always_adds for it in updates) or _is_a_swap(launch, first, second):
             return TRUE
         if updates and first is second:
             return operands_differ(twin, updates[0])
@@ -64,12 +64,15 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
     return twin(_changes(first)) if first.is_write else _changes(second)
 
 
-def _is_a_swap(first: Access, second: Access) -> bool:
+def _is_a_swap(launch: Launch, first: Access, second: Access) -> bool:
     """Ex) two threads that both exchange `v[i]` and `v[n - 1 - i]` may undo each other's work."""
-    return first.offset is not second.offset and all(
-        isinstance(it.value, Term) and collisions.loads_own_address(other, [it.value])
-        for it, other in ((first, second), (second, first))
-    )
+
+    def stores_what_was_at(write: Access, place: Access) -> bool:
+        loads = (it for it in launch.accesses if it.loaded is write.value and not it.is_write)
+        return any(it.region is place.region and it.offset is place.offset for it in loads)
+
+    is_apart = first.offset is not second.offset
+    return is_apart and stores_what_was_at(first, second) and stores_what_was_at(second, first)
 
 
 def _raises_a_flag(load: Access, write: Access) -> bool:

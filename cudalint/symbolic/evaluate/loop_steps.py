@@ -1,4 +1,4 @@
-"""How each variable of a loop moves from round to round: by a step, by a factor, or otherwise."""
+"""How each variable of a loop moves from round to round: by a step, a factor, or in a cycle."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ from cudalint.symbolic.terms.term import (
 Changes = Mapping[Cell, tuple[Term, Term]]  # before and after a round
 
 _MOST_HALVINGS = 65
+_LONGEST_CYCLE = 4
 
 
 class Motion:
@@ -36,6 +37,8 @@ class Motion:
         self.steps: dict[Cell, Term] = {}
         # Ex) `last`, in `for (i = 0, last = n - 1; i < n; last = i++)`, as a round leaves it
         self.trailing: dict[Cell, Term] = {}
+        # Ex) 0 and 1, for `stage ^= 1`
+        self.cycles: dict[Cell, list[Term]] = {}
         self.wrapping: set[Cell] = set()
         self.of_data: set[Cell] = set()
         self.geometric_rounds = 0
@@ -70,6 +73,8 @@ class Motion:
             is_whole = isinstance(old.type, IntType) and firsts[cell] is not None
             if is_whole and cell not in self.steps and varying and stepped.issuperset(varying):
                 self.trailing[cell] = new
+            elif is_whole and cell not in self.steps and (cycle := _cycle(cell, changes, firsts)):
+                self.cycles[cell] = cycle
         if on_host:
             self._learn_data(
                 {it: own for it, own in changes.items() if it not in self.steps}, changes
@@ -104,6 +109,25 @@ class Motion:
         """Ex) not the step of `total += lengths[i]`."""
         own = [it for it in leaves(step) if it.serial > self._serial]
         return is_invariant(step, self._serial) and self._m.elements.keys().isdisjoint(own)
+
+
+def _cycle(cell: Cell, changes: Changes, firsts: Mapping[Cell, Term | None]) -> list[Term] | None:
+    """Return the constants that a variable takes in turn, by itself or in exchange with others."""
+    carried = {old: it for it, (old, _) in changes.items()}
+    olds = [changes[cell][0]]
+    for old in olds:
+        if old not in carried or len(olds) > _LONGEST_CYCLE:
+            return None
+        olds += [it for it in leaves(changes[carried[old]][1]) if it not in olds]
+    state = start = [it for old in olds if (it := firsts[carried[old]]) and it.value is not None]
+    values: list[Term] = []
+    while len(state) == len(olds) and len(values) < _LONGEST_CYCLE:
+        values.append(state[0])
+        after = build.substituter(dict(zip(olds, state, strict=True)))
+        state = [after(changes[carried[old]][1]) for old in olds]
+        if [it.value for it in state] == [it.value for it in start]:
+            return values
+    return None
 
 
 def _is_flag_of_data(old: Term, new: Term) -> bool:

@@ -7,6 +7,8 @@ them of inputs: see `loop_inputs`.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.types import BOOL, LONG, UNKNOWN, ArrayType, FloatType, IntType, PointerType
@@ -26,6 +28,7 @@ from cudalint.symbolic.evaluate.loop_effects import Cell
 from cudalint.symbolic.evaluate.loop_steps import Motion
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, Memory, State
 from cudalint.symbolic.evaluate.statements import breakable
+from cudalint.symbolic.evaluate.tables import one_of
 from cudalint.symbolic.evaluate.unseen_code import escape
 from cudalint.symbolic.evaluate.values import (
     NULL,
@@ -49,6 +52,7 @@ from cudalint.symbolic.terms.term import (
     TRUE,
     ZERO,
     Term,
+    constant,
     leaf,
     leaves,
     next_serial,
@@ -253,6 +257,9 @@ class _LoopRun:
                 cell.put(memory, _advanced(old, distance, cell in self.motion.wrapping))
             elif count is not None and cell in self.motion.trailing and isinstance(old, Term):
                 cell.put(memory, self._trailing(cell, old, count))
+            elif count is not None and cell in self.motion.cycles:
+                value = _in_turn(self.motion.cycles[cell], count)
+                cell.put(memory, Pointer(old.region, value) if isinstance(old, Pointer) else value)
             else:
                 cell.put(memory, self._unknown(cell, old))
         return memory
@@ -411,6 +418,8 @@ class _LoopRun:
         for cell in self.before:
             if cell in self.repointed and (pointer := self.before[cell]) and m.on_device:
                 escape(m, pointer, UNKNOWN, self.statement.span)
+            elif cell in self.repointed and (buffer := one_of(self._targets(cell), cell.name)):
+                cell.put(start, buffer)
         blind_releases = m.blind_releases
         last = self._run_round(start)
         summary.test = last.test
@@ -431,6 +440,16 @@ class _LoopRun:
             if not isinstance(event, LoopExit):
                 event.at = event.at._replace(path=event.at.path + reached)
         return start, last.end
+
+    def _targets(self, cell: Cell) -> Iterator[Value | None]:
+        """Ex) both buffers, for a pointer that `std::swap(front, back)` changes."""
+        holders = {it.get(self.start): it for it in self.repointed}
+        for _ in range(len(holders)):
+            yield self.before[cell]
+            if (new := cell.get(self.last.end)) not in holders:
+                yield new
+                return
+            cell = holders[new]
 
     def _note_leaks(self, events: list[Event], end: Memory) -> None:
         rounds = self.summary.rounds.integer if self.summary.rounds and self.is_exact else None
@@ -481,6 +500,13 @@ def _advanced(start: Value, distance: Term, wraps: bool) -> Value:
     if wraps:
         return build.cast(moved, first.type)
     return moved if first.type == LONG else build.apply("fit", first.type, moved)
+
+
+def _in_turn(cycle: list[Term], count: Term) -> Term:
+    turn, value = build.binary("%", LONG, count, constant(len(cycle))), cycle[-1]
+    for at in reversed(range(len(cycle) - 1)):
+        value = build.select(build.compare("==", turn, constant(at)), cycle[at], value)
+    return value
 
 
 def _holds_index(cell: Cell, old: Value | None) -> bool:

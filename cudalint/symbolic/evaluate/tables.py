@@ -9,20 +9,31 @@ table is undefined, so the path goes on only for those inside.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from math import gcd
 
 from cudalint.ir.types import ArrayType, IntType, PointerType, RecordType, Type, layout_bytes
 from cudalint.symbolic.evaluate.machine import Machine
-from cudalint.symbolic.evaluate.values import NULL, Callee, Choice, Contents, Pointer, Value, choose
+from cudalint.symbolic.evaluate.values import (
+    NULL,
+    Callee,
+    Choice,
+    Contents,
+    Pointer,
+    Region,
+    Space,
+    Value,
+    choose,
+)
 from cudalint.symbolic.terms.build import all_of, compare, without_casts
 from cudalint.symbolic.terms.linear import products
-from cudalint.symbolic.terms.term import INPUT, UNKNOWABLE, Term, constant
+from cudalint.symbolic.terms.term import INPUT, UNKNOWABLE, ZERO, Term, constant
 
 _MAX_ENTRIES = 64
 
 
 def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value | None:
-    """Return the entry at a place, or None if this is no table of known sizes or of kernels."""
+    """Return the entry at a place, if this is a table of sizes, kernels or like buffers."""
     region, offset = place
     size_bytes = region.size.integer if region.size else region.type.size_bytes
     parts = dict(products(offset))
@@ -32,6 +43,8 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
         return None
     starts = range(base % stride, size_bytes - layout_bytes(type) + 1, stride)
     entries = [held.read(start, type) for start in starts]
+    if buffer := one_of(entries, f"{region.name}[...]"):
+        return buffer
     if not entries or not all(_is_known(entry, type) for entry in entries):
         return None
     if isinstance(type, IntType) and offset.traits & UNKNOWABLE:
@@ -50,6 +63,23 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
         is_kernel = isinstance(type, PointerType) and entry != result
         result = Choice(test, entry, result, count) if is_kernel else choose(test, entry, result)
     return result
+
+
+def one_of(values: Iterable[Value | None], name: str) -> Pointer | None:
+    """Return a buffer that stands for any of several on the GPU, if they are of one size.
+
+    Ex) `fields[step % 2]`. What was written to it, or whether it is freed, is not known.
+    """
+    regions = [
+        it.region if isinstance(it, Pointer) and it.offset is ZERO else None for it in values
+    ]
+    kinds = {it and (it.space, it.size, it.variable, it.is_tensor) for it in regions}
+    first = regions[0] if len(kinds) == 1 else None
+    if not first or first.space not in (Space.DEVICE, Space.MANAGED) or first.size is None:
+        return None
+    either = Region(name, first.space, first.type)
+    either.size, either.is_tensor = first.size, first.is_tensor
+    return Pointer(either)
 
 
 def _is_known(entry: Value, type: Type) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 
 from cudalint.symbolic.solve.query import (
@@ -17,6 +18,7 @@ from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import Term, leaves
 
 _MAX_BOXES = 240
+_FEW_POINTS = 1024
 
 
 def lowest_point(conditions: Sequence[Term], scenario: Scenario, box: Box) -> Answer:
@@ -47,7 +49,9 @@ def _partition(
     pending = [box]
     is_undecided = False
     weights: dict[Term, int] | None = None
-    for _ in range(_MAX_BOXES):
+    # Ex) a mask that is shifted by the lane, which no interval follows, is tried for each thread.
+    points = math.prod(high - low + 1 for low, high in box.values())
+    for _ in range(max(_MAX_BOXES, 2 * points * (points <= _FEW_POINTS))):
         if not pending or EFFORT.is_used_up():
             break
         part = pending.pop()

@@ -5,7 +5,7 @@ Whichever proposes values, they count only once they are evaluated with C's widt
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -70,11 +70,16 @@ class Attempt(NamedTuple):
 
 
 def _translator(
-    problem: Problem, known: Scenario, box: Box, units: Mapping[Term, int]
+    problem: Problem,
+    known: Scenario,
+    box: Box,
+    units: Mapping[Term, int],
+    pitches: Collection[Term] = (),
 ) -> Translator:
     # Ex) `threadIdx.y`, in a block of one row
     flat = {it: 0 for it in problem.positions if problem.query.ends[it].value == 1}
-    return Translator(known.choosing(flat) if flat else known, box, problem.positive(), units)
+    known = known.choosing(flat) if flat else known
+    return Translator(known, box, problem.positive(), units, pitches)
 
 
 def _eliminates(problem: Problem, allowance: Allowance) -> bool:
@@ -82,7 +87,7 @@ def _eliminates(problem: Problem, allowance: Allowance) -> bool:
     conditions, box = problem.query.conditions, problem.box(problem.base)
     of_threads = tuple(each for each in problem.given if each.traits & PER_THREAD)
     is_about_threads = any(each.traits & PER_THREAD for each in conditions)
-    translator = _translator(problem, problem.base, box, problem.units())
+    translator = _translator(problem, problem.base, box, problem.units(), problem.pitches())
     made = translator.variables
     fault, earlier = translator.all_of(conditions), None
     for is_whole in (False, True) if is_about_threads else (True,):

@@ -27,6 +27,7 @@ from cudalint.symbolic.terms.term import (
     Term,
     divisions,
     leaves,
+    subterms,
 )
 
 LARGEST_SIZE = 2**44
@@ -142,6 +143,17 @@ class Problem:
         whole = (it for it in sizes if not it.traits & PER_THREAD and is_wide(it.type))
         computed = map(without_casts, whole)
         return frozenset(it for it in computed if it.op not in ("leaf", "const"))
+
+    def pitches(self) -> frozenset[Term]:
+        """Return the sums of sizes that a position is multiplied by in the fault."""
+        parts = subterms(self.query.conditions)
+        pending = [it for it in parts if it.op == "*" and it.traits & PER_THREAD]
+        found: set[Term] = set()
+        for product in pending:
+            sizes = [without_casts(it) for it in product.args if not it.traits & PER_THREAD]
+            pending += (it for it in sizes if it.op == "*")
+            found.update(it for it in sizes if it.op in ("+", "-") and is_wide(it.type))
+        return frozenset(found)
 
     def units(self) -> dict[Term, int]:
         """Return what each size is a multiple of, as after `assert(n % 32 == 0)`."""

@@ -33,16 +33,22 @@ class Translator:
     """Translates terms, of which the scenario settles some. The `positive` ones are at least 1.
 
     A size with one of the `units` is that many times its variable. So under `n % 32 == 0`,
-    `(n + 31) / 32` is the variable itself.
+    `(n + 31) / 32` is the variable itself. Each of the `pitches` is one variable.
     """
 
     def __init__(
-        self, scenario: Scenario, box: Box, positive: Collection[Term], units: Mapping[Term, int]
+        self,
+        scenario: Scenario,
+        box: Box,
+        positive: Collection[Term],
+        units: Mapping[Term, int],
+        pitches: Collection[Term] = (),
     ) -> None:
         self._scenario = scenario
         self._box = box
         self._positive = positive
         self._units = units
+        self._pitches = pitches
         self.variables = Variables()
         self._sums: dict[Term, Polynomial] = {}
         self._conditions: dict[Term, list[Constraint]] = {}
@@ -121,6 +127,8 @@ class Translator:
             total = self._free(term) if total is None or is_unfit else total
             if term in self._positive and any(total):
                 total = self.variables.at_least_one(total)
+            elif term in self._pitches and len(total) > 1:
+                total = self.variables.named(total, self.variables.is_natural(total))
             self._sums[term] = total
         return self._sums[term]
 

@@ -65,13 +65,14 @@ class Variables:
             it for variable in variables if variable >= least for it in self._definitions[variable]
         ]
 
-    def at_least_one(self, size: Polynomial) -> Polynomial:
+    def named(self, size: Polynomial, is_natural: bool) -> Polynomial:
         """Ex) `(width - 3) / stride + 1` is one variable, so that products with it stay short."""
+        key = ("size", key_of(size))
+        return self._defined(key, [size], is_natural, lambda own: [Zero(poly.minus(own, size))])
+
+    def at_least_one(self, size: Polynomial) -> Polynomial:
         if len(size) > 1 or not self.is_natural(size):
-            whole = size
-            size = self._defined(
-                ("size", key_of(whole)), [whole], True, lambda own: [Zero(poly.minus(own, whole))]
-            )
+            size = self.named(size, is_natural=True)
         for variable in poly.variables(size):
             self.ranges[variable] = max(self.ranges[variable][0], 1), self.ranges[variable][1]
         return size

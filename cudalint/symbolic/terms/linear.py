@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 
 from cudalint.ir.types import BOOL, LONG
@@ -133,7 +133,21 @@ def products(term: Term) -> Mapping[Factors, int]:
     return term.known_products
 
 
-def _multiplied_out(term: Term) -> Mapping[Factors, int]:
+def products_by_pitches(term: Term) -> Mapping[Factors, int]:
+    """As `products`, but a sum of sizes stays one factor: `y * (w + 2)` gives `{(y, w + 2): 1}`."""
+
+    @cache
+    def parts_of(part: Term) -> Mapping[Factors, int]:
+        bare = without_casts(part)
+        is_pitch = bare.op in ("+", "-") and not bare.traits & (PER_THREAD | UNKNOWABLE)
+        return {(bare,): 1} if is_pitch else _multiplied_out(part, parts_of)
+
+    return parts_of(term)
+
+
+def _multiplied_out(
+    term: Term, parts_of: Callable[[Term], Mapping[Factors, int]] = products
+) -> Mapping[Factors, int]:
     term = without_casts(term)
     if term.integer is not None:
         return {(): _signed(term)} if term.integer else {}
@@ -142,7 +156,7 @@ def _multiplied_out(term: Term) -> Mapping[Factors, int]:
         return {(term,): 1}
     if term.depth > _MAX_EXPANDED_DEPTH:
         return {(term,): 1}
-    parts = [products(arg) for arg in term.args]
+    parts = [parts_of(arg) for arg in term.args]
     if is_shift:
         parts[1] = {(): 1 << parts[1][()]}
     if term.op in ("*", "<<"):
