@@ -122,10 +122,15 @@ def repeats(view: View) -> list[Repeat]:
     found: dict[Summary, Repeat | None] = {}
     for guarded in guarded_indices(view.launch):
         index = guarded.guard.index
+        # Ex) a stride from another axis is too long for some sizes, and too short for others.
+        is_crossed = strides.takes_another_axis(view.launch, index)
+        if is_crossed and any(it.extent.guard == guarded.guard for it in gaps(view)):
+            continue
         for counter in leaves_with(COUNTER, [index]):
             loop = counter.source
             # Ex) `i += step`, where `step` arrives apart from the launch, is up to the caller.
             is_own = inputs_of([index]) <= inputs_of(view.launch.sizes_behind([index]))
+            is_own = is_own or is_crossed
             if is_own and loop not in found and (addresses := _not_idempotent(view, guarded, loop)):
                 found[loop] = _repeat(view, guarded, loop, addresses)
     return [each for each in found.values() if each]
@@ -182,7 +187,7 @@ def _repeat(
     given = (*(twin(first(it)) for it in path), *map(second, path), is_stride)
     query = twin.query(tuple(same), given, [second(guard.index), step])
     room = launch.sizes_behind([guard.index])
-    verdict = grade(view, Suspicion(query, [guard.bound], room, Sign.ANY_LAUNCH))
+    verdict = grade(view, Suspicion(query, [guard.bound, step], room, Sign.ANY_LAUNCH))
     if verdict is None:
         return None
     sizes = verdict.sizes_only()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cudalint.analysis.program.launch import Launch, events_of, inputs_of
+from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads.guards import Guard, guards_in
 from cudalint.symbolic.evaluate.events import Access, LoopExit, Step, Summary, Trace
@@ -16,6 +16,8 @@ from cudalint.symbolic.terms.term import (
     COUNTER,
     INPUT,
     THREAD,
+    Term,
+    constant,
     leaves,
     leaves_with,
     varies_with,
@@ -39,7 +41,18 @@ def follows_launch(launch: Launch, guard: Guard) -> bool:
     """Say whether a guard ends a loop that is there to cover any extent, with whatever launch."""
     loops = [counter.source for counter in leaves_with(COUNTER, [guard.index])]
     is_own = inputs_of([guard.index]) == inputs_of(launch.sizes_behind([guard.index]))
+    is_own = is_own or takes_another_axis(launch, guard.index)
     return is_own and any(guard.condition is loop.test for loop in loops)
+
+
+def takes_another_axis(launch: Launch, index: Term) -> bool:
+    """Ex) `row += gridDim.x * blockDim.y`, from `blockIdx.y`: no caller has chosen that step."""
+    sizes = {
+        build.without_casts(it) for it in launch.grid if inputs_of([it]) and not bare_input(it)
+    }
+    others = sizes.difference(map(build.without_casts, launch.sizes_behind([index])))
+    rest = build.substituter({it: constant(1, it.type) for it in others})(index)
+    return rest is not index and inputs_of([rest]) <= inputs_of(launch.sizes_behind([index]))
 
 
 def unused_steps(trace: Trace | None) -> list[tuple[Step, Guard]]:

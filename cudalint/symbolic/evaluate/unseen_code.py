@@ -119,7 +119,7 @@ def call_unseen(
         if is_data and isinstance(type, RecordType):
             sources = _with_records(sources, args)
         result = fresh(DATA if is_data else OPAQUE, name, type, sources)
-        if is_data and isinstance(result, Term):
+        if is_library and isinstance(result, Term):
             result.source = function
         return result
     is_a_test = type == BOOL or "__builtin_popcount" in name
