@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from enum import Enum, Flag, IntEnum, auto
 from functools import cached_property
-from itertools import islice
+from itertools import takewhile
 
 from cudalint.analysis import budgets, callers, invariants, remarks, witnesses
 from cudalint.analysis.program.launch import inputs_of
@@ -194,7 +194,8 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
         return None
     least = Level.STRICT if inquiry.options.strict else Level.LIMIT
     grader = _Grader(inquiry, suspicion)
-    tried = islice(grader.attempts(least), 1 if is_tied else None)
+    tried = grader.attempts(least)
+    tried = takewhile(lambda it: it.level is Level.ERROR, tried) if is_tied else tried
     attempts = [it._replace(level=min(it.level, _loudest(suspicion))) for it in tried]
     attempts = [
         it for it in attempts if it.level >= least and not (above and it.level <= above.level)

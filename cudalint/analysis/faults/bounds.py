@@ -298,7 +298,10 @@ def _bounded(need: list[Term], access: Access, extent: Extent) -> tuple[Term, Te
 
 
 def is_buffer(region: Region) -> bool:
-    return region.space in (Space.DEVICE, Space.MANAGED) and not region.variable
+    # Ex) `fields[step % 2]`, of which only the size is known
+    is_one_of_several = region.space is Space.UNKNOWN and region.size and not region.is_made_here
+    is_on_the_gpu = region.space in (Space.DEVICE, Space.MANAGED) or bool(is_one_of_several)
+    return is_on_the_gpu and not region.variable
 
 
 def _limiting(access: Access, path: Path) -> list[Term]:

@@ -28,7 +28,7 @@ from cudalint.symbolic.evaluate.loop_effects import Cell
 from cudalint.symbolic.evaluate.loop_steps import Motion
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, Memory, State
 from cudalint.symbolic.evaluate.statements import breakable
-from cudalint.symbolic.evaluate.tables import one_of
+from cudalint.symbolic.evaluate.tables import take_their_size
 from cudalint.symbolic.evaluate.unseen_code import escape
 from cudalint.symbolic.evaluate.values import (
     NULL,
@@ -418,8 +418,8 @@ class _LoopRun:
         for cell in self.before:
             if cell in self.repointed and (pointer := self.before[cell]) and m.on_device:
                 escape(m, pointer, UNKNOWN, self.statement.span)
-            elif cell in self.repointed and (buffer := one_of(self._targets(cell), cell.name)):
-                cell.put(start, buffer)
+            elif cell in self.repointed:
+                take_their_size(cell.get(start), self._targets(cell))
         blind_releases = m.blind_releases
         last = self._run_round(start)
         summary.test = last.test

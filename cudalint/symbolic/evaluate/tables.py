@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import gcd
 
+from cudalint.ir.naming import as_code
 from cudalint.ir.types import ArrayType, IntType, PointerType, RecordType, Type, layout_bytes
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.values import (
@@ -20,10 +21,10 @@ from cudalint.symbolic.evaluate.values import (
     Choice,
     Contents,
     Pointer,
-    Region,
     Space,
     Value,
     choose,
+    unknown,
 )
 from cudalint.symbolic.terms.build import all_of, compare, without_casts
 from cudalint.symbolic.terms.linear import products
@@ -43,8 +44,10 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
         return None
     starts = range(base % stride, size_bytes - layout_bytes(type) + 1, stride)
     entries = [held.read(start, type) for start in starts]
-    if buffer := one_of(entries, f"{region.name}[...]"):
-        return buffer
+    if isinstance(type, PointerType):
+        buffer = unknown(type, f"an element of `{as_code(region.name)}`", (offset,))
+        if take_their_size(buffer, entries):
+            return buffer
     if not entries or not all(_is_known(entry, type) for entry in entries):
         return None
     if isinstance(type, IntType) and offset.traits & UNKNOWABLE:
@@ -65,21 +68,21 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
     return result
 
 
-def one_of(values: Iterable[Value | None], name: str) -> Pointer | None:
-    """Return a buffer that stands for any of several on the GPU, if they are of one size.
+def take_their_size(pointer: Value | None, buffers: Iterable[Value | None]) -> bool:
+    """Give an unknown pointer the size of the buffers on the GPU that it may be, if they agree.
 
-    Ex) `fields[step % 2]`. What was written to it, or whether it is freed, is not known.
+    Ex) `fields[step % 2]`. In all else it stays unknown: it may write any buffer, or free it.
     """
-    regions = [
-        it.region if isinstance(it, Pointer) and it.offset is ZERO else None for it in values
+    starts = [
+        it.region if isinstance(it, Pointer) and it.offset is ZERO else None for it in buffers
     ]
-    kinds = {it and (it.space, it.size, it.variable, it.is_tensor) for it in regions}
-    first = regions[0] if len(kinds) == 1 else None
-    if not first or first.space not in (Space.DEVICE, Space.MANAGED) or first.size is None:
-        return None
-    either = Region(name, first.space, first.type)
-    either.size, either.is_tensor = first.size, first.is_tensor
-    return Pointer(either)
+    kinds = {it and (it.space, it.size, it.is_tensor) for it in starts}
+    first = starts[0] if len(kinds) == 1 else None
+    if not first or first.space not in (Space.DEVICE, Space.MANAGED) or first.variable:
+        return False
+    if isinstance(pointer, Pointer):
+        pointer.region.size, pointer.region.is_tensor = first.size, first.is_tensor
+    return True
 
 
 def _is_known(entry: Value, type: Type) -> bool:
