@@ -131,10 +131,9 @@ def _keeps_a_window_inside(launch: Launch, guarded: GuardedIndex) -> bool:
 
 
 def _gap_in(view: View, extent: Extent, access: Access) -> Gap | None:
+    shifts = shifts_of(view, extent, access)
     try:
-        unreached = Reach(view, extent.guard).unreached(
-            extent.index, shifts_of(view, extent, access)
-        )
+        unreached = Reach(view, extent.guard).unreached(extent.index, shifts)
     except Irregular:
         name = view.launch.name_of(access.region)
         view.give_up(Unknown(f"the index of `{name}` is too irregular"))
@@ -186,10 +185,9 @@ def _suspicion(view: View, elements: MissingElements) -> Suspicion:
 
 def _with_borders(access: Access) -> list[Term]:
     """Ex) `w`, under `x > 0 && x < w - 1`: no thread gets there at its least values."""
-    bounds = (
-        it.args[1] for it in access.at.path if it.op in ("<", "<=") and it.traits & PER_THREAD
-    )
-    sums = [it for it in map(products, bounds) if min(it.values(), default=0) < 0]
+    tests = (it for it in access.at.path if it.op in ("<", "<=") and it.traits & PER_THREAD)
+    bounds = (products(it.args[1]) for it in tests)
+    sums = [it for it in bounds if min(it.values(), default=0) < 0]
     added = (factor for each in sums for it, n in each.items() if n > 0 for factor in it)
     return leaves_with(INPUT, added)
 

@@ -31,12 +31,14 @@ from cudalint.symbolic.terms.linear import products
 from cudalint.symbolic.terms.term import ZERO
 
 
-def _shows_all_writes(trace: Trace | None) -> bool:
+def _shows_all_writes(trace: Trace | None, to_its_own: bool = False) -> bool:
+    """A pointer that was lost on the host leads to no shared memory or variable of the kernel."""
     if trace is None or trace.gap or trace.skipped or trace.unread or None in trace.handed:
         return False
     if events_of(trace, LaunchEvent):
         return False
-    return not any(it.is_write and is_lost(it.region) for it in events_of(trace, Access))
+    lost = (it.region for it in events_of(trace, Access) if it.is_write and is_lost(it.region))
+    return all(to_its_own and it.serial < trace.serial for it in lost)
 
 
 def has_unmodelled_barriers(trace: Trace | None) -> bool:
@@ -52,7 +54,10 @@ def unwritten_regions(launch: Launch) -> list[Region]:
     )
     regions = [it for it in read if _starts_unwritten(launch, it)]
     is_real = launch.kernel is not None and not launch.kernel.is_uninstantiated
-    return regions if regions and is_real and _shows_all_writes(launch.trace) else []
+    if not regions or not is_real or not _shows_all_writes(launch.trace, to_its_own=True):
+        return []
+    own = [it for it in regions if it.is_shared or it.space is Space.LOCAL]
+    return regions if _shows_all_writes(launch.trace) else own
 
 
 def _starts_unwritten(launch: Launch, region: Region) -> bool:

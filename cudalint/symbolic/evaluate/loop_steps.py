@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 
-from cudalint.ir.types import BOOL, IntType
+from cudalint.ir.types import BOOL, LONG, IntType
 from cudalint.symbolic.evaluate.loop_effects import Cell, increment, is_invariant
 from cudalint.symbolic.evaluate.machine import Machine
+from cudalint.symbolic.evaluate.values import Pointer, Value, as_number
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import conjuncts
 from cudalint.symbolic.terms.linear import products
@@ -17,7 +18,9 @@ from cudalint.symbolic.terms.term import (
     OPAQUE,
     TRUE,
     UNKNOWABLE,
+    ZERO,
     Term,
+    constant,
     leaves,
     subterms,
 )
@@ -109,6 +112,25 @@ class Motion:
         """Ex) not the step of `total += lengths[i]`."""
         own = [it for it in leaves(step) if it.serial > self._serial]
         return is_invariant(step, self._serial) and self._m.elements.keys().isdisjoint(own)
+
+
+def advanced(start: Value, distance: Term, wraps: bool) -> Value:
+    if isinstance(start, Pointer):
+        return Pointer(start.region, build.add(start.offset, distance))
+    first = as_number(start)
+    if distance is ZERO:
+        return first
+    moved = build.add(first, distance)
+    if wraps:
+        return build.cast(moved, first.type)
+    return moved if first.type == LONG else build.apply("fit", first.type, moved)
+
+
+def in_turn(cycle: list[Term], count: Term) -> Term:
+    turn, value = build.binary("%", LONG, count, constant(len(cycle))), cycle[-1]
+    for at in reversed(range(len(cycle) - 1)):
+        value = build.select(build.compare("==", turn, constant(at)), cycle[at], value)
+    return value
 
 
 def _cycle(cell: Cell, changes: Changes, firsts: Mapping[Cell, Term | None]) -> list[Term] | None:

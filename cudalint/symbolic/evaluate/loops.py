@@ -25,7 +25,7 @@ from cudalint.symbolic.evaluate.events import (
 )
 from cudalint.symbolic.evaluate.expressions import test as evaluate_test
 from cudalint.symbolic.evaluate.loop_effects import Cell
-from cudalint.symbolic.evaluate.loop_steps import Motion
+from cudalint.symbolic.evaluate.loop_steps import Motion, advanced, in_turn
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, Memory, State
 from cudalint.symbolic.evaluate.statements import breakable
 from cudalint.symbolic.evaluate.tables import take_their_size
@@ -36,7 +36,6 @@ from cudalint.symbolic.evaluate.values import (
     Fresh,
     Pointer,
     Value,
-    as_number,
     number_in,
     unknown,
 )
@@ -52,7 +51,6 @@ from cudalint.symbolic.terms.term import (
     TRUE,
     ZERO,
     Term,
-    constant,
     leaf,
     leaves,
     next_serial,
@@ -254,11 +252,11 @@ class _LoopRun:
             old = self.before[cell]
             if count is not None and cell in self.steps and old is not None:
                 distance = build.multiply(count, self.steps[cell])
-                cell.put(memory, _advanced(old, distance, cell in self.motion.wrapping))
+                cell.put(memory, advanced(old, distance, cell in self.motion.wrapping))
             elif count is not None and cell in self.motion.trailing and isinstance(old, Term):
                 cell.put(memory, self._trailing(cell, old, count))
             elif count is not None and cell in self.motion.cycles:
-                value = _in_turn(self.motion.cycles[cell], count)
+                value = in_turn(self.motion.cycles[cell], count)
                 cell.put(memory, Pointer(old.region, value) if isinstance(old, Pointer) else value)
             else:
                 cell.put(memory, self._unknown(cell, old))
@@ -269,7 +267,7 @@ class _LoopRun:
         for stepped, step in self.steps.items():
             unknown, start = number_in(stepped.get(self.start)), self.before[stepped]
             distance = build.multiply(build.subtract(count, ONE), step)
-            value = start and number_in(_advanced(start, distance, stepped in self.motion.wrapping))
+            value = start and number_in(advanced(start, distance, stepped in self.motion.wrapping))
             if unknown and value:
                 earlier[unknown] = value
         left = build.substituter(earlier)(self.motion.trailing[cell])
@@ -488,25 +486,6 @@ class _LoopRun:
         if is_fixed and all(value is first for value in values):
             return first
         return unknown(function.result, f"what `{function.name}` returns from a loop")
-
-
-def _advanced(start: Value, distance: Term, wraps: bool) -> Value:
-    if isinstance(start, Pointer):
-        return Pointer(start.region, build.add(start.offset, distance))
-    first = as_number(start)
-    if distance is ZERO:
-        return first
-    moved = build.add(first, distance)
-    if wraps:
-        return build.cast(moved, first.type)
-    return moved if first.type == LONG else build.apply("fit", first.type, moved)
-
-
-def _in_turn(cycle: list[Term], count: Term) -> Term:
-    turn, value = build.binary("%", LONG, count, constant(len(cycle))), cycle[-1]
-    for at in reversed(range(len(cycle) - 1)):
-        value = build.select(build.compare("==", turn, constant(at)), cycle[at], value)
-    return value
 
 
 def _holds_index(cell: Cell, old: Value | None) -> bool:
