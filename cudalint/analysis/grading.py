@@ -186,10 +186,11 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
         return None
     sizes = [*suspicion.need, *suspicion.room]
     is_tied = _may_be_tied(inquiry, suspicion)
-    # Whatever else may tie the sizes, a program has to work with its own defaults.
-    if is_tied and not callers.defaults(inquiry.launch, sizes, inquiry.base):
+    if is_tied:
         _is_up_to_a_stand_in(inquiry, sizes)
-        return None
+        # Whatever else may tie the sizes, a program has to work with its own defaults.
+        if not callers.defaults(inquiry.launch, sizes, inquiry.base):
+            return None
     if _is_impossible(inquiry, suspicion.query, Method.NONE):
         return None
     least = Level.STRICT if inquiry.options.strict else Level.LIMIT

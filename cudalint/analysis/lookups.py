@@ -55,7 +55,12 @@ def is_held_inside(access: Access, extent: Extent) -> bool:
         if it.op in lasts and any(products(arg) == lasts[it.op] for arg in it.args[it.op == "%" :])
     }
     rest = substituter(held)(access.offset)
-    return bool(held) and set(leaves(rest)).isdisjoint(leaves_with(BLOCK, [extent.index]))
+    second = substituter({it: constant(1, it.type) for it in held})(access.offset)
+    # Ex) `+ 1` is a field of the element in `v[3 * min(i, n - 1) + 1]`, but not without the 3.
+    added, step = products(rest).get((), 0), products(subtract(second, rest)).get((), 1)
+    if not held or not 0 <= added < step:
+        return False
+    return set(leaves(rest)).isdisjoint(leaves_with(BLOCK, [extent.index]))
 
 
 class _Search:

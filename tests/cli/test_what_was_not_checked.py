@@ -184,6 +184,14 @@ def test_a_usual_idiom_has_a_proof(cudalint, write, name):
     assert all(it["severity"] == "note" for it in result["findings"])
 
 
+@pytest.mark.parametrize(
+    ("index", "listed"), [("min(i, n - 1) + 1", 1), ("3 * min(i, n - 1) + 1", 0)]
+)
+def test_a_clamp_covers_only_its_own_element(cudalint, write, index, listed):
+    write("a.cu", HARD_PROOFS["clamped-load"].replace("min(i, n - 1)", index))
+    assert len(lint(cudalint, "--gpu=h100-sxm")["unchecked"]) == listed
+
+
 def test_a_function_that_is_switched_off_names_its_macro(cudalint, write):
     helper = (
         "#ifdef WITH_PACKING\ntemplate <class T> __device__ T packed(T x) { return x; }\n#endif\n"

@@ -8,7 +8,7 @@ from itertools import chain
 from cudalint.records import NamedTuple
 from cudalint.symbolic.solve.polynomials import Polynomial, Ranges, minus, number
 
-_TYPE_BOUND = 2**31 - 1
+TYPE_BOUND = 2**31 - 1
 
 
 class Zero(NamedTuple):
@@ -25,9 +25,9 @@ Constraint = Polynomial | Zero | Either  # a bare polynomial is at least 0
 def bounds_of(ranges: Ranges) -> Iterator[Polynomial]:
     """Leave out those that only restate a type, as they slow z3 down."""
     for variable, (low, high) in ranges.items():
-        if low > -_TYPE_BOUND:
+        if low > -TYPE_BOUND:
             yield minus({(variable,): 1}, number(low))
-        if high <= _TYPE_BOUND:
+        if high <= TYPE_BOUND:
             yield minus(number(high), {(variable,): 1})
 
 

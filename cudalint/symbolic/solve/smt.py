@@ -13,7 +13,7 @@ from typing import Any
 
 import z3
 
-from cudalint.symbolic.solve.constraints import Constraint, Either, Zero, variables_in
+from cudalint.symbolic.solve.constraints import TYPE_BOUND, Constraint, Either, Zero, variables_in
 from cudalint.symbolic.solve.polynomials import Polynomial
 from cudalint.symbolic.solve.query import IMPOSSIBLE, Impossible, Range, Unknown
 from cudalint.symbolic.solve.translation import Translator
@@ -25,7 +25,6 @@ TOO_HARD = Unknown("its arithmetic is too hard for the solver", is_budget=True)
 _EFFORT_PER_CHECK = 300
 _EFFORT_PER_FORMULA = 500
 _FOR_A_PROOF = 1.5  # times the steps, as lemmas take some to read
-_TYPE_BOUND = 2**31 - 1
 
 
 class Session:
@@ -76,8 +75,8 @@ class Formula:
         lines = []
         for variable, (low, high) in ranges.items():
             # Bounds that only restate a type slow nonlinear arithmetic down.
-            lines += [f"(assert (<= {_number(low)} v{variable}))"] * (low > -_TYPE_BOUND)
-            lines += [f"(assert (<= v{variable} {_number(high)}))"] * (high <= _TYPE_BOUND)
+            lines += [f"(assert (<= {_number(low)} v{variable}))"] * (low > -TYPE_BOUND)
+            lines += [f"(assert (<= v{variable} {_number(high)}))"] * (high <= TYPE_BOUND)
             lines.append(f"(assert {_all_of(made.definitions_of([variable]))})")
         lines.append(f"(assert {_all_of(constraints)})")
         self._solver = session.solver(ranges, lines)
