@@ -1,10 +1,13 @@
 // Each function's result is worked out by a compiler, and by cudalint as the size of a block.
 // cudalint must have the same number for those named `exact_`, and that or none for the others.
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <map>
 #include <memory>
 #include <numeric>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -89,3 +92,15 @@ int exact_invoke() { int value = 1; std::invoke(sets, value); return value; }
 int exact_sum() { std::vector<int> all{1, 2, 3}; return std::accumulate(all.begin(), all.end(), 0); }
 int exact_rounding() { double half = 2.5; return std::lround(half) + 10 * std::rint(half); }
 int exact_bits() { int bits = 24; return __builtin_popcount(bits) + 10 * __builtin_ctz(bits); }
+
+struct Named { std::string name; int id; };
+int &last_of(int &first, int &second) { return ++first, second; }
+
+int exact_literal() { const char *text = "a\tb\xff\0c"; return strlen(text); }
+int exact_joined_strings() { std::string it = "ab"; it += std::string("cd") + "e" + 'f'; return it.size(); }
+int exact_cleared_string() { std::string it(9, ' '); it.clear(); it.push_back('a'); return it.length(); }
+int exact_string_in_braces() { return Named{"four", 1}.name.size(); }
+int exact_place_after_a_comma() { int a = 1, b = 2; last_of(a, b) = 7; return a + b; }
+int maybe_erased_string() { std::string it = "abcd"; it.erase(1); return it.size(); }
+int maybe_from_a_map() { std::map<int, int> sides{{1, 64}}; return sides.at(1); }
+int maybe_greatest() { int sides[] = {8, 64, 16}; return *std::max_element(sides, sides + 3); }

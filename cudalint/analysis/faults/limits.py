@@ -8,7 +8,8 @@ rows = 65,536, and the cap shows that the code meant to respect the limit.
 
 from __future__ import annotations
 
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import UNREAD_CHECK, Sign, Suspicion, Verdict, grade
+from cudalint.analysis.program.fallbacks import is_one_of_a_sweep
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import Inquiry, View, question
 from cudalint.analysis.threads.guards import division_in
@@ -102,6 +103,11 @@ def _breach(view: View, quantity: Quantity, query: Query, signs: Sign) -> Breach
     if value not in view.launch.grid and _is_made_only_if_it_fits(view.launch):
         view.give_up(Unknown("the launch is made only if the runtime says that the kernel fits"))
         return None
+    if _is_looked_up_first(view.launch, value):
+        view.give_up(UNREAD_CHECK)
+        return None
+    if is_one_of_a_sweep(view.launch):
+        return None
     scenario = verdict.scenario
     return Breach(name, scenario.integer(value) or 0, scenario.integer(limit) or 0, verdict)
 
@@ -110,6 +116,13 @@ def _is_made_only_if_it_fits(launch: Launch) -> bool:
     """Ex) `if (threads <= attributes.maxThreadsPerBlock)`, or a test of the occupancy."""
     tests = (it for it in launch.event.at.path if it not in launch.host.required)
     return any(_ANSWERS_OF_A_KERNEL.search(it.name) for it in leaves_with(OPAQUE | TARGET, tests))
+
+
+def _is_looked_up_first(launch: Launch, value: Term) -> bool:
+    """Ex) `if (supported.count(threads))`, in the round of a loop that has 2,048."""
+    tests = (it for it in launch.event.at.path if it not in launch.host.required)
+    asked = {it.integer for test in leaves_with(OPAQUE, tests) for it in test.args}
+    return value.integer is not None and value.integer in asked
 
 
 def _is_guarded_wrongly(view: View, quantity: Quantity) -> bool:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from cudalint.analysis.program.launch import Launch
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.describe import describe
 from cudalint.ir.program import Program
 from cudalint.ir.spans import Span
 from cudalint.ir.walk import walk
+from cudalint.regexes import regex
+
+_STATUS = regex(r"\b(?:cuda|hip)(?:Success|GetLastError|PeekAtLastError)\b")
 
 
 def is_a_try(program: Program, call: Span) -> bool:
@@ -18,6 +22,26 @@ def is_a_try(program: Program, call: Span) -> bool:
             own = next((each for each in nodes if _is_call_at(each, call)), None)
             return isinstance(own, ex.Call) and any(_tries_again(each, own) for each in nodes)
     return False
+
+
+def is_one_of_a_sweep(launch: Launch) -> bool:
+    """Say whether a loop tries several shapes, and passes over those that the runtime refuses.
+
+    Ex) `for (int t : {512, 1024, 2048}) { run<<<n / t, t>>>(); if (cudaGetLastError()) continue; }`
+    """
+    event = launch.event
+    peers = (it.event for it in launch.entry.launches if it.event.at.span == event.at.span)
+    body = event.running[-1].body if event.running else None
+    if body is None or len({(it.grid, it.block, it.shared_bytes) for it in peers}) < 2:
+        return False
+    loops = (it for it in walk(body) if isinstance(it, st.Loop) and _holds(it.span, event.at.span))
+    return any(_passes_over_a_refusal(it) for loop in loops for it in walk(loop.body))
+
+
+def _passes_over_a_refusal(node: object) -> bool:
+    if not isinstance(node, st.If) or not _STATUS.search(node.condition.span.text):
+        return False
+    return any(isinstance(it, st.Break | st.Continue) for it in walk(node.then))
 
 
 def _holds(outer: Span, inner: Span) -> bool:

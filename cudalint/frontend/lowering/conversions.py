@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 def converted(scope: Scope, value: Expr, type: Type) -> Expr:
     """Add the conversion that clang leaves out in templates and around errors."""
     source = value.type
+    if isinstance(type, RecordType) and isinstance(value, Text):  # Ex) `Status{"too large"}`
+        return initializers.constructed(scope, type, value.span, [value])
     if source == type or type is UNKNOWN or isinstance(value, FunctionRef | Text):
         return value
     if isinstance(type, RecordType) and isinstance(source, IntType | FloatType):

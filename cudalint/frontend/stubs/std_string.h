@@ -1,4 +1,4 @@
-// Strings and streams. Nothing is known of their contents.
+// Strings and streams. Nothing is known of their contents, but for a string's length.
 //
 // Mentioned as: string string_view to_string stoi stol stoll stoul stoull stof stod cout cerr cin
 //   clog endl ostream istream ifstream ofstream fstream stringstream ostringstream istringstream
@@ -11,13 +11,17 @@ namespace std {
 
 struct string {
   using size_type = size_t;
-  void *__state[4];
+  struct __characters {
+    void *__state[3];
+    void change();
+  } __text;
+  size_t __count;
   static constexpr size_t npos = -1;
-  string();
-  string(const char *);
-  string(const char *, size_t);
-  string(size_t, char);
-  size_t size() const;
+  string() { clear(); }
+  string(const char *text) { resize(strlen(text)); }
+  string(const char *, size_t count) { resize(count); }
+  string(size_t count, char) { resize(count); }
+  size_t size() const { return __count; }
   size_t length() const { return size(); }
   bool empty() const { return size() == 0; }
   const char *c_str() const;
@@ -27,14 +31,20 @@ struct string {
   int compare(const string &) const;
   size_t find(const string &, size_t = 0) const, find(char, size_t = 0) const;
   size_t rfind(const string &, size_t = npos) const, rfind(char, size_t = npos) const;
-  string &operator+=(const string &), &operator+=(char), &append(const string &);
-  void push_back(char), clear(), resize(size_t, char = 0), reserve(size_t);
+  void resize(size_t count, char = 0) { __text.change(), __count = count; }
+  void clear() { resize(0); }
+  void push_back(char) { resize(__count + 1); }
+  void reserve(size_t) {}
+  string &append(const string &more) { return resize(__count + more.__count), *this; }
+  string &operator+=(const string &more) { return append(more); }
+  string &operator+=(char last) { return push_back(last), *this; }
   size_t find_first_not_of(const string &, size_t = 0) const;
   size_t find_last_not_of(const string &, size_t = npos) const;
-  string &erase(size_t, size_t = npos);
+  string &erase(size_t, size_t = npos) { return resize(__cudalint::opaque<size_t>()), *this; }
 };
 using string_view = string;
-string operator+(const string &, const string &), operator+(const string &, char);
+inline string operator+(string first, const string &second) { return first += second; }
+inline string operator+(string first, char last) { return first += last; }
 // A literal is not made into a new string, so that two tests for one word agree.
 bool operator==(const string &, const string &), operator==(const string &, const char *);
 inline bool operator!=(const string &one, const string &other) { return !(one == other); }

@@ -71,6 +71,7 @@ template <class T> struct optional {
   bool __is_set;
   optional(nullopt_t = {}) : __is_set(false) {}
   optional(const T &value) : __value(value), __is_set(true) {}
+  template <size_t Count> optional(const char (&text)[Count]) : __value(text), __is_set(true) {}
   optional(const optional &other) : __value(other.__value), __is_set(other.__is_set) {}
   bool has_value() const { return __is_set; }
   explicit operator bool() const { return __is_set; }

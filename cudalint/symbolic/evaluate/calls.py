@@ -9,7 +9,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
 from cudalint.ir.types import BOOL, VOID, ArrayType, RecordType, ReferenceType, Type, referred
-from cudalint.symbolic.evaluate import host_calls, primitives, unwritten
+from cudalint.symbolic.evaluate import containers, host_calls, primitives, unwritten
 from cudalint.symbolic.evaluate.events import CommaDim3, Recursion
 from cudalint.symbolic.evaluate.expressions import pointer_value
 from cudalint.symbolic.evaluate.machine import Frame, Machine
@@ -161,6 +161,8 @@ def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument
     primitive = primitives.BY_NAME.get(function.name)
     if primitive:
         return primitive(m, call, [arg.value for arg in args])
+    if function.name == "strlen":
+        return containers.length_of_literal(m, args[0].value)
     name = function.name.rpartition("::")[2].partition("_")[2]
     if module := _FAMILIES.get(function.name.removesuffix(f"_{name}")):
         answer: Value = import_module(module).call(m, name, call, [arg.value for arg in args])
@@ -323,12 +325,16 @@ def inputs_for(function: Function) -> list[Value]:
 
 
 def construct(m: Machine, expr: ex.Construct) -> Value:
-    return load(m, construct_place(m, expr), expr.type, expr.span)
+    place = new_local(m, "a temporary", expr.type, None)
+    construct_at(m, place, expr)
+    return load(m, place, expr.type, expr.span)
 
 
 def construct_place(m: Machine, expr: ex.Construct) -> Value:
     place = new_local(m, "a temporary", expr.type, None)
     construct_at(m, place, expr)
+    if not m.on_device and not m.frame.is_stub:
+        m.temporaries.append((place.region, expr))
     return place
 
 

@@ -1,4 +1,4 @@
-"""What happens on the host when an object's scope ends.
+"""What happens on the host when an object's scope ends, or a temporary's statement.
 
     { Frame frame(arena); ... }         its destructor gives the arena's top back
 
@@ -9,11 +9,14 @@ is made in it. Copies and moves are followed too loosely to tell who frees a buf
 from __future__ import annotations
 
 from cudalint.ir.expressions import Expr
-from cudalint.symbolic.evaluate import unwritten
+from cudalint.ir.spans import Span
+from cudalint.ir.types import UNKNOWN, ArrayType, RecordType, Type
+from cudalint.symbolic.evaluate import host_calls, unwritten
+from cudalint.symbolic.evaluate.events import Release
 from cudalint.symbolic.evaluate.machine import Machine, State
-from cudalint.symbolic.evaluate.values import Pointer, Region
+from cudalint.symbolic.evaluate.values import Pointer, Region, Space, Value, pointers_in
 from cudalint.symbolic.terms.build import all_of
-from cudalint.symbolic.terms.term import Term
+from cudalint.symbolic.terms.term import ZERO, Term
 
 
 def destroy(m: Machine, regions: list[Region]) -> None:
@@ -35,3 +38,52 @@ def _rehearse(m: Machine, cleanup: Expr, was_made: Term) -> None:
     m.branch(was_made, lambda: m.run(cleanup), lambda: None)
     m.is_rehearsing, m.aborts, trace.gap, trace.skipped = kept
     m.resume(State(before.path, m.memory if m.alive else before.memory))
+
+
+def note_destructor(m: Machine, type: Type, span: Span) -> None:
+    """It may wait for the GPU. Ex) that of a timer calls `cudaEventSynchronize`."""
+    type = _element_of(type)
+    is_an_object = (isinstance(type, RecordType) and type.name != "dim3") or type is UNKNOWN
+    if is_an_object and not m.on_device:
+        host_calls.note(m, span, host_calls.Callee.OTHER_LIBRARY, "~")
+
+
+def _element_of(type: Type) -> Type:
+    while isinstance(type, ArrayType):
+        type = type.element
+    return type
+
+
+def assume_released(m: Machine, held: Value, type: Type) -> None:
+    """Not all destructors are run, so a record is taken to free its device memory."""
+    if not isinstance(_element_of(type), RecordType):
+        return
+    if not m.on_device:
+        m.memory.update(dict.fromkeys(_allocations_in(m, held), ZERO))
+        return
+    for region, _ in pointers_in(held, type):
+        if region.span and region.is_made_here:
+            m.record(Release(m.moment(region.span), region))
+
+
+def _allocations_in(m: Machine, held: Value | None) -> list[Region]:
+    """Return the notes of the device memory in an object, or in a vector's elements."""
+    own = _regions_in(m, [held])
+    heap = [m.memory.get(it) for it in own if it.space is Space.HOST and it.variable is None]
+    return [it.held for it in (*own, *_regions_in(m, heap)) if it.held]
+
+
+def _regions_in(m: Machine, values: list[Value | None]) -> list[Region]:
+    return [it.region for it in unwritten.pointers_among(m, values, is_deep=False)]
+
+
+def end_temporaries(m: Machine, first: int) -> None:
+    """Ex) `device_vector<float>().swap(large);` frees what `large` had, unless it was copied."""
+    ending, m.temporaries = m.temporaries[first:], m.temporaries[:first]
+    for region, made in ending:
+        if made.constructor and not made.constructor.is_stub:
+            note_destructor(m, made.type, made.span)
+        if notes := m.allocations and _allocations_in(m, m.memory.get(region)):
+            others = [held for place, held in m.memory.items() if place is not region]
+            kept = {it.held for it in _regions_in(m, [*others])}
+            m.memory.update((it, ZERO) for it in notes if it not in kept)

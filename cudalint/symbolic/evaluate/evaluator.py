@@ -64,6 +64,7 @@ Machine.PLACES.update(
         ex.Assign: expressions.assign_place,
         ex.Conditional: expressions.conditional_place,
         ex.Cast: expressions.cast_place,
+        ex.Binary: expressions.binary_place,
         ex.Call: calls.call_place,
         ex.Construct: calls.construct_place,
     }

@@ -333,6 +333,14 @@ def conditional_place(m: Machine, expr: ex.Conditional) -> Value:
     return m.branch(condition, lambda: m.place(expr.then), lambda: m.place(expr.otherwise))
 
 
+def binary_place(m: Machine, expr: ex.Binary) -> Value:
+    """Ex) `return grow(), *this;`"""
+    if expr.op != ",":
+        return temporary(m, expr)
+    m.value(expr.left)
+    return m.place(expr.right)
+
+
 def cast(m: Machine, expr: ex.Cast) -> Value:
     type = expr.type
     if expr.same_place:

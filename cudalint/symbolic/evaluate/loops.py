@@ -49,6 +49,7 @@ from cudalint.symbolic.terms.term import (
     OPAQUE,
     ROUND,
     TRUE,
+    UNKNOWABLE,
     ZERO,
     Term,
     leaf,
@@ -363,6 +364,8 @@ class _LoopRun:
             ]
         m.resume(State(self.entry.path, after))
         self.make_last_test()
+        if not m.on_device and not self.summary.rounds and not self.last.breaks:
+            self._note_end()
         # Ex) `v[k] = convert(x)`, which is `assert(false)` until a build defines some macro.
         if (
             m.on_device
@@ -381,6 +384,14 @@ class _LoopRun:
                 m.path += conjuncts(build.negate(leaving))
         elif self.last.test is TRUE and not self.last.breaks:
             m.abort()
+
+    def _note_end(self) -> None:
+        """Ex) after `while (n % 128) scanf("%d", &n);`, the test fails."""
+        if not self._test_changes_memory:
+            test = self._test_unrecorded()
+            is_drawn = any(it in self.m.answers for it in leaves(self.summary.test))
+            if test.value is None and not is_drawn and not test.traits & UNKNOWABLE:
+                self.m.path += conjuncts(build.negate(test))
 
     def _memory_after(self) -> Memory:
         last = self.last

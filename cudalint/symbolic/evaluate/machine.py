@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Hashable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from cudalint.ir.expressions import Expr
+from cudalint.ir.expressions import Construct, Expr
 from cudalint.ir.program import Function, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import Stmt
@@ -97,6 +97,7 @@ class Machine:
         self.frames = [self.frame]
         self.scope: list[Region] = []
         self.undestroyed: dict[Region, Path] = {}  # objects, each with the way to its declaration
+        self.temporaries: list[tuple[Region, Construct]] = []  # of the statements that are running
         self.youngest_array: Region | None = None
 
         self.loops: tuple[Summary, ...] = ()

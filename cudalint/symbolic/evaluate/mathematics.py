@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from cudalint.ir.types import FloatType, IntType, Type
+from cudalint.ir.types import LONG, FloatType, IntType, Type
 from cudalint.symbolic.evaluate.values import Value, number_type
 from cudalint.symbolic.terms.arithmetic import convert
 from cudalint.symbolic.terms.build import apply, binary, cast
@@ -40,6 +40,8 @@ def computed(name: str, args: list[Value], result: Type) -> Term | None:
     if len(numbers) == len(args) and isinstance(result, IntType | FloatType):
         if name in _ROUNDING_TO_INTEGERS and len(numbers) == 1:
             return cast(apply("round", numbers[0].type, numbers[0]), result)
+        if name in ("fmod", "fmodf") and (rest := _whole_remainder(numbers)):
+            return cast(rest, result)
         if name in _OF_CONSTANTS:
             return _folded(_OF_CONSTANTS[name], numbers, result)
     if op is None or not len(args) == len(numbers) == (2 if op in _OF_TWO else 1):
@@ -50,6 +52,15 @@ def computed(name: str, args: list[Value], result: Type) -> Term | None:
     if op == "*":
         return binary(op, type, *numbers)
     return apply(op, type, *(cast(number, type) for number in numbers))
+
+
+def _whole_remainder(numbers: list[Term]) -> Term | None:
+    """Ex) `fmod(n, 128.0)` is `n % 128`."""
+    real, unit = numbers[0], numbers[-1].value
+    whole = real.args[0] if real.op == "cast" else real
+    if isinstance(whole.type, IntType) and unit and 1 <= unit < 2**31 and unit == int(unit):
+        return binary("%", LONG, whole, constant(int(unit)))
+    return None
 
 
 def _folded(function: Callable[..., Number], numbers: list[Term], type: NumberType) -> Term | None:

@@ -11,6 +11,7 @@ from cudalint.ir.program import Function
 from cudalint.ir.types import INT, LONG, SIZE, UNKNOWN, ArrayType, PointerType, RecordType, Type
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import events, host_calls, launching, properties, unwritten
+from cudalint.symbolic.evaluate.cleanups import note_destructor
 from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Direction, Scope
 from cudalint.symbolic.evaluate.machine import UNSET, Machine
 from cudalint.symbolic.evaluate.memory import forget, is_tracked, store
@@ -32,7 +33,6 @@ from cudalint.symbolic.evaluate.values import (
     pointers_in,
     unknown,
 )
-from cudalint.symbolic.evaluate.variables import note_destructor
 from cudalint.symbolic.terms.build import cast, compare, multiply, select
 from cudalint.symbolic.terms.term import (
     DATA,

@@ -9,7 +9,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import LONG, ArrayType, IntType, PointerType, ReferenceType
-from cudalint.symbolic.evaluate import undeclared, unseen_sizes
+from cudalint.symbolic.evaluate import cleanups, undeclared, unseen_sizes
 from cudalint.symbolic.evaluate.calls import construct_at
 from cudalint.symbolic.evaluate.events import LoopExit
 from cudalint.symbolic.evaluate.expressions import object_place, pointer_value, test
@@ -30,7 +30,10 @@ from cudalint.symbolic.terms.term import FALSE, Term, constant
 
 
 def evaluate(m: Machine, expr: ex.Expr) -> None:
+    earlier = len(m.temporaries)
     m.value(expr)
+    if len(m.temporaries) > earlier:
+        cleanups.end_temporaries(m, earlier)
     if not m.on_device and isinstance(expr, ex.Unknown | ex.Assign):
         unseen_sizes.note_changed(m, expr)
     if isinstance(expr, ex.Unknown):

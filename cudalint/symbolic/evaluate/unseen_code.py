@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 from cudalint.ir import expressions as ex
@@ -27,10 +27,11 @@ from cudalint.ir.types import (
 )
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
-from cudalint.symbolic.evaluate import unwritten
+from cudalint.symbolic.evaluate import containers, unwritten
 from cudalint.symbolic.evaluate.events import Access, Barrier, Scope, Setting
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import forget, is_tracked, load, store
+from cudalint.symbolic.evaluate.unseen_sizes import is_from_outside
 from cudalint.symbolic.evaluate.values import (
     NULL,
     Callee,
@@ -94,7 +95,11 @@ def call_unseen(
     gives_inputs = not m.on_device and not is_skipped and function is not None
     # A library's own functions only look at the values that they get.
     is_library = function is not None and function.is_stub
-    key = (function, *(identity_of(m, arg) for arg in args))
+    identities = [identity_of(m, arg) for arg in args]
+    key = (function, *identities)
+    if gives_inputs and function and args and containers.draws_on_its_first(function):
+        gives_inputs = is_from_outside(m, identities[0])
+        containers.note_check(m, function, args[0].value)
     if not is_library:
         unwritten.to_unseen_code(m, [arg.value for arg in args], call.span)
         if _REPLAYS.match(function.name if function else _callee(call)):
@@ -207,7 +212,7 @@ def _numbers(m: Machine, arg: Argument, span: Span) -> list[Term]:
     return [arg.value] if isinstance(arg.value, Term) else []
 
 
-def identity_of(m: Machine, arg: Argument) -> Hashable:
+def identity_of(m: Machine, arg: Argument) -> Value:
     """Return what makes two arguments the same. A record is known by its first field."""
     value, type = arg.value, arg.type
     if isinstance(type, ReferenceType) and isinstance(value, Pointer):

@@ -124,18 +124,18 @@ def _asks_outside(m: Machine, name: str, args: Sequence[Value]) -> bool:
     # Ex) `WARP_SIZE()` is a constant, and `index_t(4)` a conversion.
     if name.isupper() or (args and not objects):
         return False
-    return all(_is_from_outside(m, it) for it in objects)
+    return all(is_from_outside(m, it) for it in objects)
 
 
 def _axis(number: Term) -> int:
     return -1 if number.integer is None else number.integer
 
 
-def _is_from_outside(m: Machine, value: Value | None) -> bool:
+def is_from_outside(m: Machine, value: Value | None) -> bool:
     if isinstance(value, Pointer):
         region = value.region
         is_text = region.space is Space.CONSTANT and region.variable is None
-        return is_text or _is_from_outside(m, m.memory.get(region, region.initial))
+        return is_text or is_from_outside(m, m.memory.get(region, region.initial))
     if isinstance(value, Term):
         return value in m.unseen_members  # Ex) `image.size().width`
     return isinstance(value, Fresh) and value.trait == INPUT and value not in m.changed_objects

@@ -90,9 +90,9 @@ def _has_blank(m: Machine) -> bool:
 def hand_over(m: Machine, values: Iterable[Value | None], span: Span) -> None:
     """Give up on the memory that the values lead to. A kernel's trace keeps no order of that."""
     if m.on_device:
-        m.trace.handed.update(it.region for it in _pointers(m, values, is_deep=False))
+        m.trace.handed.update(it.region for it in pointers_among(m, values, is_deep=False))
         return
-    for pointer in _pointers(m, values, is_deep=True) if _has_blank(m) else ():
+    for pointer in pointers_among(m, values, is_deep=True) if _has_blank(m) else ():
         region = pointer.region
         tensor = m.tensors.tensors.get(pointer) if m.tensors else None
         own = tensor.storage.span if tensor else key_of(region)
@@ -105,10 +105,10 @@ def hand_over(m: Machine, values: Iterable[Value | None], span: Span) -> None:
 
 
 def held_in(m: Machine, pointer: Value | None) -> list[Value | None]:
-    return [m.memory.get(it.region) for it in _pointers(m, [pointer], is_deep=False)]
+    return [m.memory.get(it.region) for it in pointers_among(m, [pointer], is_deep=False)]
 
 
-def _pointers(m: Machine, values: Iterable[Value | None], is_deep: bool) -> Iterator[Pointer]:
+def pointers_among(m: Machine, values: Iterable[Value | None], is_deep: bool) -> Iterator[Pointer]:
     pending, seen = list(values), set()
     while pending:
         value = pending.pop()

@@ -7,10 +7,8 @@ from contextlib import contextmanager, nullcontext
 
 from cudalint.ir.expressions import Const, Expr, Var
 from cudalint.ir.program import Storage, Variable
-from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     LONG,
-    UNKNOWN,
     UNSIZED_INT,
     ArrayType,
     IntType,
@@ -19,8 +17,8 @@ from cudalint.ir.types import (
     Type,
     layout_bytes,
 )
-from cudalint.symbolic.evaluate import cleanups, host_calls
-from cudalint.symbolic.evaluate.events import Release, StackUse
+from cudalint.symbolic.evaluate import cleanups
+from cudalint.symbolic.evaluate.events import StackUse
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import has_made_up_size, holds_array
 from cudalint.symbolic.evaluate.values import (
@@ -30,10 +28,9 @@ from cudalint.symbolic.evaluate.values import (
     Space,
     Value,
     fresh,
-    pointers_in,
 )
 from cudalint.symbolic.terms.build import without_casts
-from cudalint.symbolic.terms.term import INPUT, OPAQUE, ZERO, Term, constant, opaque
+from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, constant, opaque
 
 _SPACES = {
     Storage.SHARED: Space.SHARED,
@@ -102,30 +99,11 @@ def scope(m: Machine) -> Iterator[None]:
     for region in m.scope[start:]:
         held = m.memory.pop(region, None)
         if region.variable and not m.frame.is_stub:
-            note_destructor(m, region.type, region.variable.span)
+            cleanups.note_destructor(m, region.type, region.variable.span)
         if (m.allocations or m.uses_heap) and held is not None and region.variable:
-            _assume_released(m, held, region.type)
+            cleanups.assume_released(m, held, region.type)
     del m.scope[start:]
     m.youngest_array = youngest
-
-
-def note_destructor(m: Machine, type: Type, span: Span) -> None:
-    """It may wait for the GPU. Ex) that of a timer calls `cudaEventSynchronize`."""
-    while isinstance(type, ArrayType):
-        type = type.element
-    is_an_object = (isinstance(type, RecordType) and type.name != "dim3") or type is UNKNOWN
-    if is_an_object and not m.on_device:
-        host_calls.note(m, span, host_calls.Callee.OTHER_LIBRARY, "~")
-
-
-def _assume_released(m: Machine, held: Value, type: Type) -> None:
-    """Not all destructors are run, so a record is taken to free its device memory."""
-    if isinstance(type, RecordType):
-        for pointer in pointers_in(held, type):
-            if pointer.region.held:
-                m.memory[pointer.region.held] = ZERO
-            elif m.on_device and pointer.region.span and pointer.region.is_made_here:
-                m.record(Release(m.moment(pointer.region.span), pointer.region))
 
 
 def global_place(

@@ -1,0 +1,42 @@
+"""What the standard containers and algorithms give on the host, where their stubs have no body.
+
+void run(const std::map<std::string, int> &options) {
+  std::map<std::string, int> presets{{"small", 1024}};
+  options.at("rows");     an input, as the caller has filled `options`
+  presets.at("small");    opaque: the program has filled `presets`, in a way that isn't followed
+"""
+
+from __future__ import annotations
+
+import os
+
+from cudalint.ir.program import Function
+from cudalint.ir.types import SIZE
+from cudalint.regexes import regex
+from cudalint.symbolic.evaluate.machine import Machine
+from cudalint.symbolic.evaluate.values import Fresh, Pointer, Value
+from cudalint.symbolic.terms.term import Term, constant
+
+# What these declare draws on its first argument alone.
+_STUBS = ("std_containers.h", "std_algorithm.h")
+_CHECKS = ("all_of", "any_of", "none_of", "find_if", "count_if")
+_ESCAPE = regex(r"\\(?:[0-7]{1,3}|.)")
+
+
+def draws_on_its_first(function: Function) -> bool:
+    return function.is_stub and os.path.basename(function.span.file.path) in _STUBS
+
+
+def note_check(m: Machine, function: Function, first: Value) -> None:
+    """Ex) after `assert(std::all_of(sizes.begin(), sizes.end(), is_even))`, no size is free."""
+    if function.name in _CHECKS and isinstance(first, Pointer):
+        held = m.memory.get(first.region, first.region.initial)
+        if isinstance(held, Fresh):
+            m.checked_arrays.add(held)
+
+
+def length_of_literal(m: Machine, text: Value) -> Term | None:
+    """Return what `strlen` gives. A literal's region has its spelling for a name."""
+    if not isinstance(text, Pointer) or m.shared.get(("text", text.region.name)) != text:
+        return None
+    return constant(len(_ESCAPE.sub("?", text.region.name.partition("\\000")[0])), SIZE)
