@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.describe import bare
 from cudalint.ir.program import Variable
-from cudalint.ir.types import LONG, ArrayType, IntType
+from cudalint.ir.types import LONG, ArrayType, IntType, RecordType, layout_bytes
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
+from cudalint.symbolic.evaluate import members
 from cudalint.symbolic.evaluate.machine import Machine, Memory
 from cudalint.symbolic.evaluate.memory import is_tracked
 from cudalint.symbolic.evaluate.values import (
     Cells,
     Contents,
-    Fresh,
     Pointer,
     Region,
+    Space,
     Value,
     as_cells,
     type_of,
@@ -28,7 +30,6 @@ from cudalint.symbolic.terms.arithmetic import convert
 from cudalint.symbolic.terms.conditions import conjuncts
 from cudalint.symbolic.terms.linear import slope
 from cudalint.symbolic.terms.term import (
-    INPUT,
     ONE,
     UNKNOWABLE,
     ZERO,
@@ -37,7 +38,7 @@ from cudalint.symbolic.terms.term import (
     leaves,
 )
 
-_MAX_CELLS_OF_A_RECORD = 12
+_MAX_CELLS_OF_A_RECORD = 32
 
 
 class Cell(NamedTuple):
@@ -48,12 +49,8 @@ class Cell(NamedTuple):
 
     @property
     def name(self) -> str:
-        """How the code would spell it. A container's count is its `size()`."""
-        region = self.region
-        if self.offset is None:
-            return region.name
-        whole = Fresh(INPUT, region.name, region.type, is_pointed_at=region.variable is None)
-        return whole.name_at(self.offset)
+        region, offset = self
+        return region.name if offset is None else members.name_at(region, offset)
 
     def get(self, memory: Memory, like: Value | None = None) -> Value | None:
         held = memory.get(self.region, self.region.initial)
@@ -97,14 +94,25 @@ def changed_cells(before: Memory, after: Memory, serial: int) -> Iterator[tuple[
         old = before.get(region, region.initial)
         if old is new or old == new or (region.is_made_here and region.serial > serial):
             continue
-        if isinstance(old, Contents) and isinstance(new, Cells):
-            was = as_cells(old)
-            changes = {at: cell[1] for at, cell in new.cells.items() if was.cells.get(at) != cell}
-            is_array = isinstance(region.type, ArrayType)
-            if was.under is new.under and not is_array and len(changes) <= _MAX_CELLS_OF_A_RECORD:
-                yield from ((Cell(region, offset), value) for offset, value in changes.items())
-                continue
-        yield Cell(region), new
+        changes = None
+        if isinstance(old, Contents) and isinstance(new, Contents):
+            changes = _changed_members(region, old, new)
+        if changes is None or len(changes) > _MAX_CELLS_OF_A_RECORD:
+            yield Cell(region), new
+        else:
+            yield from ((Cell(region, offset), value) for offset, value in changes.items())
+
+
+def _changed_members(region: Region, old: Contents, new: Contents) -> dict[int, Value] | None:
+    was, type = as_cells(old), region.type
+    if isinstance(new, Cells) and new.under is was.under and not isinstance(type, ArrayType):
+        return {at: cell[1] for at, cell in new.cells.items() if was.cells.get(at) != cell}
+    is_an_object = isinstance(type, RecordType) and region.space is not Space.LOCAL
+    found = members.written_since(old, new) if is_an_object else None
+    if found is None or found[1] or any(it.stop > layout_bytes(type) for it in found[0]):
+        return None
+    scalars = islice(members.scalars_in(type, found[0]), _MAX_CELLS_OF_A_RECORD + 1)
+    return {offset: new.scalar(offset, own) for offset, own in scalars}
 
 
 def increment(new: Term, old: Term) -> Term | None:

@@ -114,6 +114,7 @@ class Machine:
         self.elements: dict[Term, Fresh] = {}
         self.products: dict[Term, Fresh] = {}  # of such elements
         self.checked_arrays: set[Fresh] = set()  # whose elements a loop has restricted
+        self.filled_members: set[tuple[Region, range | None]] = set()  # arrays, in outside objects
         # Inputs, and opaque values, that a library gives whose header is absent.
         self.unseen_members: set[Term] = set()
         self.changed_objects: set[Value] = set()  # from outside, of types that are not declared

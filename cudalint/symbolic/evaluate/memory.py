@@ -16,7 +16,7 @@ from cudalint.ir.types import (
     Type,
     layout_bytes,
 )
-from cudalint.symbolic.evaluate import unwritten
+from cudalint.symbolic.evaluate import members, unwritten
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.host_calls import NullUse
 from cudalint.symbolic.evaluate.machine import Machine
@@ -194,14 +194,20 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> V
     region, offset = place
     if held is ZEROS:
         return held.read(0, type)
+    name = _name_of(held) if isinstance(held, Fresh) and held.trait == INPUT else region.name
+    if region.space is Space.UNKNOWN and (array := members.indexed_array(region.type, offset)):
+        name = members.name_at(region, array.start).partition("[")[0]
+        if (region, array) in m.filled_members:
+            return unknown(type, f"an element of `{name}`", (offset,))
+        held = members.under_the_writes(held, array)
     varying = 0 if m.on_device else OPAQUE | ROUND
     is_uniform = not offset.traits & ~(INPUT | TARGET | MARKS | varying)
     if is_uniform and isinstance(held, Fresh) and held.trait == INPUT:
         if held in m.checked_arrays:
-            return unknown(type, f"an element of `{_name_of(held)}`, which a loop has checked")
+            return unknown(type, f"an element of `{name}`, which a loop has checked")
         key = (held, offset, type)
         if key not in m.results:
-            element = m.results[key] = fresh(INPUT, f"{_name_of(held)}[...]", type)
+            element = m.results[key] = fresh(INPUT, f"{name}[...]", type)
             if offset.traits & varying:
                 _note_element(m, element, held)
         return m.results[key]
@@ -209,7 +215,7 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> V
         return entry
     m.varying_loads += isinstance(type, IntType)
     trait = DATA if m.on_device and isinstance(type, FloatType) else OPAQUE
-    return fresh(trait, f"an element of `{as_code(region.name)}`", type, (offset,))
+    return fresh(trait, f"an element of `{as_code(name)}`", type, (offset,))
 
 
 def _note_element(m: Machine, element: Value, array: Fresh) -> None:
@@ -255,6 +261,8 @@ def store(m: Machine, place: Value, value: Value, type: Type, span: Span) -> Non
         # The field beside an indexed array is still what it was, and sizes often live there.
         if region.space is not Space.UNKNOWN or not isinstance(region.type, RecordType):
             forget(m, region, f"`{region.name}`, written at a varying index")
+        elif not m.on_device:
+            m.filled_members.add((region, members.indexed_array(region.type, offset)))
     else:
         m.memory[region] = _written(m, region, int(offset.value), value, type)
 

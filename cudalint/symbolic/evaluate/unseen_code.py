@@ -90,7 +90,7 @@ def call_unseen(
     m: Machine, call: ex.Expr, function: Function | None, args: Sequence[Argument], is_skipped: bool
 ) -> Value:
     """Stand in for a call. One that `is_skipped` has a body, so its results are not inputs."""
-    name = f"the result of `{function.name}`" if function else "the result of an unknown call"
+    name = f"the result of {_shown(m, function)}"
     sources = tuple(each for arg in args for each in _numbers(m, arg, call.span))
     gives_inputs = not m.on_device and not is_skipped and function is not None
     # A library's own functions only look at the values that they get.
@@ -138,6 +138,13 @@ def call_unseen(
                 it.region for arg in args for it in pointers_in(arg.value)
             ]
     return m.results[key]
+
+
+def _shown(m: Machine, function: Function | None) -> str:
+    """Name the function that the user calls, in the place of a stub's own helper."""
+    if function and function.name.startswith("__cudalint") and isinstance(m.frame.call, ex.Call):
+        return f"`{describe(m.frame.call.callee)}`"
+    return f"`{function.name}`" if function else "an unknown call"
 
 
 def _gives_data(result: Type, numbers: tuple[Term, ...]) -> bool:
