@@ -70,6 +70,7 @@ class Finding:
     `figures` is equal for two routes that give the launch the same kernel and the same sizes.
     Notes with the same `cause`, or else message, become one, and `repeats` holds the others. So do
     a file's findings that break the same `assumption`, as its limits on one size do.
+    `question` is the one whose search found the fault, if it took a search.
     """
 
     rule: str
@@ -89,6 +90,7 @@ class Finding:
     cause: str = ""
     repeats: tuple[Finding, ...] = ()
     assumption: str = ""
+    question: str = ""
 
     @property
     def all_related(self) -> tuple[Related, ...]:

@@ -150,6 +150,7 @@ class Verdict(NamedTuple):
     query: Query
     trigger: Above | Ragged | None = None
     idle: frozenset[Term] = frozenset()
+    question: str = ""
 
     def values(self) -> dict[str, int]:
         """Return the sizes by name, with any other input that had to be raised for the fault."""
@@ -495,8 +496,8 @@ class _Grader:
         has_one_size = len(sizes) == 1 and sizes[0].traits & INPUT
         if is_shown and has_one_size and self._inquiry.is_first_at_its_site(level):
             witness, trigger = witnesses.with_trigger(self._inquiry, self._query, witness, sizes[0])
-        idle = frozenset(self._sizes) - live
-        return Verdict(level, witness.scenario, sizes, self._query, trigger, idle)
+        idle, question = frozenset(self._sizes) - live, self._inquiry.question
+        return Verdict(level, witness.scenario, sizes, self._query, trigger, idle, question)
 
 
 def is_ordinary(inquiry: Inquiry, path: Path) -> bool:

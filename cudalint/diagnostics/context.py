@@ -55,7 +55,8 @@ class Context(Target):
         finding = Finding(
             self.rule, severity, location, message, help, gpus, values, places, fix, is_limit
         )
-        return replace(finding, assumption=_assumption(level))
+        question = level.question if isinstance(level, Verdict) else ""
+        return replace(finding, assumption=_assumption(level), question=question)
 
     def fault(
         self,

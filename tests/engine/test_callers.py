@@ -72,6 +72,35 @@ def test_callers_that_show_every_call_decide(check, project, layout):
         assert verdicts(check(name)) == [], name
 
 
+LOOKUP = """
+__global__ void shade(float *v, const int *keys, const float *palette, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) v[i] = palette[keys[i] & 255];
+}
+void paint(float *v, const int *keys, const float *palette, int n) {
+  shade<<<n / 256, 256>>>(v, keys, palette, n);
+}
+"""
+WITH_A_SHORT_PALETTE = """
+void paint(float *v, const int *keys, const float *palette, int n);
+void draw(float *v, const int *keys) {
+  float *palette;
+  cudaMalloc(&palette, 16 * sizeof(float));
+  cudaMemset(palette, 0, 16 * sizeof(float));
+  paint(v, keys, palette, 1024);
+}
+"""
+
+
+def test_callers_decide_a_warning_though_they_leave_another_question_open(check, project):
+    project({"paint.cu": LOOKUP})
+    assert verdicts(check(".")) == [("warning", TRUNCATED)]
+    project({"draw.cu": WITH_A_SHORT_PALETTE})
+    result = check(".")
+    assert verdicts(result) == []
+    assert [it.questions for it in result.coverage.unchecked] == [("bounds",)]
+
+
 def test_a_name_in_many_comments_leaves_the_callers_in_sight(check, project):
     project(beside(GOOD) | {f"note{at}.cpp": f"// scale(it) by {at}\n" for at in range(50)})
     assert verdicts(check("scale.cu")) == []

@@ -58,15 +58,15 @@ class Inquiry:
         self.options = options
         self.base = Scenario({}, _target_lookup(gpu))
         self._solvers: dict[str, Solver] = {}
-        self._question = self._part = ""
+        self.question = self._part = ""
         self.doubts = 0  # how often a question has been given up on
         self._counted: Counter[str] = Counter()
 
     @contextmanager
     def asking(self, question: str, part: str = "") -> Iterator[None]:
         """Each part of a question has a budget of its own."""
-        outer, outer_part = self._question, self._part
-        self._question, self._part = question, part
+        outer, outer_part = self.question, self._part
+        self.question, self._part = question, part
         launch = self.launch
         if launch is None:
             budget = EFFORT.extra(budgets.QUESTION_EFFORT)
@@ -78,15 +78,15 @@ class Inquiry:
             yield
         if outer != question:
             self._solvers.pop(question, None)  # with the answers that it holds
-        self._question, self._part = outer, outer_part
+        self.question, self._part = outer, outer_part
 
     @contextmanager
     def counting(self) -> Iterator[None]:
         """Limits that nobody asked to see share a small budget."""
         start = EFFORT.spent
-        with EFFORT.extra(budgets.COUNTING_EFFORT - self._counted[self._question]):
+        with EFFORT.extra(budgets.COUNTING_EFFORT - self._counted[self.question]):
             yield
-        self._counted[self._question] += EFFORT.spent - start
+        self._counted[self.question] += EFFORT.spent - start
 
     def count(self) -> None:
         """Note a limit that is only counted."""
@@ -101,7 +101,7 @@ class Inquiry:
         return first is not self.launch
 
     def _counting_key(self, launch: Launch) -> Hashable:
-        return launch.site, launch.event.at.callers[:1], self._question, self._part, self.gpu.name
+        return launch.site, launch.event.at.callers[:1], self.question, self._part, self.gpu.name
 
     @cached_property
     def premises(self) -> Path:
@@ -110,11 +110,11 @@ class Inquiry:
 
     @property
     def solver(self) -> Solver:
-        if self._question not in self._solvers:
-            self._solvers[self._question] = Solver(
+        if self.question not in self._solvers:
+            self._solvers[self.question] = Solver(
                 self.base, self.options.ranges, budgets.PER_QUERY, self._memory
             )
-        return self._solvers[self._question]
+        return self._solvers[self.question]
 
     def find(self, query: Query) -> Answer:
         return self.solver.find(query)
@@ -130,14 +130,14 @@ class Inquiry:
         """Record that the question was not answered in full, so that the user is told."""
         self.doubts += 1
         if self.launch:
-            self.launch.unanswered[self._question, why] = None
-            self.launch.ledger.open.add((self.launch.site, self._question))
+            self.launch.unanswered[self.question, why] = None
+            self.launch.ledger.open.add((self.launch.site, self.question))
 
     def is_futile(self, query: Query, unknowable: int = UNKNOWABLE) -> bool:
         """A query that rests on unknown values has no witness, and a proof is of no more use
         once the question has been given up on, for any instantiation at this site.
         """
-        if not self.launch or (self.launch.site, self._question) not in self.launch.ledger.open:
+        if not self.launch or (self.launch.site, self.question) not in self.launch.ledger.open:
             return False
 
         def is_unknown(term: Term) -> bool:
@@ -152,7 +152,7 @@ class Inquiry:
         """The instantiations at one site merge into the finding of the first."""
         if self.launch is None:
             return True
-        key = (self.launch.site, self._question, fault)
+        key = (self.launch.site, self.question, fault)
         return self.launch.ledger.explained.setdefault(key, self.launch) is self.launch
 
 

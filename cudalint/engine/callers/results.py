@@ -3,7 +3,7 @@
     void scale(float *v, int n) { kernel<<<n / 256, 256>>>(v, n); }     warning: with n = 1,000
 
 If the callers show every call, and pass 1,024, the warning goes. It stays if their launches left
-any question open that was answered without them.
+the warning's own question open, which was answered without them.
 """
 
 from __future__ import annotations
@@ -16,16 +16,21 @@ from cudalint.engine.workers.messages import Outcome
 from cudalint.findings import Finding, Severity
 from cudalint.reports import QUESTIONS, Launcher, Unchecked
 
+_Line = tuple[str, int]
+
 _PLAIN_NAME = r"\w+(?:(?:\.|->)\w+)?(?:[(\[][\w\[\]]*[)\]])?"
 
 
 def with_callers(alone: Outcome, called: Outcome) -> Outcome:
-    spoilt = _lines_left_open(alone, called)
-    launchers = [it for it in alone.launchers if it.body in called.decided]
-    decided = [it for it in launchers if spoilt.isdisjoint(site[:2] for site in it.sites)]
+    left_open = _left_open(alone, called)
+    decided = {
+        launcher: {it for site in launcher.sites for it in left_open.get(site[:2], ())}
+        for launcher in alone.launchers
+        if launcher.body in called.decided
+    }
     reached = {it.location[:2] for it in called.launches}
     excused = [it for it in alone.findings if _is_excused(it, decided, reached)]
-    undecided = {site[:2] for it in launchers if it not in decided for site in it.sites}
+    undecided = {site[:2] for it, questions in decided.items() if questions for site in it.sites}
     replaced = reached & {site[:2] for site in called.decided_sites} - undecided
     passed_over = (
         _passed_over(finding, status.kernel)
@@ -49,26 +54,42 @@ def with_callers(alone: Outcome, called: Outcome) -> Outcome:
             *(it for it in alone.unchecked if it.location[:2] not in replaced),
             *(it for it in called.unchecked if it.location[:2] in replaced),
             *dict.fromkeys(passed_over),
+            *(it for it in _of_bounds(called, left_open) if it.location[:2] not in replaced),
         ),
         callers_read=called.files_read,
     )
 
 
-def _lines_left_open(alone: Outcome, called: Outcome) -> set[object]:
-    """The launches of which the callers' values leave more unchecked than free inputs do."""
-    before = {(it.location[:2], question) for it in alone.unchecked for question in it.questions}
-    after = {(it.location[:2], question) for it in called.unchecked for question in it.questions}
+def _left_open(alone: Outcome, called: Outcome) -> dict[_Line, set[str]]:
+    """The questions that the callers' values leave unchecked at a launch, and free inputs don't."""
     was_decided = {it.location[:2] for it in alone.launches if it.decided}
-    is_undecided = {it.location[:2] for it in called.launches if not it.decided}
-    return {line for line, _ in after - before} | (was_decided & is_undecided)
+    worse = was_decided & {it.location[:2] for it in called.launches if not it.decided}
+    before = {(it.location[:2], question) for it in alone.unchecked for question in it.questions}
+    found: dict[_Line, set[str]] = {}
+    for entry in called.unchecked:
+        line = entry.location[:2]
+        new = (it for it in entry.questions if line in worse or (line, it) not in before)
+        found.setdefault(line, set()).update(new)
+    return found
 
 
-def _is_excused(finding: Finding, decided: list[Launcher], reached: set[tuple[str, int]]) -> bool:
+def _of_bounds(called: Outcome, left_open: dict[_Line, set[str]]) -> list[Unchecked]:
+    """Other answers hold for any caller. But only a caller may show how large a buffer is.
+
+    Ex) `palette[key & 255]`, if it allocates 16 colours.
+    """
+    entries = (it for it in called.unchecked if "bounds" in it.questions)
+    new = (it for it in entries if "bounds" in left_open[it.location[:2]])
+    return [it._replace(questions=("bounds",)) for it in new]
+
+
+def _is_excused(finding: Finding, decided: dict[Launcher, set[str]], reached: set[_Line]) -> bool:
     """An error fails with the sizes in the launcher's own text, whoever calls it."""
     route = finding.route
     if finding.severity is Severity.ERROR or not route:
         return False
-    if not any(launcher.body.holds(route[-1]) for launcher in decided):
+    own = [finding.question] if finding.question else QUESTIONS
+    if not any(it.body.holds(route[-1]) and left.isdisjoint(own) for it, left in decided.items()):
         return False
     return bool(finding.witness) or (bool(finding.launches) and route[0][:2] in reached)
 
