@@ -44,6 +44,8 @@ def _describe_call(call: ex.Call) -> str:
 
 
 def _owner(base: ex.Expr) -> str:
+    if isinstance(inner := bare(base), ex.Member) and not inner.field.name:  # a base class
+        return _owner(inner.base)
     base = bare(base)
     if not isinstance(base, ex.Deref):
         return f"{describe(base)}."

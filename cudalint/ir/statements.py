@@ -58,10 +58,14 @@ class Loop(Stmt):
 
 @record
 class Case:
-    """The statements from one label to the next, into which they fall. `default` has no value."""
+    """The statements from one label to the next, into which they fall. `default` has no value.
+
+    `last` is the end of a range, as in `case 1 ... 16`.
+    """
 
     value: Expr | None
     body: list[Stmt | Expr]
+    last: Expr | None = None
 
 
 @record

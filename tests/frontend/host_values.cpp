@@ -104,3 +104,29 @@ int exact_place_after_a_comma() { int a = 1, b = 2; last_of(a, b) = 7; return a 
 int maybe_erased_string() { std::string it = "abcd"; it.erase(1); return it.size(); }
 int maybe_from_a_map() { std::map<int, int> sides{{1, 64}}; return sides.at(1); }
 int maybe_greatest() { int sides[] = {8, 64, 16}; return *std::max_element(sides, sides + 3); }
+
+struct Width { int width = 8; int area() { return width * 2; } };
+struct Height { long height = 3; Height() {} Height(int it) : height(it) {} int twice() { return height * 2; } };
+struct Box : Width, Height {
+  int depth = 2;
+  Box() {}
+  Box(int it) : Height(it) {}
+  int volume() { return width * height * depth; }
+};
+struct Crate : Box { int lid() { return twice() + 1; } };
+struct Runner { virtual ~Runner() {} };
+struct Sized : Runner, Width { virtual void run() {} int own() { return area(); } };
+struct Plain { int first; };
+struct Second { int second; };
+struct Both : Plain, Second { int third; };
+int height_of(Height *it) { return it->height; }
+
+int exact_second_base() { return Box().volume(); }
+int exact_second_base_constructed() { return Box(5).volume(); }
+int exact_second_base_written() { Box it; it.height = 9; return it.twice() + it.width; }
+int exact_second_base_by_pointer() { Crate it; return height_of(&it) + it.lid(); }
+int exact_second_base_in_braces() { Both it{{1}, {20}, 300}; return it.first + it.second + it.third; }
+int exact_base_behind_a_table() { Sized it; it.width = 6; return it.own(); }
+int maybe_back_from_a_second_base() { Box it; Height &base = it; return static_cast<Box &>(base).depth; }
+int maybe_dynamic_cast() { Sized it; Runner &base = it; return dynamic_cast<Sized &>(base).width; }
+int exact_case_range() { int k = 20; switch (k) { case 1 ... 16: return 1; case 17 ... 32: return 2; } return 3; }

@@ -112,6 +112,8 @@ def _initialisations(
             base = Cast(value.type, span, this, same_place=True)
             bases.append(Assign(value.type, value.span, None, base, value))
             built += value.type.fields
+        elif len(way := types.way_to_base(record, value.type) or []) == 1:
+            written[way[0]] = value
         else:
             bases.append(value)
     values = dict(initializers.defaults(scope, record, span, skip={*written, *built})) | written

@@ -10,11 +10,14 @@ from cudalint.frontend.lowering import expressions, initializers
 from cudalint.frontend.lowering.types import FUNCTION
 from cudalint.frontend.recovery.trust import is_lossy
 from cudalint.ir.expressions import (
+    AddressOf,
     Cast,
     Const,
+    Deref,
     Expr,
     FunctionRef,
     InitList,
+    Member,
     Text,
     Unknown,
 )
@@ -106,7 +109,7 @@ def implicit(scope: Scope, cursor: Cursor, operand: Expr, type: Type, span: Span
     if type == BOOL and isinstance(operand, Cast) and isinstance(operand.operand, Text):
         return Const(BOOL, span, 1)  # as in `assert(n > 0 && "why")`
     if _moves_address(scope, source, type):
-        return scope.unknown(type, span, [operand])
+        return as_later_base(scope, operand, type, span) or scope.unknown(type, span, [operand])
     if isinstance(type, RecordType):
         return Cast(type, span, operand, same_place=True)
     return folded(cursor, Cast(type, span, operand), operand)
@@ -120,6 +123,17 @@ def _moves_address(scope: Scope, source: Type, target: Type) -> bool:
     types = scope.unit.types
     pairs = ((source, target), (target, source))
     return any(types.derives_from(a, b) and not types.starts_with(a, b) for a, b in pairs)
+
+
+def as_later_base(scope: Scope, derived: Expr, type: Type, span: Span) -> Expr | None:
+    """Convert an object, or a pointer to one, to a base that does not lie at its start."""
+    if isinstance(derived.type, PointerType) and isinstance(type, PointerType):
+        base = as_later_base(scope, Deref(derived.type.target, span, derived), type.target, span)
+        return base and AddressOf(type, span, base)
+    way = scope.unit.types.way_to_base(derived.type, type)
+    for field in way or ():
+        derived = Member(field.type, span, derived, field)
+    return Cast(type, span, derived, same_place=True) if way else None
 
 
 def initializer_list(items: Expr, array: ArrayType, type: RecordType) -> Expr:

@@ -102,6 +102,12 @@ def _string(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     return Text(type, span, cursor.name().partition('"')[2][:-1])
 
 
+def _dynamic_cast(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
+    """That of a reference throws if it fails. That of a pointer may give null."""
+    lower_it = conversions.cast if isinstance(type, RecordType) else _unknown
+    return lower_it(scope, cursor, type, span)
+
+
 def _sizeof(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     return initializers.constant(scope.unit, cursor, type) or scope.unknown(type, span)
 
@@ -153,9 +159,10 @@ def object_of(scope: Scope, access: Cursor, member: Cursor, span: Span) -> Expr:
         return base
     owner = scope.unit.types.owner(member)
     this = scope.this if scope.this is not UNKNOWN else owner
-    if this is not owner and not scope.unit.types.starts_with(this, owner):
-        return scope.unknown(owner, span)
-    return Deref(this, span, This(PointerType(this), span))
+    whole = Deref(this, span, This(PointerType(this), span))
+    if this is owner or scope.unit.types.starts_with(this, owner):
+        return whole
+    return conversions.as_later_base(scope, whole, owner, span) or scope.unknown(owner, span)
 
 
 def _member(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
@@ -323,6 +330,7 @@ _LOWERERS: dict[int, Callable[[Scope, Cursor, Type, Span], Expr]] = {
     **dict.fromkeys((kinds.NULLPTR, kinds.GNU_NULL), _null),
     **dict.fromkeys((kinds.BINARY, kinds.COMPOUND_ASSIGN), _binary),
     **dict.fromkeys(kinds.CASTS, lambda *node: conversions.cast(*node)),
+    kinds.DYNAMIC_CAST: _dynamic_cast,
     kinds.STRING: _string,
     kinds.SIZEOF: _sizeof,
     kinds.SIZEOF_PACK: _literal,

@@ -111,6 +111,8 @@ def _default(scope: Scope, record: RecordType, field: Field, span: Span) -> Expr
 
 def _written_default(scope: Scope, record: RecordType, field: Field) -> Expr | None:
     unit = scope.unit
+    if not field.name:  # a base, or padding
+        return None
     declaration = unit.types.declaration(field)
     written = declaration.operands()
     is_array = isinstance(field.type, ArrayType)

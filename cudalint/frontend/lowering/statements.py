@@ -282,7 +282,8 @@ def _switch(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:
         inner, own = statement, labels.setdefault(statement.stmt, [])
         while inner.kind in (kinds.CASE, kinds.DEFAULT):
             *values, inner = inner.children()
-            own.append(Case(_case_value(scope, values), []))
+            first, last, *_ = [*(_case_value(scope, it) for it in values), None, None]
+            own.append(Case(first, [], last))
         lowered.append((statement, lower_flat(scope, inner)))
     for origin, nodes in lost_code.interleaved(scope, lowered, scope.unit.span(body)):
         cases += labels[origin.stmt] if origin else []
@@ -307,13 +308,9 @@ def _hidden_declarations(scope: Scope, statement: Cursor, heading: Span) -> list
     return [node for v in inside for node in declare(scope, v)] or [lost_code.lost(scope, heading)]
 
 
-def _case_value(scope: Scope, values: list[Cursor]) -> Expr | None:
-    if not values:
-        return None
-    type = scope.unit.types.of(values[0])
-    if len(values) > 1:  # a GNU range
-        return scope.unknown(type, scope.unit.span(values[0]))
-    return initializers.constant(scope.unit, values[0], type) or expressions.lower(scope, values[0])
+def _case_value(scope: Scope, value: Cursor) -> Expr:
+    type = scope.unit.types.of(value)
+    return initializers.constant(scope.unit, value, type) or expressions.lower(scope, value)
 
 
 def _return(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:

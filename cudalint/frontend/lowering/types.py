@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cudalint.frontend.lowering.state import Unit
 
 FUNCTION = OtherType("function")
+_POINTER_BYTES = 8
 _MADE_UP_ALIGNMENT = 16
 
 
@@ -57,6 +58,7 @@ class Types:
         self._fields: dict[int, Field] = {}
         self._declarations: dict[RecordType | Field, Cursor] = {}
         self._first_bases: dict[RecordType, Type] = {}
+        self._later_bases: dict[Type, list[Field]] = {}
         self._all_bases: dict[int, list[Type]] = {}
         self._unfilled: list[tuple[RecordType, ClangType]] = []
         self._depth = 0
@@ -164,8 +166,12 @@ class Types:
 
     def _fill(self, record: RecordType, clang_type: ClangType) -> None:
         declaration = self._declarations[record]
-        size = -1 if queries.is_invalid(declaration) else queries.size_of(clang_type)
-        members = [(c, self._laid_out(self.declared(c))) for c in clang_type.fields()]
+        size, written = -1, clang_type.fields()
+        if queries.is_invalid(declaration):  # Ex) one member's type is incomplete: clang lists none
+            written = [it for it in declaration.children() if it.kind == kinds.FIELD]
+        else:
+            size = queries.size_of(clang_type)
+        members = [(c, self._laid_out(self.declared(c))) for c in written]
         bases = [self._laid_out(base) for base in self._bases(declaration)]
         parts = [*(type for _, type in members), *(b for b in bases if b is not UNKNOWN)]
         is_sound = (
@@ -179,6 +185,9 @@ class Types:
             self._first_bases[record] = first = filled[0]
             record.fields += first.fields if isinstance(first, RecordType) else []
             end = layout_bytes(first) if isinstance(first, RecordType) else 1 << 16
+        own = [queries.field_offset_bits(it) // 8 for it, _ in members[:1]] if is_sound else []
+        room = [*own, size][0] if is_sound else None
+        end = self._add_later_bases(record, filled[record in self._first_bases :], end, room)
         for cursor, type in members:
             if is_sound:
                 offset = queries.field_offset_bits(cursor) // 8
@@ -189,6 +198,30 @@ class Types:
         record.size_bytes = size if is_sound else None
         record.layout_bytes = size if is_sound else max(end, 8)
         record.align_bytes = max(1, queries.align_of(clang_type)) if is_sound else 1
+
+    def _add_later_bases(
+        self, record: RecordType, bases: list[Type], end: int, room: int | None
+    ) -> int:
+        """Each becomes a nameless field, if together they fill the room before the own fields.
+
+        Ex) not if one is packed into the padding of another. Return where they end.
+        """
+        children = pattern_of(self._declarations[record]).children() if bases else []
+        if any(it.kind == kinds.BASE and queries.is_virtual_base(it) for it in children):
+            return end
+        start, fields = end, []
+        end = end or _POINTER_BYTES  # the table of virtual functions has displaced the first
+        for base in bases:
+            if not isinstance(base, RecordType):
+                return start
+            end += -end % (_MADE_UP_ALIGNMENT if room is None else base.align_bytes)
+            fields.append(Field("", base, end))
+            end += layout_bytes(base)
+        if not fields or (room is not None and not 0 <= room - end < _MADE_UP_ALIGNMENT):
+            return start
+        record.fields += fields
+        self._later_bases[record] = fields
+        return end
 
     def _add_field(self, record: RecordType, cursor: Cursor, type: Type, offset: int) -> None:
         if isinstance(type, RecordType) and queries.is_anonymous_record(self._declarations[type]):
@@ -256,6 +289,18 @@ class Types:
             if ancestor is UNKNOWN:  # it depends on a template argument
                 return len(bases) == 1
         return ancestor is base
+
+    def way_to_base(self, derived: Type, base: Type) -> list[Field] | None:
+        """Return the nameless fields that lead to a base which does not lie at offset 0."""
+        if not isinstance(derived, RecordType):
+            return None
+        for field in self._later_bases.get(derived, ()):
+            is_there = self.derives_from(field.type, base) and self.starts_with(field.type, base)
+            if field.type is base or is_there:
+                return [field]
+            if further := self.way_to_base(field.type, base):
+                return [field, *further]
+        return self.way_to_base(self._first_bases.get(derived, UNKNOWN), base)
 
     def derives_from(self, derived: Type, base: Type) -> bool:
         if not isinstance(derived, RecordType):

@@ -146,7 +146,9 @@ class Explainer:
         if text.startswith("static_assert"):
             cure = "If your build compiles this code, pass its -D options and name its GPU."
             return Obstacle("a static assertion fails", f"`{excerpt}` fails", cure)
-        return Obstacle("a construct is not modelled", f"`{excerpt}` is not modelled", _BY_HAND)
+        place = f"{os.path.basename(span.file.path)}:{span.file.position(span.start)[0]}"
+        reason = f"`{excerpt}` at {place} is not modelled"
+        return Obstacle("a construct is not modelled", reason, _BY_HAND)
 
 
 def _not_found(header: str, reason: str) -> Obstacle:

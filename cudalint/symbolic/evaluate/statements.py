@@ -133,10 +133,7 @@ def _departures(m: Machine) -> int:
 
 def switch(m: Machine, statement: st.Switch) -> None:
     value = as_number(m.value(statement.value))
-    matches = [
-        compare("==", value, as_number(m.value(case.value))) if case.value else None
-        for case in statement.cases
-    ]
+    matches = [_match(m, value, case) for case in statement.cases]
     no_match = all_of(negate(match) for match in matches if match)
     if not m.alive:
         return
@@ -154,6 +151,16 @@ def switch(m: Machine, statement: st.Switch) -> None:
             _run_all(m, case.body)
         if all(matches):
             admit(no_match)
+
+
+def _match(m: Machine, value: Term, case: st.Case) -> Term | None:
+    if case.value is None:
+        return None
+    first = as_number(m.value(case.value))
+    if case.last is None:
+        return compare("==", value, first)
+    last = as_number(m.value(case.last))
+    return all_of([compare("<=", first, value), compare("<=", value, last)])
 
 
 def break_(m: Machine, statement: st.Break) -> None:
