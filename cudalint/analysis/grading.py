@@ -188,7 +188,8 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
     sizes = [*suspicion.need, *suspicion.room]
     is_tied = _may_be_tied(inquiry, suspicion)
     if is_tied:
-        _is_up_to_a_stand_in(inquiry, sizes)
+        if doubt := _of_a_stand_in(inquiry, sizes):
+            inquiry.give_up(doubt)
         # Whatever else may tie the sizes, a program has to work with its own defaults.
         if not callers.defaults(inquiry.launch, sizes, inquiry.base):
             return None
@@ -216,12 +217,9 @@ def _is_impossible(inquiry: Inquiry, query: Query, methods: Method) -> bool:
     return isinstance(inquiry.find(query._replace(methods=query.methods & methods)), Impossible)
 
 
-def _is_up_to_a_stand_in(inquiry: Inquiry, terms: Iterable[Term]) -> bool:
-    """The user is told, if so."""
+def _of_a_stand_in(inquiry: Inquiry, terms: Iterable[Term]) -> Unknown | None:
     lost = inquiry.launch.irregular_in(terms) if inquiry.launch else []
-    if lost:
-        inquiry.give_up(depends_on(lost[0]))
-    return bool(lost)
+    return depends_on(lost[0]) if lost else None
 
 
 def _loudest(suspicion: Suspicion) -> Level:
@@ -473,20 +471,9 @@ class _Grader:
     def _verdict(
         self, level: Level, query: Query, witness: Witness, is_shown: bool
     ) -> Verdict | None:
-        tests = (it for it in self._suspicion.query.given if it not in self._inquiry.premises)
-        if _is_up_to_a_stand_in(self._inquiry, [*self._terms, *query.conditions, *tests]):
-            return None
-        if FALSE in self._unread_checks:
-            self._inquiry.give_up(UNREAD_CHECK)
-            return None
-        for choice in callers.choices_by_gpu(self._launch, self._inputs)[:1]:
-            reason = f"`{choice.name}` chooses the launch's shape, and may follow the GPU"
-            self._inquiry.give_up(Unknown(reason))
-            return None
-        if self._has_open_loop and any(
-            witness.scenario.chosen[it] for it in self._sizes if it.traits & ROUND
-        ):
-            self._inquiry.give_up(Unknown("how often the host's loop runs is not known"))
+        if doubt := self._doubt(query, witness):
+            if is_shown:  # as for any limit that the search leaves open
+                self._inquiry.give_up(doubt)
             return None
         if not is_shown:
             self._inquiry.count()
@@ -498,6 +485,20 @@ class _Grader:
             witness, trigger = witnesses.with_trigger(self._inquiry, self._query, witness, sizes[0])
         idle, question = frozenset(self._sizes) - live, self._inquiry.question
         return Verdict(level, witness.scenario, sizes, self._query, trigger, idle, question)
+
+    def _doubt(self, query: Query, witness: Witness) -> Unknown | None:
+        """Return why the program may never get to a witness's sizes."""
+        tests = (it for it in self._suspicion.query.given if it not in self._inquiry.premises)
+        if doubt := _of_a_stand_in(self._inquiry, [*self._terms, *query.conditions, *tests]):
+            return doubt
+        if FALSE in self._unread_checks:
+            return UNREAD_CHECK
+        for choice in callers.choices_by_gpu(self._launch, self._inputs)[:1]:
+            return Unknown(f"`{choice.name}` chooses the launch's shape, and may follow the GPU")
+        rounds = (it for it in self._sizes if it.traits & ROUND)
+        if self._has_open_loop and any(witness.scenario.chosen[it] for it in rounds):
+            return Unknown("how often the host's loop runs is not known")
+        return None
 
 
 def is_ordinary(inquiry: Inquiry, path: Path) -> bool:

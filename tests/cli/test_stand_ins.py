@@ -61,3 +61,45 @@ def test_a_fault_that_takes_certain_values_is_listed_as_not_checked(lint, change
 )
 def test_a_fault_that_no_value_changes_is_found(lint, body, rule):
     assert lint(body)[0] == [rule]
+
+
+LOADED = """\
+#include "image_io.h"
+__global__ void gray(char *out, int w, int h) {{
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < w && y < h) out[y * w + x] = 0;
+}}
+void run(const char *path, char *out) {{
+  int w, h;
+  load_image(path, &w, &h);
+  gray<<<dim3({columns} / 16, (h + 15) / 16), dim3(16, 16)>>>(out, w, h);
+}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "questions"),
+    [("(w + 15)", [], set()), ("w", [], {"coverage"}), ("(w + 15)", ["--warn-limits"], {"wrap"})],
+)
+def test_sizes_that_an_absent_library_fills_in(cudalint, write, columns, options, questions):
+    write("a.cu", LOADED.format(columns=columns))
+    result = cudalint("--format=json", *options).json
+    assert result["findings"] == []
+    assert {it for entry in result["unchecked"] for it in entry["questions"]} == questions
+    assert all("image_io.h" in entry["reason"] for entry in result["unchecked"])
+
+
+def test_an_element_of_a_host_buffer_goes_by_the_user_s_name(cudalint, write):
+    program = PROGRAM.format(body=GUARDED, grid="sizes[m] / 256", count="sizes[m]")
+    fill = "int *sizes = new int[n]; for (int k = 0; k < n; ++k) sizes[k] = k * k; {"
+    write("a.cu", program.replace("while (n > 1) {", fill))
+    (entry,) = cudalint("--format=json").json["unchecked"]
+    assert "an element of `sizes`" in entry["reason"]
+
+
+def test_a_lost_size_is_listed_in_a_program_with_defaults(cudalint, write):
+    program = PROGRAM.format(body=GUARDED, grid="(n + 255) / 256", count="m")
+    main = "int main(int argc, char **argv) { run(0, 99, argc > 1 ? atoi(argv[1]) : 1); }"
+    write("a.cu", program.replace("void run", "static void run") + main)
+    reasons = [it["reason"] for it in cudalint("--format=json").json["unchecked"]]
+    assert reasons and all("`n`, which changes in a loop" in it for it in reasons)

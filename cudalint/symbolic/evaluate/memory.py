@@ -83,7 +83,7 @@ def load(m: Machine, place: Value, type: Type, span: Span) -> Value:
         return _load_data(m, place, type, span)
     if m.unread and region in m.unread:
         m.unread.pop(region).is_read = True
-    value = _load_tracked(m, place, type)
+    value = _load_tracked(m, place, type, span)
     if region.space is Space.LOCAL and (region.size is not None or _may_pass_its_end(place, type)):
         m.record(_access(m, place, type, span, loaded=value))
     elif region in m.trace.unset:
@@ -126,12 +126,12 @@ def align_bytes(type: Type) -> int:
     return (type.align_bytes if isinstance(type, RecordType) else type.size_bytes) or 1
 
 
-def _load_tracked(m: Machine, place: Pointer, type: Type) -> Value:
+def _load_tracked(m: Machine, place: Pointer, type: Type, span: Span) -> Value:
     region, offset = place
     held = m.memory.get(region, region.initial)
     if isinstance(held, Contents):
         if offset.value is None:
-            return _load_somewhere(m, place, held, type)
+            return _load_somewhere(m, place, held, type, span)
         value = held.read(int(offset.value), type)
         if isinstance(held, Fresh) and held.array and isinstance(value, Term):
             m.elements[value] = held.array
@@ -189,7 +189,7 @@ def _load_data(m: Machine, place: Pointer, type: Type, span: Span) -> Value:
     return m.results[key]
 
 
-def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> Value:
+def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type, span: Span) -> Value:
     """Load from an offset that is not constant."""
     region, offset = place
     if held is ZEROS:
@@ -215,6 +215,8 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type) -> V
         return entry
     m.varying_loads += isinstance(type, IntType)
     trait = DATA if m.on_device and isinstance(type, FloatType) else OPAQUE
+    if region.is_made_here and region.variable is None and not m.on_device:  # on the heap
+        name = "".join(m.moment(span).span.text[:60].partition("[")[0].split()) or name
     return fresh(trait, f"an element of `{as_code(name)}`", type, (offset,))
 
 

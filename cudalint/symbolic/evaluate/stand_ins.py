@@ -32,8 +32,16 @@ def put_in(m: Machine, event: LaunchEvent) -> None:
         constants = (it.region.initial for it in m.shared.values() if isinstance(it, Pointer))
         own = (it for it in constants if isinstance(it, Term) and it in lost)
         m.unseen_results |= dict.fromkeys(own, event.at.span)
-    unseen = {it: _for_unseen(m, it, m.unseen_results[it]) for it in lost if it in m.unseen_results}
-    event.irregular = {it: _for_irregular(m, it, name) for it in lost if (name := _name(m, it))}
+    # Ex) `load_image(path, &w, &h)` gives sizes that the kernel gets too, as a loop's are.
+    numbers = (value for value, _ in event.args or () if isinstance(value, Term))
+    given = [] if is_in_a_template(m) else leaves_with(OPAQUE, numbers)
+    unseen = {
+        it: _for_unseen(m, it, m.unseen_results[it])
+        for it in lost
+        if it in m.unseen_results and it not in given
+    }
+    names = {it: _name(m, it) for it in lost if it not in unseen}
+    event.irregular = {it: _for_irregular(m, it, name) for it, name in names.items() if name}
     event.grid, event.block = (
         _replaced(sizes, unseen | event.irregular) for sizes in (event.grid, event.block)
     )
@@ -72,8 +80,11 @@ def _replaced(sizes: Dim3, stand_ins: dict[Term, Term]) -> Dim3:
 
 
 def _name(m: Machine, lost: Term) -> str | None:
-    """Name the variable or function of the host's that gives a value, in code that was read."""
-    is_unread = lost in m.unseen_results or lost.name.startswith(tuple(m.trace.unread.values()))
+    """Name the variable or function of the host's that gives a value, unless the parser lost it."""
+    if span := m.unseen_results.get(lost):
+        m.trace.origins[lost] = span
+        return quoted_in(lost.name) or lost.name
+    is_unread = lost.name.startswith(tuple(m.trace.unread.values()))
     return None if m.on_device or is_unread else quoted_in(lost.name)
 
 
