@@ -156,8 +156,8 @@ def _behind(file: FileAnalysis, launch: Launch, why: Unknown) -> Obstacle:
     """Return the obstacle behind an answer: unread code first, as the user can mend that."""
     unread = {**launch.host.unread, **(launch.trace.unread if launch.trace else {})}
     value = why.value
-    if value in launch.host.origins:
-        return file.program.explain(launch.host.origins[value])
+    if value in launch.host.given_by:
+        return file.program.explain(launch.host.given_by[value])
     # Ex) of two undeclared calls, the one to blame is that which tests the launch's sizes.
     tests = leaves_with(OPAQUE, launch.event.at.path) if why is UNREAD_CHECK else []
     for lost in [value] if value else [it for it in tests if inputs_of(it.args)]:

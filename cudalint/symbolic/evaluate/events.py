@@ -265,7 +265,7 @@ class Trace:
     unread: dict[Span, str] = field(default_factory=dict)  # and what its value is called
     stand_ins: dict[Term, Span] = field(default_factory=dict)  # inputs for what such code computed
     irregular: dict[Term, Term] = field(default_factory=dict)  # inputs for other opaque values
-    origins: dict[Term, Span] = field(default_factory=dict)  # unread code behind some of those
+    given_by: dict[Term, Span] = field(default_factory=dict)  # unread code behind some of those
     asked_about: dict[Term, list[Region]] = field(default_factory=dict)  # by unseen calls' results
     cut_short: dict[Origin, Span] = field(default_factory=dict)  # bodies not run for every call
     is_of_kernel: bool = False

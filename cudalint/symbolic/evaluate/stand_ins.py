@@ -82,7 +82,7 @@ def _replaced(sizes: Dim3, stand_ins: dict[Term, Term]) -> Dim3:
 def _name(m: Machine, lost: Term) -> str | None:
     """Name the variable or function of the host's that gives a value, unless the parser lost it."""
     if span := m.unseen_results.get(lost):
-        m.trace.origins[lost] = span
+        m.trace.given_by[lost] = span
         return quoted_in(lost.name) or lost.name
     is_unread = lost.name.startswith(tuple(m.trace.unread.values()))
     return None if m.on_device or is_unread else quoted_in(lost.name)
