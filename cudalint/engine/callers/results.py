@@ -54,7 +54,7 @@ def with_callers(alone: Outcome, called: Outcome) -> Outcome:
             *(it for it in alone.unchecked if it.location[:2] not in replaced),
             *(it for it in called.unchecked if it.location[:2] in replaced),
             *dict.fromkeys(passed_over),
-            *(it for it in _of_bounds(called, left_open) if it.location[:2] not in replaced),
+            *(it for it in _of_bounds(called, left_open) if it.location[:2] in undecided),
         ),
         callers_read=called.files_read,
     )

@@ -168,7 +168,7 @@ class Types:
         declaration = self._declarations[record]
         size, written = -1, clang_type.fields()
         if queries.is_invalid(declaration):  # Ex) one member's type is incomplete: clang lists none
-            written = [it for it in declaration.children() if it.kind == kinds.FIELD]
+            written = [it for it in pattern_of(declaration).children() if it.kind == kinds.FIELD]
         else:
             size = queries.size_of(clang_type)
         members = [(c, self._laid_out(self.declared(c))) for c in written]
@@ -268,9 +268,19 @@ class Types:
         return self.of(record)
 
     def field(self, declaration: Cursor) -> Field | None:
-        self.owner(declaration)
-        # Bit-fields share their bytes, which the IR cannot say.
-        return None if queries.is_bit_field(declaration) else self._fields.get(declaration.decl)
+        owner = self.owner(declaration)
+        if queries.is_bit_field(declaration):  # it shares its bytes, which the IR cannot say
+            return None
+        return self._fields.get(declaration.decl) or self._namesake(owner, declaration)
+
+    def _namesake(self, owner: Type, declaration: Cursor) -> Field | None:
+        """An instantiation with an error has the fields of its template's text."""
+        type, name = self.declared(declaration), declaration.name()
+        fields = owner.fields if isinstance(owner, RecordType) and owner.size_bytes is None else []
+        for field in (it for it in reversed(fields) if it.name == name):
+            fits = field.type == type or isinstance(type, IntType | FloatType | PointerType)
+            return Field(name, type, field.offset_bytes) if fits else None
+        return None
 
     def declaration(self, item: RecordType | Field) -> Cursor:
         return self._declarations[item]
