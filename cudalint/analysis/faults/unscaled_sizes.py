@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 
 from cudalint.analysis.causes import OverrunCause, overruns_by
 from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import events_of, inputs_of
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.program.view import View
 from cudalint.ir.spans import Span
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Allocation, Event, Trace, Transfer
@@ -18,6 +20,8 @@ from cudalint.symbolic.solve.query import Impossible, Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import necessary
 from cudalint.symbolic.terms.term import SIZEOF, UNKNOWABLE, ZERO, Term, constant
+
+_GOES_OVER = "goes over that many elements"
 
 
 class Unscaled(NamedTuple):
@@ -31,81 +35,94 @@ class Unscaled(NamedTuple):
     role: str
 
 
+class _Count(NamedTuple):
+    elements: Term
+    evidence: Span
+    role: str
+
+
 def unscaled_sizes(target: Target) -> Iterator[Unscaled]:
-    for trace in target.file.host_traces:
-        for event in trace.events:
-            if isinstance(event, Allocation | Transfer) and (found := _ask(target, trace, event)):
-                yield found
-
-
-def _ask(target: Target, trace: Trace, event: Allocation | Transfer) -> Unscaled | None:
-    if event.size.traits & (SIZEOF | UNKNOWABLE):
-        return None
-    element_bytes = _element_bytes(trace, event)
-    counts = list(_counts(target, trace, event)) if element_bytes > 1 else []
-    if not counts or _is_scaled(event.size, element_bytes, [count for count, _, _ in counts]):
-        return None
-    if _is_one_of_several(trace, event):
-        return None
-    for count, evidence, role in counts:
-        if verdict := _always_equal(target, event, event.size, count):
-            size = verdict.scenario.integer(event.size) or 0
-            return Unscaled(event, element_bytes, size, verdict, evidence, role)
-    return None
-
-
-def _is_scaled(size: Term, element_bytes: int, counts: list[Term]) -> bool:
-    """Ex) chunks of 64 and 256 KiB: one has as many bytes as the other has floats, by chance."""
-    return any(count.integer and count.integer * element_bytes == size.integer for count in counts)
-
-
-def _is_one_of_several(trace: Trace, event: Allocation | Transfer) -> bool:
-    """Ex) a loop copies ever larger chunks of one buffer, and one size fits by chance."""
-    own = (it for it in events_of(trace, Transfer) if it.call is event.call)
-    alike = {it.size for it in own if not {*_regions(it)}.isdisjoint(_regions(event))}
-    return len(alike) > 2
-
-
-def _counts(
-    target: Target, trace: Trace, event: Allocation | Transfer
-) -> Iterator[tuple[Term, Span, str]]:
-    """Yield the numbers of elements that the buffers of an allocation or copy are known to have."""
-    element = constant(_element_bytes(trace, event))
-    regions = _regions(event)
-    for region in regions if isinstance(event, Transfer) else ():
-        if has_made_up_size(region.type):  # Ex) `T host[64]`, in a template that nothing uses
-            continue
-        if region.size and region.span and (region.variable or region.size.traits & SIZEOF):
-            yield (
-                build.binary("/", element.type, region.size, element),
-                region.span,
-                "has room for that many elements",
-            )
-    for copy in events_of(trace, Transfer) if isinstance(event, Allocation) else ():
-        if copy.size.traits & SIZEOF and regions[0] in _regions(copy):
-            yield (
-                build.binary("/", element.type, copy.size, element),
-                copy.at.span,
-                "copies that many elements",
-            )
+    views: dict[tuple[Trace, Region], list[View]] = {}
     for view in target.views():
-        if view.launch.host is not trace or view.launch.buffers.keys().isdisjoint(regions):
-            continue
-        for guard, accesses in guarded_indices(view.launch):
-            for access in accesses:
-                if access.region in regions and access.size_bytes == element.value:
-                    yield guard.bound, access.at.span, "goes over that many elements"
-        for overrun, _, _, allocation in overruns_by(view, OverrunCause.UNSCALED):
-            if allocation is event:
-                yield event.size, overrun.access.at.span, "goes over that many elements"
+        for region in view.launch.buffers:
+            views.setdefault((view.launch.host, region), []).append(view)
+    for trace in target.file.host_traces:
+        events = [it for it in trace.events if isinstance(it, Allocation | Transfer)]
+        yield from filter(None, map(_Buffers(target, trace, views).ask, events))
 
 
-def _element_bytes(trace: Trace, event: Allocation | Transfer) -> int:
-    """Ex) a copy through `void *` has the elements that its buffer was allocated with."""
-    if event.element_bytes:
-        return event.element_bytes
-    own = [each for each in events_of(trace, Allocation) if each.region in _regions(event)]
-    return next((each.element_bytes for each in own if each.element_bytes), 1)
+class _Buffers:
+    """What one run of the host does with each buffer."""
+
+    def __init__(
+        self, target: Target, trace: Trace, views: Mapping[tuple[Trace, Region], list[View]]
+    ) -> None:
+        self._target, self._trace, self._views = target, trace, views
+        self._allocations = {it.region: it for it in events_of(trace, Allocation)}
+        self._copies: dict[Region, list[Transfer]] = {}
+        for copy in events_of(trace, Transfer):
+            for region in _regions(copy):
+                self._copies.setdefault(region, []).append(copy)
+        self._guarded = cache(self._counts_of_guards)
+
+    def ask(self, event: Allocation | Transfer) -> Unscaled | None:
+        if event.size.traits & (SIZEOF | UNKNOWABLE):
+            return None
+        element_bytes = self._element_bytes(event)
+        counts: dict[Term, _Count] = {}
+        for count in self._counts(event, element_bytes) if element_bytes > 1 else ():
+            counts.setdefault(count.elements, count)
+        # Ex) chunks of 64 and 256 KiB: one has as many bytes as the other has floats, by chance.
+        if any(it.integer and it.integer * element_bytes == event.size.integer for it in counts):
+            return None
+        if not counts or self._is_one_of_several(event):
+            return None
+        for elements, evidence, role in counts.values():
+            if verdict := _always_equal(self._target, event, event.size, elements):
+                size = verdict.scenario.integer(event.size) or 0
+                return Unscaled(event, element_bytes, size, verdict, evidence, role)
+        return None
+
+    def _element_bytes(self, event: Allocation | Transfer) -> int:
+        """Ex) a copy through `void *` has the elements that its buffer was allocated with."""
+        own = (event, *filter(None, map(self._allocations.get, _regions(event))))
+        return next((it.element_bytes for it in own if it.element_bytes), 1)
+
+    def _is_one_of_several(self, event: Allocation | Transfer) -> bool:
+        """Ex) a loop copies ever larger chunks of one buffer, and one size fits by chance."""
+        copies = (it for region in _regions(event) for it in self._copies.get(region, ()))
+        return len({it.size for it in copies if it.call is event.call}) > 2
+
+    def _counts(self, event: Allocation | Transfer, element_bytes: int) -> Iterator[_Count]:
+        """Yield the numbers of elements that its buffers are known to have."""
+        element = constant(element_bytes)
+        for region in _regions(event) if isinstance(event, Transfer) else ():
+            if has_made_up_size(region.type):  # Ex) `T host[64]`, in a template that nothing uses
+                continue
+            if region.size and region.span and (region.variable or region.size.traits & SIZEOF):
+                room = build.binary("/", element.type, region.size, element)
+                yield _Count(room, region.span, "has room for that many elements")
+        for copy in self._copies.get(event.region, ()) if isinstance(event, Allocation) else ():
+            if copy.size.traits & SIZEOF:
+                copied = build.binary("/", element.type, copy.size, element)
+                yield _Count(copied, copy.at.span, "copies that many elements")
+        for region in _regions(event):
+            yield from self._guarded(region, element_bytes)
+        if isinstance(event, Allocation):
+            for view in self._views.get((self._trace, event.region), ()):
+                for overrun, _, _, allocation in overruns_by(view, OverrunCause.UNSCALED):
+                    if allocation is event:
+                        yield _Count(event.size, overrun.access.at.span, _GOES_OVER)
+
+    def _counts_of_guards(self, region: Region, element_bytes: int) -> list[_Count]:
+        found = (
+            _Count(guard.bound, access.at.span, _GOES_OVER)
+            for view in self._views.get((self._trace, region), ())
+            for guard, accesses in guarded_indices(view.launch)
+            for access in accesses
+            if access.region is region and access.size_bytes == element_bytes
+        )
+        return list(dict.fromkeys(found))
 
 
 def _regions(event: Allocation | Transfer) -> list[Region]:
@@ -116,6 +133,8 @@ def _regions(event: Allocation | Transfer) -> list[Region]:
 
 def _always_equal(target: Target, event: Event, size: Term, count: Term) -> Verdict | None:
     if inputs_of([size]) != inputs_of([count]) or count.traits & UNKNOWABLE:
+        return None
+    if None not in (size.value, count.value) and size.value != count.value:
         return None
     inquiry, given = target.inquiry(), (*necessary(event.at.path), build.compare("<", ZERO, size))
     with inquiry.asking("bounds"):

@@ -72,6 +72,7 @@ class History:
                 self.by_region.setdefault(access.region, []).append(access)
                 self.order[access], self._phases[access] = len(self.order), phase
         self._plain: dict[Region, list[Access]] = {}
+        self._tests: dict[Path, Path] = {}
 
     def plain_writes(self, region: Region) -> list[Access]:
         """Return the stores that are no updates."""
@@ -98,12 +99,19 @@ class History:
             is_behind = self.order[write] > self.order[read] and not self._may_overtake(write, read)
             if is_behind and not _carrying(write.at.loops, read):
                 continue
-            passed = necessary(map(self._with_assertions_met, write.at.path))
-            path = tuple(it for it in passed if it.traits & PER_THREAD)
+            path = self._tests_of_threads(write.at.path)
             key = (write.offset, write.size_bytes, write.at.loops, is_behind)
-            path = join_paths(found[key].path, path)[0] if key in found else path
-            found[key] = Store(write.offset, write.size_bytes, path, write.at.loops, is_behind)
+            if key not in found:
+                found[key] = Store(write.offset, write.size_bytes, path, write.at.loops, is_behind)
+            elif found[key].path != path:
+                found[key] = found[key]._replace(path=join_paths(found[key].path, path)[0])
         return list(found.values())
+
+    def _tests_of_threads(self, path: Path) -> Path:
+        if path not in self._tests:
+            passed = necessary(map(self._with_assertions_met, path))
+            self._tests[path] = tuple(it for it in passed if it.traits & PER_THREAD)
+        return self._tests[path]
 
     @cached_property
     def _with_assertions_met(self) -> Callable[[Term], Term]:

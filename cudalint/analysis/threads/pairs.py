@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
-from itertools import combinations_with_replacement, pairwise
+from itertools import pairwise
 
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.view import View
@@ -92,6 +92,7 @@ class Pairs:
         self._view = view
         self._twin = cache(lambda any_block, counters: Twin(view, any_block, counters))
         self._lattice = cache(collisions.Lattice.of)
+        self._pins = cache(_pins)
         self._own: dict[Hashable, bool] = {}
         self._asked: set[Hashable] = set()
         self.never_meet: set[tuple[Access, Access, Twin]] = set()  # as the solver finds out
@@ -182,12 +183,7 @@ class Pairs:
             by_region.setdefault(access.region, []).append(access)
         twin = self._twin(True, tuple(loop.counter for loop in self._view.launch.loops))
         for group in by_region.values():
-            pairs = sorted(
-                combinations_with_replacement(group, 2), key=lambda it: it[0] is not it[1]
-            )
-            for first, second in pairs:
-                if not _may_conflict(first, second) or self._keeps_apart(first, second, twin):
-                    continue
+            for first, second in self._not_kept_apart(group, twin):
                 if is_harmless_in_grid(self._view.launch, first, second):
                     continue
                 picked = picked_twice(self._view, twin, first) if first is second else None
@@ -196,19 +192,29 @@ class Pairs:
                 if first is not second and self._is_asked_of_lanes(first, second, twin):
                     yield pair._replace(is_in_one_warp=True)
 
+    def _not_kept_apart(self, group: list[Access], twin: Twin) -> Iterator[tuple[Access, Access]]:
+        """Yield each access with itself first, and then with those that follow it."""
+
+        def may_meet(first: Access, second: Access) -> bool:
+            return _may_conflict(first, second) and not self._keeps_apart(first, second, twin)
+
+        yield from ((it, it) for it in group if may_meet(it, it))
+        # Ex) of a thousand `v[i] += x`, the first shows that none meets a later one.
+        lonely: set[Hashable] = set()
+        for at, first in enumerate(group):
+            kind = first.offset, first.size_bytes, first.is_write, first.is_atomic
+            if (place := (kind, *self._pins(first))) not in lonely:
+                lonely.add(place)
+                for second in (it for it in group[at + 1 :] if may_meet(first, it)):
+                    lonely.discard(place)
+                    yield first, second
+
     def _keeps_apart(self, first: Access, second: Access, twin: Twin) -> bool:
         """Most pairs are two fields of a record, or a thread's own element by its guards alone."""
         if first.offset is not second.offset:
             one, other = self._lattice(first.offset), self._lattice(second.offset)
             return not collisions.may_overlap(one, first.size_bytes, other, second.size_bytes)
-        own = set(leaves_with(PER_THREAD, [first.offset]))
-        pins = [
-            test
-            for test in first.at.path
-            if test.traits & PER_THREAD and not test.traits & UNKNOWABLE and test in second.at.path
-            if (test.op == "==" and not test.traits & COUNTER)
-            or (test.op in ("<", "<=") and own.issuperset(leaves_with(PER_THREAD, [test])))
-        ]
+        pins = [it for it in self._pins(first) if it in second.at.path]
         key = (first.offset, first.size_bytes, second.size_bytes, twin, *pins)
         if key not in self._own and not first.offset.traits & UNKNOWABLE:
             given = (*pins, *map(twin, pins), twin.is_another())
@@ -216,6 +222,18 @@ class Pairs:
             answer = self._view.find(query._replace(methods=Method.PROOF))
             self._own[key] = isinstance(answer, Impossible)
         return self._own.get(key, False)
+
+
+def _pins(access: Access) -> list[Term]:
+    """Return the tests on the way to an access that may keep it to a thread's own element."""
+    own = set(leaves_with(PER_THREAD, [access.offset]))
+    return [
+        test
+        for test in access.at.path
+        if test.traits & PER_THREAD and not test.traits & UNKNOWABLE
+        if (test.op == "==" and not test.traits & COUNTER)
+        or (test.op in ("<", "<=") and own.issuperset(leaves_with(PER_THREAD, [test])))
+    ]
 
 
 def _identity(access: Access) -> tuple[Hashable, ...]:

@@ -12,6 +12,7 @@ of the round before, so that pair shares a phase.
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
 from cudalint.records import NamedTuple
@@ -53,6 +54,10 @@ class Phases:
     def __init__(self, events: Sequence[Event]) -> None:
         """`events` are the accesses and the barriers that count, in the program's order."""
         self._events = events
+        # Two loads are no pair, so the walk back from one passes only these.
+        self._no_loads = [
+            at for at, it in enumerate(events) if not isinstance(it, Access) or it.is_write
+        ]
         self._spans: dict[Summary | None, tuple[int, int]] = {None: (0, len(events) - 1)}
         for at, event in enumerate(events):
             for loop in event.at.loops:
@@ -81,7 +86,9 @@ class Phases:
         self, last: int, first: int, second: Access
     ) -> Iterator[tuple[Access, tuple[Barrier, ...]]]:
         between: tuple[Barrier, ...] = ()
-        for event in reversed(self._events[first : last + 1]):
+        places = range(len(self._events)) if second.is_write else self._no_loads
+        for at in reversed(range(bisect_left(places, first), bisect_right(places, last))):
+            event = self._events[places[at]]
             if isinstance(event, Barrier):
                 if _is_passed_on_the_way(event, second):
                     return
