@@ -10,7 +10,7 @@ and global memory, for any two blocks and for any two rounds.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
 
@@ -210,6 +210,7 @@ class _Asker:
         self._view = view
         self._data = cache(lambda traits: DataTests(view.launch, traits))
         self.pairs = Pairs(view)
+        self._proven: set[Hashable] = set()  # the likenesses of pairs that never meet
 
     def loudest(self, pairs: Iterator[Pair], found: Conflict | None = None) -> Conflict | None:
         for pair in pairs:
@@ -263,6 +264,9 @@ class _Asker:
     def _suspicion(self, pair: Pair, eased: Mapping[Term, Term]) -> Suspicion | None:
         first, second, twin = pair[:3]
         view = self._view
+        if (likeness := self.pairs.likeness(pair)) in self._proven:
+            self.pairs.never_meet.add((first, second, twin))
+            return None
         # Ex) `columns[k][i]`, where `columns` came of code that was lost, may lie anywhere.
         pointers = [first.region.is_present] if first.region.is_present else []
         lost = leaves_with(OPAQUE, [first.offset, second.offset, *pointers])
@@ -289,6 +293,7 @@ class _Asker:
         proof = twin.query(meeting, given)._replace(methods=Method.PROOF)
         if view.is_futile(proof, OPAQUE) or isinstance(view.find(proof), Impossible):
             self.pairs.never_meet.add((first, second, twin))
+            self._proven.update([likeness] if likeness and not eased else [])
             return None
         given += apart_by_their_data([*map(twin, first.at.path), *second.at.path])
         harm = does_harm(view, twin, first, second)

@@ -40,6 +40,7 @@ from cudalint.symbolic.terms.conditions import (
     Path,
     goes_either_way,
 )
+from cudalint.symbolic.terms.linear import Factors, products
 from cudalint.symbolic.terms.term import (
     COUNTER,
     DATA,
@@ -93,6 +94,7 @@ class Pairs:
         self._twin = cache(lambda any_block, counters: Twin(view, any_block, counters))
         self._lattice = cache(collisions.Lattice.of)
         self._pins = cache(_pins)
+        self._place = cache(_place)
         self._own: dict[Hashable, bool] = {}
         self._asked: set[Hashable] = set()
         self.never_meet: set[tuple[Access, Access, Twin]] = set()  # as the solver finds out
@@ -122,6 +124,20 @@ class Pairs:
                 yield Pair(
                     first, second, twin, unordered, loop is not None, in_one_warp, picked=picked
                 )
+
+    def likeness(self, pair: Pair) -> Hashable | None:
+        """Return what two pairs share if one proof keeps both apart, though their places differ.
+
+        Ex) `v[3 * n + i]` lies to `v[5 * n + i]` as `v[4 * n + i]` does to `v[6 * n + i]`.
+        """
+        first, second = pair[:2]
+        one, other = self._place(first), self._place(second)
+        if one is None or other is None or first.offset is second.offset:
+            return None
+        distance = (
+            (it, one.shift.get(it, 0) - other.shift.get(it, 0)) for it in one.shift | other.shift
+        )
+        return one.rest, other.rest, frozenset(distance), pair[2:]
 
     def _by_data(self, test: Term, loop: Summary | None) -> Term | None:
         if loop and not self._deciding_on_exits(loop).isdisjoint(leaves(test)):
@@ -222,6 +238,22 @@ class Pairs:
             answer = self._view.find(query._replace(methods=Method.PROOF))
             self._own[key] = isinstance(answer, Impossible)
         return self._own.get(key, False)
+
+
+class _Place(NamedTuple):
+    """`shift` is the part of an offset that all threads share, multiplied out."""
+
+    shift: dict[Factors, int]
+    rest: Hashable
+
+
+def _place(access: Access) -> _Place | None:
+    if any(it.traits & UNKNOWABLE for it in (access.offset, *access.at.path)):
+        return None
+    parts = products(access.offset).items()
+    own = frozenset(it for it in parts if any(factor.traits & PER_THREAD for factor in it[0]))
+    shift = {factors: count for factors, count in parts if (factors, count) not in own}
+    return _Place(shift, (access.region, own, access.size_bytes, access.at.path))
 
 
 def _pins(access: Access) -> list[Term]:
