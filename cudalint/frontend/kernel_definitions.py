@@ -69,7 +69,7 @@ def _parameter_counts(path: str, name: str) -> set[int]:
 
 @lru_cache(maxsize=_MAX_SEARCHED)
 def _text_with_kernels(path: str, *_stamp: int) -> bytes:
-    """Each instantiation of a kernel that is defined nowhere starts the search again."""
+    """Each kernel that is defined nowhere starts the search again."""
     text = searchable_text(path)
     return text if may_hold_kernels(text) else b""
 

@@ -69,6 +69,7 @@ class _Parse:
             raise ParseError("it is not a text file")
         self._source, self._arch, self._looks_elsewhere = source, arch, looks_elsewhere
         self._others: dict[str, _Parse | None] = {}
+        self._sought: set[tuple[str, int, str]] = set()
         self._files_read: list[str] = []
         self._files_missing: list[str] = []
         self._is_kept = is_kept
@@ -135,8 +136,11 @@ class _Parse:
         for other in filter(None, self._others.values()):
             if found := kernel_definitions.same_kernel(kernel, other.program.kernels):
                 return found
-        if not self._looks_elsewhere:
+        # Ex) each of a thousand instantiations would lead to the same file, or to none.
+        sought = kernel.name, len(kernel.params), kernel.span.file.path
+        if not self._looks_elsewhere or sought in self._sought:
             return None
+        self._sought.add(sought)
         searched: list[str] = []
         file = kernel_definitions.defining_file(kernel, self._source.path, searched)
         if not file:  # the result depends on all of these staying as they are

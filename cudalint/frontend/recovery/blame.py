@@ -8,6 +8,7 @@ The error at `tile` says that its length is not constant. The one to blame is at
 from __future__ import annotations
 
 import re
+from bisect import bisect, bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import islice
@@ -42,6 +43,10 @@ def missing_name(error: Error) -> str | None:
         inner = _INNER_NAMES.match(error.file.code, error.offset + len(name.encode()))
         name += inner[0].decode() if inner else ""
     return f"{missing[3]}::{name}" if missing[3] else name
+
+
+def _start(node: tuple[Span, Cursor]) -> int:
+    return node[0].start
 
 
 class Blame:
@@ -123,10 +128,11 @@ class Blame:
 
     def _nodes_in(self, span: Span, function: Cursor) -> list[Cursor]:
         if function.decl not in self._nodes:
-            self._nodes[function.decl] = [
-                (self._unit.span(it), it) for it in function.descendants()
-            ]
-        return [node for place, node in self._nodes[function.decl] if span.holds(place)]
+            nodes = ((self._unit.span(it), it) for it in function.descendants())
+            self._nodes[function.decl] = sorted(nodes, key=_start)
+        own = self._nodes[function.decl]
+        first, end = bisect_left(own, span.start, key=_start), bisect(own, span.end, key=_start)
+        return [node for place, node in own[first:end] if span.holds(place)]
 
     def _of_types(self, span: Span, functions: list[Cursor]) -> Iterator[Error]:
         """Ex) `T` in a template, to which the launch gives a type that is not declared."""
