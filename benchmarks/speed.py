@@ -35,6 +35,23 @@ __global__ void scale_{0}(float *data, int n) {{
 }}
 void run_{0}(float *data, int n) {{ scale_{0}<<<(n + 255) / 256, 256>>>(data, n); }}
 """
+LONG_KERNEL = """
+__global__ void work(float *v, int n) {{
+  __shared__ float tile[256];
+  int t = threadIdx.x, i = blockIdx.x * 256 + t;
+  float sum = tile[t] = v[i];
+  __syncthreads();
+  {}
+  v[i] = sum;
+}}
+void run(float *v, int blocks) {{ work<<<blocks, 256>>>(v, blocks * 256); }}
+"""
+STATEMENTS = {
+    "updates of one element": "v[i] += {};",
+    "planes of a buffer": "v[{} * n + i] = sum;",
+    "loads from shared memory": "sum += tile[(t + {}) % 256];",
+    "barriers": "__syncthreads(); tile[t] = sum + {}; __syncthreads(); sum += tile[255 - t];",
+}
 
 
 def lint(*arguments: object, folder: Path, cache: bool = False, repeats: int = 3) -> Run:
@@ -148,6 +165,18 @@ def scaling(scratch: Path) -> None:
         print(f"  ten times the {name}: {small:.2f} s to {large:.2f} s ({large / small:.1f}×)")
 
 
+def long_kernel(scratch: Path) -> None:
+    """Generated and hand-unrolled kernels have accesses by the hundred."""
+    for name, statement in STATEMENTS.items():
+        seconds = []
+        for count in (100, 1000):
+            body = "".join(statement.format(number) + "\n" for number in range(count))
+            (scratch / "long.cu").write_text(LONG_KERNEL.format(body))
+            seconds.append(lint("long.cu", folder=scratch).cpu_seconds)
+        small, large = seconds
+        print(f"  ten times the {name}: {small:.2f} s to {large:.2f} s ({large / small:.1f}×)")
+
+
 def long_file(scratch: Path) -> None:
     """Whole programs, each in a namespace of its own, make one file."""
     programs = [read(path) for path in sorted(CLEAN.glob("*.cu"))]
@@ -189,7 +218,7 @@ def sameness(*runs: Run) -> str:
 
 
 def main() -> None:
-    every = (small_files, lightgbm, cache, scaling, long_file, workers)
+    every = (small_files, lightgbm, cache, scaling, long_kernel, long_file, workers)
     sections = {section.__name__.replace("_", "-"): section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="repeatable")
