@@ -61,6 +61,8 @@ class Field:
 class RecordType:
     """A struct, class, union or closure. `fields` includes those of the first base class.
 
+    Any other base is one field with no name.
+
     When `size_bytes` is None the offsets are made up, but the fields still don't overlap and
     lie within `layout_bytes`.
     """

@@ -187,7 +187,8 @@ class Types:
             end = layout_bytes(first) if isinstance(first, RecordType) else 1 << 16
         own = [queries.field_offset_bits(it) // 8 for it, _ in members[:1]] if is_sound else []
         room = [*own, size][0] if is_sound else None
-        end = self._add_later_bases(record, filled[record in self._first_bases :], end, room)
+        later = filled[1:] if record in self._first_bases else filled
+        end = self._add_later_bases(record, later, end, room)
         for cursor, type in members:
             if is_sound:
                 offset = queries.field_offset_bits(cursor) // 8

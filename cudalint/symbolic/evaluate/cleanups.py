@@ -8,6 +8,8 @@ is made in it. Copies and moves are followed too loosely to tell who frees a buf
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from cudalint.ir.expressions import Expr
 from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, ArrayType, RecordType, Type
@@ -73,7 +75,7 @@ def _allocations_in(m: Machine, held: Value | None) -> list[Region]:
     return [it.held for it in (*own, *_regions_in(m, heap)) if it.held]
 
 
-def _regions_in(m: Machine, values: list[Value | None]) -> list[Region]:
+def _regions_in(m: Machine, values: Iterable[Value | None]) -> list[Region]:
     return [it.region for it in unwritten.pointers_among(m, values, is_deep=False)]
 
 
@@ -85,5 +87,5 @@ def end_temporaries(m: Machine, first: int) -> None:
             note_destructor(m, made.type, made.span)
         if notes := m.allocations and _allocations_in(m, m.memory.get(region)):
             others = [held for place, held in m.memory.items() if place is not region]
-            kept = {it.held for it in _regions_in(m, [*others])}
+            kept = {it.held for it in _regions_in(m, others)}
             m.memory.update((it, ZERO) for it in notes if it not in kept)

@@ -1,9 +1,12 @@
 """What the standard containers and algorithms give on the host, where their stubs have no body.
 
-void run(const std::map<std::string, int> &options) {
-  std::map<std::string, int> presets{{"small", 1024}};
-  options.at("rows");     an input, as the caller has filled `options`
-  presets.at("small");    opaque: the program has filled `presets`, in a way that isn't followed
+    void run(const std::map<std::string, int> &options) {
+      std::map<std::string, int> presets{{"small", 1024}};
+      options.at("rows");
+      presets.at("small");
+
+The first is an input, as the caller has filled `options`. The second is opaque: the program has
+filled `presets`, in a way that is not followed.
 """
 
 from __future__ import annotations
