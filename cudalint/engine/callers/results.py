@@ -88,7 +88,9 @@ def _is_excused(finding: Finding, decided: dict[Launcher, set[str]], reached: se
     route = finding.route
     if finding.severity is Severity.ERROR or not route:
         return False
-    own = [finding.question] if finding.question else QUESTIONS
+    own = [finding.question] if finding.question else [*QUESTIONS]
+    # Both ask where the data ends, and only coverage says so if the callers' values blur that.
+    own += ["coverage"] if finding.question == "bounds" else []
     if not any(it.body.holds(route[-1]) and left.isdisjoint(own) for it, left in decided.items()):
         return False
     return bool(finding.witness) or (bool(finding.launches) and route[0][:2] in reached)
