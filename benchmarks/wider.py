@@ -70,6 +70,8 @@ def main() -> int:
     parser.add_argument("--save", type=Path, help="write cudalint's JSON here, by checkout")
     arguments, options = parser.parse_known_args()
     verdicts = read_verdicts("verdicts-unread.tsv" if arguments.unread else "verdicts.tsv")
+    # A row in verdicts.tsv would move its file into the first sample, and change the others.
+    verdicts |= {} if arguments.unread else read_verdicts("verdicts-rest.tsv")
     total, results = Counter(), {}
     if arguments.revisions:
         draws = at_other_revisions(arguments.unread, arguments.revisions, arguments.only)
