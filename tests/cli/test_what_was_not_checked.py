@@ -326,3 +326,12 @@ def test_hip_sources_are_listed_unless_excluded(cudalint, write):
     assert "HIP sources are not read" in cudalint().stderr
     write("cudalint.toml", 'exclude = ["port/"]\n')
     assert lint(cudalint)["unchecked"] == []
+
+
+def test_a_shape_that_a_sweep_may_pass_over(cudalint, write):
+    body = "idle<<<1, threads>>>(); if (cudaGetLastError() != cudaSuccess) continue;"
+    sweep = f"void sweep() {{ for (int threads : {{512, 2048}}) {{ {body} }} }}\n"
+    write("a.cu", "#include <vector>\n__global__ void idle() {}\n" + sweep)
+    result = cudalint("--format=json").json
+    assert result["findings"] == []
+    assert [it["questions"] for it in result["unchecked"]] == [["limits"]]

@@ -107,6 +107,7 @@ def _breach(view: View, quantity: Quantity, query: Query, signs: Sign) -> Breach
         view.give_up(UNREAD_CHECK)
         return None
     if is_one_of_a_sweep(view.launch):
+        view.give_up(Unknown("a loop tries several shapes, and may pass over one that is refused"))
         return None
     scenario = verdict.scenario
     return Breach(name, scenario.integer(value) or 0, scenario.integer(limit) or 0, verdict)
