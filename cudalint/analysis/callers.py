@@ -291,9 +291,15 @@ def live_inputs(terms: Iterable[Term], scenario: Scenario) -> set[Term]:
         term = pending.pop()
         if term not in live and term.traits & CHOSEN:
             live.add(term)
-            test = scenario.value(term.args[0]) if term.op == "select" else None
-            pending += term.args if test is None else (term.args[0], term.args[1 if test else 2])
+            pending += _deciding(term, scenario)
     return live
+
+
+def _deciding(term: Term, scenario: Scenario) -> Sequence[Term]:
+    test = scenario.value(term.args[0]) if term.op in ("select", "and") else None
+    if term.op == "and":
+        return term.args[:1] if test == 0 else term.args
+    return term.args if test is None else (term.args[0], term.args[1 if test else 2])
 
 
 def warp_sizes(launch: Launch | None, inputs: Sequence[Term]) -> dict[Term, int]:

@@ -11,14 +11,18 @@ from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.program.launch import events_of, inputs_of
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import View
+from cudalint.ir.describe import bare
+from cudalint.ir.expressions import Call
 from cudalint.ir.spans import Span
+from cudalint.ir.types import FloatType, IntType, PointerType
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.events import Allocation, Event, Trace, Transfer
+from cudalint.symbolic.evaluate.events import Access, Allocation, Event, Trace, Transfer
 from cudalint.symbolic.evaluate.memory import has_made_up_size
 from cudalint.symbolic.evaluate.values import Region
 from cudalint.symbolic.solve.query import Impossible, Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import necessary
+from cudalint.symbolic.terms.linear import products, steps
 from cudalint.symbolic.terms.term import SIZEOF, UNKNOWABLE, ZERO, Term, constant
 
 _GOES_OVER = "goes over that many elements"
@@ -108,11 +112,34 @@ class _Buffers:
                 yield _Count(copied, copy.at.span, "copies that many elements")
         for region in _regions(event):
             yield from self._guarded(region, element_bytes)
+        if _may_be_a_count(event, element_bytes):
+            yield from self._scaled_elsewhere(event, element_bytes)
+            yield from self._in_rows(event, element_bytes)
         if isinstance(event, Allocation):
             for view in self._views.get((self._trace, event.region), ()):
                 for overrun, _, _, allocation in overruns_by(view, OverrunCause.UNSCALED):
                     if allocation is event:
                         yield _Count(event.size, overrun.access.at.span, _GOES_OVER)
+
+    def _scaled_elsewhere(
+        self, event: Allocation | Transfer, element_bytes: int
+    ) -> Iterator[_Count]:
+        """Ex) `cudaMalloc(&indices, n)` beside `cudaMalloc(&values, n * sizeof(float))`"""
+        scaled = products(build.multiply(event.size, constant(element_bytes)))
+        for other in self._allocations.values():
+            if other.size.traits & SIZEOF and products(other.size) == scaled:
+                yield _Count(event.size, other.at.span, "allocates that many elements")
+
+    def _in_rows(self, event: Allocation | Transfer, element_bytes: int) -> Iterator[_Count]:
+        """Ex) `cudaMemset(v, 0, h * w)`, for a kernel with `v[y * w + x]` under `y < h`"""
+        for region in _regions(event):
+            for view in self._views.get((self._trace, region), ()):
+                launch = view.launch
+                ends = [*launch.grid, *(it.guard.bound for it in guarded_indices(launch))]
+                for access in (it for it in launch.global_accesses if it.region is region):
+                    is_element = access.size_bytes == element_bytes
+                    if is_element and _is_rows_times_pitch(event.size, access, ends):
+                        yield _Count(event.size, access.at.span, _GOES_OVER)
 
     def _counts_of_guards(self, region: Region, element_bytes: int) -> list[_Count]:
         found = (
@@ -123,6 +150,22 @@ class _Buffers:
             if access.region is region and access.size_bytes == element_bytes
         )
         return list(dict.fromkeys(found))
+
+
+def _may_be_a_count(event: Allocation | Transfer, element_bytes: int) -> bool:
+    """Ex) not `width * height * 4`, nor `width * height * channels` for a buffer of `uchar4`."""
+    pointer = bare(event.call.args[0]).type if isinstance(event.call, Call) else None
+    while isinstance(pointer, PointerType):
+        pointer = pointer.target
+    is_scaled = all(it % element_bytes == 0 for it in products(event.size).values())
+    is_of_numbers = isinstance(pointer, IntType | FloatType)
+    return is_of_numbers and not is_scaled and bool(inputs_of([event.size]))
+
+
+def _is_rows_times_pitch(size: Term, access: Access, ends: list[Term]) -> bool:
+    pitches = [it for it in steps(access.offset)[0].values() if inputs_of([it])]
+    scaled = products(build.multiply(size, constant(access.size_bytes)))
+    return any(products(build.multiply(end, it)) == scaled for it in pitches for end in ends)
 
 
 def _regions(event: Allocation | Transfer) -> list[Region]:

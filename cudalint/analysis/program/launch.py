@@ -216,11 +216,11 @@ class Launch:
 
     def with_stand_ins(self, term: Term) -> Term:
         """Return a term of the host's as the grid and the arguments have it."""
-        is_affected = self.event.irregular and term.traits & OPAQUE
+        is_affected = self.event.irregular and term.traits & UNKNOWABLE
         return substituter(self.event.irregular)(term) if is_affected else term
 
     def irregular_in(self, terms: Iterable[Term]) -> list[Term]:
-        """Return the host's opaque values whose stand-ins are in the terms."""
+        """Return the host's unknown values whose stand-ins are in the terms."""
         behind = self.host.irregular
         return [behind[it] for it in leaves_with(INPUT, terms) if it in behind] if behind else []
 

@@ -14,9 +14,10 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 
 from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.threads.uses import loaded_parts, stored_parts
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access
-from cudalint.symbolic.evaluate.values import Region
+from cudalint.symbolic.evaluate.values import Region, Value
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import necessary
 from cudalint.symbolic.terms.effort import EFFORT
@@ -100,14 +101,20 @@ def _folds(accesses: list[Access]) -> Iterator[Fold]:
             reads.append(access)
             continue
         is_own = access.offset.traits & THREAD and not access.offset.traits & UNKNOWABLE
-        if is_own and isinstance(access.value, Term) and not access.is_atomic:
-            loads = set(subterms([access.value], into_leaves=True))
-            others = [it for it in reads if it.loaded in loads and it.offset is not access.offset]
+        if is_own and not access.is_atomic:
+            others = [it for it in _taken_in(access, reads) if it.offset is not access.offset]
             if len({it.offset for it in others}) == 1:
                 moving, distance = steps(build.subtract(others[-1].offset, access.offset))
                 if all(it is ZERO for it in moving.values()) and not distance.traits & PER_THREAD:
                     yield Fold(others[-1], access, distance, _loads_of(others[-1], access, reads))
         reads = []
+
+
+def _taken_in(write: Access, reads: list[Access]) -> list[Access]:
+    """Return the loads that a stored number is made of, or any field of a stored record."""
+    numbers = (it for it in stored_parts(write.value) if isinstance(it, Term))
+    loads = set(subterms(numbers, into_leaves=True))
+    return [it for it in reads if any(part in loads for _, part in loaded_parts(it.loaded))]
 
 
 def _loads_of(read: Access, write: Access, reads: list[Access]) -> list[Access]:
@@ -242,13 +249,15 @@ class _Run:
         self, access: Access, is_guarded: bool = True, holds_data: bool = False
     ) -> Iterator[int]:
         for thread in self._makers(access, is_guarded):
-            value = access.value
-            if not holds_data or not isinstance(value, Term) or self._is_data(value, thread):
+            parts = stored_parts(access.value)
+            if not holds_data or not parts or any(self._is_data(it, thread) for it in parts):
                 start = self._at(access, thread)
                 yield from range(start, start + access.size_bytes, self._slot_bytes)
 
-    def _is_data(self, value: Term, thread: Scenario) -> bool:
+    def _is_data(self, value: Value, thread: Scenario) -> bool:
         """Ex) `t < 64 ? v[t] : 0` has nothing to lose from 64 on, nor has a loop of no rounds."""
+        if not isinstance(value, Term):
+            return True
         if thread.value(value) is not None:
             return False
         if value.op == "select" and (test := thread.value(value.args[0])) is not None:

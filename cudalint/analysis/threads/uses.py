@@ -43,7 +43,7 @@ class Uses:
         self._known: dict[Term, dict[Term, Term]] = {}
 
     def of(self, loaded: Value | None, later: Sequence[Access]) -> Iterator[Use]:
-        parts = _parts(loaded)
+        parts = loaded_parts(loaded)
         for access in later:
             tests = access.at.path if access.is_write else ()
             for start, part in parts:
@@ -56,7 +56,7 @@ class Uses:
 
     def is_update(self, write: Access, read: Access) -> bool:
         """Ex) `sum += x`, or `if (best < x) best = x`: what is stored hangs on what was there."""
-        parts = [part for _, part in _parts(read.loaded)]
+        parts = [part for _, part in loaded_parts(read.loaded)]
         tests = [it for it in write.at.path if it.op in ("<", "<=") and it not in read.at.path]
         return any(
             self._in_store(write, part) is TRUE
@@ -65,7 +65,7 @@ class Uses:
         )
 
     def _in_store(self, write: Access, part: Term | Fresh) -> Term:
-        stored = [it for value in (write.value, *write.operands) for it in _stored(value)]
+        stored = [it for value in (write.value, *write.operands) for it in stored_parts(value)]
         if not isinstance(part, Term):
             return TRUE if any(it is part for it in stored) else FALSE
         return any_of(self.needs(it, part) for it in stored if isinstance(it, Term))
@@ -122,7 +122,7 @@ def _is_not_zero(factor: Term) -> Term:
     return truth(factor) if is_known or factor.type == BOOL else TRUE
 
 
-def _parts(loaded: Value | None) -> list[tuple[int, Term | Fresh]]:
+def loaded_parts(loaded: Value | None) -> list[tuple[int, Term | Fresh]]:
     """Return a loaded number, or a loaded record and the fields that were taken from it."""
     if isinstance(loaded, Term):
         return [(0, loaded)] if loaded.value is None else []
@@ -132,9 +132,9 @@ def _parts(loaded: Value | None) -> list[tuple[int, Term | Fresh]]:
     return [(0, loaded), *fields]
 
 
-def _stored(value: Value | None) -> list[Value]:
+def stored_parts(value: Value | None) -> list[Value]:
     if isinstance(value, Cells):
         return [cell for _, cell in value.cells.values()]
     if isinstance(value, Overlay):
-        return _stored(value.over)
+        return stored_parts(value.over)
     return [] if value is None else [value]

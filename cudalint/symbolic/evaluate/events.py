@@ -240,7 +240,7 @@ class LaunchEvent(Event):
     returns_status: bool = False  # made by a call such as cudaLaunchKernel
     is_wrapper: bool = False  # the kernel is a parameter of the entry
     stream: Value | None = None  # null for the default stream; None if it is not known
-    irregular: Mapping[Term, Term] = MappingProxyType({})  # opaque values, with their stand-ins
+    irregular: Mapping[Term, Term] = MappingProxyType({})  # unknown values, with their stand-ins
     running: tuple[Function, ...] = ()  # the project's functions on the way to the launch
 
 
@@ -264,7 +264,7 @@ class Trace:
     skipped: str | None = None
     unread: dict[Span, str] = field(default_factory=dict)  # and what its value is called
     stand_ins: dict[Term, Span] = field(default_factory=dict)  # inputs for what such code computed
-    irregular: dict[Term, Term] = field(default_factory=dict)  # inputs for other opaque values
+    irregular: dict[Term, Term] = field(default_factory=dict)  # inputs for other unknown values
     given_by: dict[Term, Span] = field(default_factory=dict)  # unread code behind some of those
     asked_about: dict[Term, list[Region]] = field(default_factory=dict)  # by unseen calls' results
     cut_short: dict[Origin, Span] = field(default_factory=dict)  # bodies not run for every call

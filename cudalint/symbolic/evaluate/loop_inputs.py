@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from cudalint.ir.describe import describe
 from cudalint.ir.types import BOOL, LONG, IntType, PointerType, Type
 from cudalint.symbolic.evaluate.machine import Machine
-from cudalint.symbolic.evaluate.values import Space, Value, fresh, pointers_in
+from cudalint.symbolic.evaluate.values import NULL, Pointer, Space, Value, fresh, pointers_in
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, settled
 from cudalint.symbolic.terms.divisibility import is_multiple
@@ -102,6 +102,24 @@ class Inputs:
             return fresh(INPUT, name, type)
         return None
 
+    def returned(self, tests: Path, value: Value | None, type: Type) -> tuple[Term, Value] | None:
+        """Return when a round returns what the user has given, and that value.
+
+        Ex) `if (!strcmp(argv[i], option)) return atoi(argv[i + 1]);`, or `return argv[i + 1];`
+        """
+        call = self._m.frame.call
+        if call is None or not any(self.is_new(it) for test in tests for it in leaves(test)):
+            return None
+        if isinstance(value, Pointer):
+            text = self.final_pointer(describe(call), type, NULL, value)
+            return text and (self._has_arguments(), text)
+        if not isinstance(value, Term) or not self._is_free(build.without_casts(value), tests):
+            return None
+        given = leaf(INPUT, build.without_casts(value).type, describe(call))
+        # 0 stands for an option that is left out.
+        is_given = build.all_of([self._has_arguments(), build.truth(given)])
+        return is_given, build.cast(given, value.type)
+
     def _ways(self, new: Term, old: Term, tests: Path) -> Iterator[tuple[Path, Term]]:
         """Yield each value that a round may leave, with the tests that lead to it."""
         if new.op == "select" and old in leaves(new) and len(tests) < _MAX_WAYS:
@@ -162,9 +180,11 @@ class Inputs:
                 bare.name = name
             is_taken = build.all_of([is_given if tests in self._flagged else TRUE, copy(checks)])
             result = build.select(is_taken, build.cast(copy(value), first.type), result)
-        # With no arguments, the default is a size written in the source.
-        has_arguments = settled([self._first_test], self._unless_new, INPUT | UNKNOWABLE)
-        return build.select(build.all_of(has_arguments), result, first)
+        return build.select(self._has_arguments(), result, first)
+
+    def _has_arguments(self) -> Term:
+        """With none, the default is a size written in the source."""
+        return build.all_of(settled([self._first_test], self._unless_new, INPUT | UNKNOWABLE))
 
     def _unless_new(self, test: Term) -> Term:
         is_open = test.traits & UNKNOWABLE or any(map(self.is_new, leaves(test)))

@@ -374,8 +374,10 @@ class _LoopRun:
         ):
             m.trace.handed.add(None)
         if self.last.returns:
-            leaving = self._return_condition()
-            value = self._returned_value()
+            leaving, value = self._option_found() or (
+                self._return_condition(),
+                self._returned_value(),
+            )
             in_any_round = self._memory_at(None)
             m.frame.returns.append((State(m.path + conjuncts(leaving), in_any_round), value))
             if leaving is TRUE:
@@ -478,6 +480,14 @@ class _LoopRun:
         else:
             earlier = build.substituter({self.counter: build.subtract(self.counter, ONE)})(going_on)
         return conjuncts(build.any_of([build.compare("==", self.counter, ZERO), earlier]))
+
+    def _option_found(self) -> tuple[Term, Value] | None:
+        m, (state, value), function = self.m, self.last.returns[0], self.m.frame.function
+        if m.on_device or function is None or len(self.last.returns) > 1:
+            return None
+        tests = state.path[len(self.entry.path) + len(conjuncts(self.last.test)) :]
+        inputs = loop_inputs.Inputs(m, self.serial, self.first_test, self.last.onward, self.changes)
+        return inputs.returned(tests, value, function.result)
 
     def _return_condition(self) -> Term:
         tested = len(self.entry.path) + len(conjuncts(self.last.test))

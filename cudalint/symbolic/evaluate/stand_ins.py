@@ -1,4 +1,4 @@
-"""Inputs in the place of the opaque values in a launch's grid and block.
+"""Inputs in the place of the unknown values in a launch's grid and block.
 
     while (active > 0) {
       relax<<<(active + 255) / 256, 256>>>(list, active);
@@ -6,23 +6,33 @@
 
 Whatever `active` is, the grid and the kernel get the same number. So an input *stands in* for it,
 and a proof for every value of that input holds for the launch. No finding may rest on the value of
-a stand-in: where one would, the launch is listed as not checked.
+a stand-in: where one would, the launch is listed as not checked. A count that the host has fetched
+from the GPU goes the same way.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from cudalint.ir.naming import quoted_in
 from cudalint.ir.spans import Span
-from cudalint.ir.types import UNSIGNED
+from cudalint.ir.types import BOOL, UNSIGNED
 from cudalint.symbolic.evaluate.events import Dim3, LaunchEvent
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.unseen_sizes import is_in_a_template
 from cudalint.symbolic.evaluate.values import Pointer, Value, fresh
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import decided_by
-from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, leaves_with, subterms
+from cudalint.symbolic.terms.conditions import conjuncts, decided_by
+from cudalint.symbolic.terms.term import (
+    DATA,
+    INPUT,
+    OPAQUE,
+    TRUE,
+    UNKNOWABLE,
+    Term,
+    leaves_with,
+    subterms,
+)
 
 
 def put_in(m: Machine, event: LaunchEvent) -> None:
@@ -41,12 +51,23 @@ def put_in(m: Machine, event: LaunchEvent) -> None:
         if it in m.unseen_results and it not in given
     }
     names = {it: _name(m, it) for it in lost if it not in unseen}
+    data = [] if m.on_device else leaves_with(DATA, [*event.grid, *event.block])
+    names |= {it: it.name for it in data if it.type != BOOL}
     event.irregular = {it: _for_irregular(m, it, name) for it, name in names.items() if name}
+    event.irregular |= dict.fromkeys(_of_optional_sizes(event), TRUE)
     event.grid, event.block = (
         _replaced(sizes, unseen | event.irregular) for sizes in (event.grid, event.block)
     )
     if event.irregular:
         _replace_in_arguments(event, build.substituter(event.irregular))
+
+
+def _of_optional_sizes(event: LaunchEvent) -> Iterator[Term]:
+    """Ex) `if (text) n = atoi(text);` is checked for the case that the text is there."""
+    sizes = [it for it in (*event.grid, *event.block) if it.traits & DATA]
+    for test, given, default in (it.args for it in subterms(sizes) if it.op == "select"):
+        if given.traits & INPUT and default.value is not None:
+            yield from (it for it in conjuncts(test) if it.op == "leaf" and it.traits == DATA)
 
 
 def _take_known_sides(event: LaunchEvent) -> None:
@@ -72,10 +93,10 @@ def _replace_in_arguments(event: LaunchEvent, substitute: Callable[[Term], Term]
 
 
 def _replaced(sizes: Dim3, stand_ins: dict[Term, Term]) -> Dim3:
-    lost = leaves_with(OPAQUE, sizes)
-    if not lost or not all(it in stand_ins for it in lost):
+    if not stand_ins or not all(it in stand_ins for it in leaves_with(OPAQUE, sizes)):
         return sizes
-    x, y, z = (build.cast(it, UNSIGNED) for it in map(build.substituter(stand_ins), sizes))
+    replace = build.substituter(stand_ins)
+    x, y, z = (build.cast(replace(it), UNSIGNED) if it.traits & UNKNOWABLE else it for it in sizes)
     return x, y, z
 
 

@@ -178,6 +178,8 @@ def _size_of(type: Type) -> Term:
 def name_input(m: Machine, value: Value | None, name: str) -> None:
     """After `rows = x.size(0)`, witnesses speak of `rows`."""
     term = without_casts(value) if isinstance(value, Term) and not m.frame.is_stub else None
+    if term and term.op == "select" and term.args[2].value is not None:  # an option, or its default
+        term = without_casts(term.args[1])
     if term is None or term.op != "leaf" or term.traits != INPUT or term.name.isidentifier():
         return
     # Ex) `unsigned d = divisor;` in a helper is no name for each size that the helper is given.
