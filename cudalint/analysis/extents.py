@@ -17,7 +17,13 @@ from enum import Enum, auto
 from functools import cache
 from typing import TYPE_CHECKING
 
-from cudalint.analysis.program.launch import POSITIONS, Launch, inputs_of, once_for_a_launch
+from cudalint.analysis.program.launch import (
+    POSITIONS,
+    Launch,
+    bare_input,
+    inputs_of,
+    once_for_a_launch,
+)
 from cudalint.analysis.threads.guards import Division, Guard, division_in, guards_in
 from cudalint.records import NamedTuple, record
 from cudalint.symbolic.evaluate.events import Access
@@ -62,6 +68,7 @@ class Source(Enum):
     PITCH = auto()
     ROW = auto()  # a pitch that is the size of another axis
     EARLIER_PASS = auto()
+    START = auto()  # of a buffer from outside, whose end is not known
 
 
 @record
@@ -123,7 +130,7 @@ def in_memory(launch: Launch, access: Access) -> Extent | None:
     if size is None or region.space is Space.HOST:
         return None
     size = launch.with_stand_ins(size)
-    if region.is_tensor and not _is_in_the_same_terms(launch, access, size):
+    if (region.is_tensor or region.is_set_up) and not _is_in_the_same_terms(launch, access, size):
         return None
     return Extent(access.offset, size, Source.MEMORY)
 
@@ -131,14 +138,37 @@ def in_memory(launch: Launch, access: Access) -> Extent | None:
 def _is_in_the_same_terms(launch: Launch, access: Access, size: Term) -> bool:
     """A tensor's shape often comes from other inputs than the index, which a caller ties.
 
-    Ex) `empty_like(x)` says less of `v[id]` than a grid that is cut from a parameter `rows`.
+    Ex) `empty_like(x)` says less of `v[id]` than a grid that is cut from a parameter `rows`. So
+    does a capacity that a constructor has allocated.
     """
     own, reach = (
         inputs_of([size]),
         inputs_of([access.offset, *launch.sizes_behind([access.offset])]),
     )
     tests = inputs_of(test for test in access.at.path if test.traits & PER_THREAD)
-    return not own or (own <= reach | tests and reach <= own | inputs_of(launch.block))
+    if access.region.is_set_up and (access.offset.traits & UNKNOWABLE or (reach and not own)):
+        return False
+    is_alike = own <= reach | tests and reach <= own | inputs_of(launch.block)
+    return not own or is_alike or lacks_a_factor(launch, access, size)
+
+
+def lacks_a_factor(launch: Launch, access: Access, size: Term) -> bool:
+    """Ex) `width` elements are allocated, for an index that goes up to `rows * width`.
+
+    No caller ties the two: the code would not multiply by `rows` if that were always 1.
+    """
+    own = inputs_of([size])
+    bounds = [it.guard.bound for it in guarded_indices(launch) if access in it.accesses]
+    reach = inputs_of([access.offset, *bounds, *launch.sizes_behind([access.offset])])
+    if not own or not own < reach - inputs_of(launch.block):
+        return False
+    counts = {it: end for it in BLOCK_INDEX if bare_input(end := launch.ends[it])}
+    factors = (
+        inputs_of(counts.get(it, it) for it in product)
+        for term in (access.offset, *bounds)
+        for product in products(term)
+    )
+    return reach <= own.union(inputs_of(launch.block), *(it for it in factors if it & own))
 
 
 @once_for_a_launch
@@ -243,7 +273,24 @@ def _position(view: View, access: Access, block_index: Term, division: Division)
             ):
                 within = build.multiply(thread_index, constant(items))
                 return build.add(build.multiply(block_index, division.unit), within)
+        if unit and _is_shared_by_groups(view, part, block_index, unit):
+            return part
     return None
+
+
+def _is_shared_by_groups(view: View, index: Term, block_index: Term, unit: int) -> bool:
+    """Ex) `(blockIdx.x * 256 + threadIdx.x) / 32` gives each warp one of its block's 8 rows."""
+    thread_index, *others = (it for it in leaves(index) if it is not block_index)
+    threads = view.launch.ends.get(thread_index, ZERO).integer or 0
+    if others or not thread_index.traits & THREAD or threads <= unit or threads % unit:
+        return False
+    group = threads // unit
+    return all(
+        view.base.choosing({block_index: block, thread_index: thread}).value(index)
+        == block * unit + thread // group
+        for block in (0, 5)
+        for thread in (0, group - 1, group, threads - 1)
+    )
 
 
 def _takes(view: View, access: Access, thread_index: Term, items: int) -> bool:

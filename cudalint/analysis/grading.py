@@ -117,6 +117,7 @@ class Sign(Flag):
     IN_ONE_WARP = auto()  # it takes lanes of a warp that are out of step
     IN_REGISTERS = auto()  # it takes a build that leaves a small array in memory, as -G does
     NO_DATA = auto()  # it takes a size of zero
+    NOT_DEGENERATE = auto()  # its query asks for enough work, though single sizes may be small
     WRAPS = auto()
     IN_FLOATS = auto()  # the launch is sized in floats, which count exactly up to 2^24
 
@@ -457,7 +458,8 @@ class _Grader:
             self._inquiry.give_up(answer)
         if not isinstance(answer, Witness):
             return None
-        if in_any_block and level is Level.WARNING and Sign.WRAPS not in self._suspicion.signs:
+        may_be_degenerate = not self._suspicion.signs & (Sign.WRAPS | Sign.NOT_DEGENERATE)
+        if in_any_block and level is Level.WARNING and may_be_degenerate:
             # A witness is rare, and worth a budget of its own to judge.
             with EFFORT.extra(budgets.EXPLAINING_EFFORT):
                 ordinary = self._with_ordinary_sizes(query, answer)
@@ -511,3 +513,10 @@ def is_ordinary(inquiry: Inquiry, path: Path) -> bool:
     query = Query((), necessary(path), shown=tuple(inputs), ranges=ranges)
     with inquiry.asking("wrap"):
         return isinstance(inquiry.find(query), Witness)
+
+
+def realistic(size: Term) -> Path:
+    """Ex) an image is not 500,000 rows high, though `rows / 8` blocks along y would then fail."""
+    return tuple(
+        compare("<=", it, constant(_REALISTIC_PRODUCT)) for it in leaves_with(INPUT, [size])
+    )

@@ -26,10 +26,13 @@ from cudalint.symbolic.terms.term import (
     BLOCK,
     BLOCK_INDEX,
     PER_THREAD,
+    THREAD,
     UNKNOWABLE,
+    ZERO,
     Term,
     constant,
     leaves_with,
+    subterms,
 )
 
 
@@ -189,6 +192,26 @@ def from_earlier_pass(launch: Launch, access: Access) -> Extent | None:
         return None
     index = build.total(product_of([it], (step.integer or 0) // unit) for it, step in parts.items())
     return Extent(index, earlier.grid[0], Source.EARLIER_PASS)
+
+
+def from_the_start(view: View, access: Access) -> Extent | None:
+    """Return the start of a buffer from outside, if one of the first threads goes before it.
+
+    Ex) `v[i - 1]` and `v[i + 1]`, under `i + 1 < n` alone.
+    """
+    offset, path = access.offset, access.at.path
+    if any(it.traits & UNKNOWABLE for it in (offset, *path)) or not offset.traits & PER_THREAD:
+        return None
+    taken_away = [it.args[1] for it in subterms([offset]) if it.op == "-"]
+    if not taken_away or inputs_of(taken_away):
+        return None
+    first = dict.fromkeys(view.launch.ends, 0)
+    tests = [it for it in path if it.traits & PER_THREAD]
+    for moved in ({}, *({it: 1} for it in leaves_with(THREAD, [offset]))):
+        thread = view.telling.choosing(first | moved)
+        if (thread.integer(offset) or 0) < 0 and thread.satisfies(tests):
+            return Extent(offset, ZERO, Source.START)
+    return None
 
 
 def ignored_count(launch: Launch, size: Term) -> str | None:

@@ -59,6 +59,9 @@ def check(context: Context) -> Iterator[Finding]:
             else:
                 groups.append([named])
         for (overrun, _, _, allocation), *others in groups:
+            if overrun.extent.source is Source.START:
+                yield _before_the_start(context, launch, overrun)
+                continue
             if overrun.extent.source is not Source.MEMORY:
                 yield _past_the_grids_size(context, launch, overrun)
                 continue
@@ -86,6 +89,19 @@ def _have_one_cure(one: NamedOverrun, other: NamedOverrun) -> bool:
     is_at_same_end = (position < 0) == (other_position < 0)
     return size == other_size and (
         position == other_position or (is_under_same_tests and is_at_same_end)
+    )
+
+
+def _before_the_start(context: Context, launch: Launch, overrun: Overrun) -> Finding:
+    access, (element, _) = overrun.access, overrun.in_elements()
+    thread = wording.own_thread(overrun.verdict.scenario)
+    return context.fault(
+        launch,
+        access.at.callers[0] if access.at.callers else access.at.span,
+        overrun.verdict,
+        f"{thread} {wording.verb(access)} element {element:,} of `{launch.name_of(access.region)}`",
+        "Skip the access where the index is below 0.",
+        [note(access.at.span, "used here")],
     )
 
 

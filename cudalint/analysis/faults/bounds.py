@@ -83,7 +83,7 @@ class Overrun(NamedTuple):
 
     def in_elements(self) -> tuple[int, int]:
         """Return the position and the size."""
-        unit = self.access.size_bytes if self.extent.source is Source.MEMORY else 1
+        unit = self.access.size_bytes if self.extent.source in (Source.MEMORY, Source.START) else 1
         return self.position // max(unit, 1), self.size // max(unit, 1)
 
 
@@ -148,6 +148,10 @@ def _suspicions(view: View, access: Access) -> Iterator[tuple[Extent, Suspicion]
         for extent in implied_extents.from_tiles(view, access):
             if all(it.size is not extent.size for it in implied):
                 yield extent, _past_a_tile(view, access, extent)
+        if start := implied_extents.from_the_start(view, access):
+            is_before = build.compare("<", start.index, ZERO)
+            query = view.query((is_before,), access.at.path, [start.index])
+            yield start, Suspicion(query, [start.index], signs=Sign.MEANT | Sign.BY_CHANCE)
         if (row := implied_extents.from_rows(launch, access)) and row.wrong_guard:
             is_past = build.compare("<=", row.size, row.index)
             query = view.query((is_past,), given_suitable_data(access.at.path), [row.index])
@@ -215,6 +219,7 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
         build.without_casts(it) in subterms([extent.size]) for it in launch.grid if inputs_of([it])
     )
     is_meant = is_of_grid or extent.size.value == 0 or _is_up_to_a_cap(launch, access, need)
+    is_meant |= is_buffer(access.region) and extents.lacks_a_factor(launch, access, extent.size)
     signs = Sign.MEANT if is_meant else Sign.NONE
     # Ex) `sums[blockIdx.x * width + t]`, with 16 allocated for each block, takes `width` for few.
     sizing = inputs_of([*launch.grid, *launch.block])

@@ -8,7 +8,7 @@ rows = 65,536, and the cap shows that the code meant to respect the limit.
 
 from __future__ import annotations
 
-from cudalint.analysis.grading import UNREAD_CHECK, Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import UNREAD_CHECK, Sign, Suspicion, Verdict, grade, realistic
 from cudalint.analysis.program.fallbacks import is_one_of_a_sweep
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import Inquiry, View, question
@@ -20,7 +20,7 @@ from cudalint.symbolic.evaluate.events import Dim3, Event
 from cudalint.symbolic.solve.query import Query, Unknown
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.arithmetic import limits
-from cudalint.symbolic.terms.conditions import necessary
+from cudalint.symbolic.terms.conditions import Path, necessary
 from cudalint.symbolic.terms.linear import product_of
 from cudalint.symbolic.terms.term import (
     DIVIDED,
@@ -97,7 +97,11 @@ def exceeding(view: View, quantity: Quantity) -> Query | None:
 def _breach(view: View, quantity: Quantity, query: Query, signs: Sign) -> Breach | None:
     name, value, limit = quantity
     signs |= Sign.MEANT if _is_guarded_wrongly(view, quantity) else Sign.NONE
-    verdict = grade(view, Suspicion(query, [value], signs=signs, bounded=(value, limit)))
+    assumed: Path = ()
+    if not signs and _has_a_checked_sibling(view.launch, quantity):
+        signs, assumed = Sign.MEANT, realistic(value)
+    suspicion = Suspicion(query, [value], signs=signs, assumed=assumed, bounded=(value, limit))
+    verdict = grade(view, suspicion)
     if verdict is None:
         return None
     if value not in view.launch.grid and _is_made_only_if_it_fits(view.launch):
@@ -139,15 +143,22 @@ def _is_guarded_wrongly(view: View, quantity: Quantity) -> bool:
     # Ex) `min(rows, maxGridSize[0])`: y is held to the limit of x.
     if value.op == "min" and not all(inputs_of([arg]) for arg in value.args):
         return True
-    bounds = [(it.args[0], it.args[1]) for it in launch.conditions if it.op in ("<", "<=")]
-    if any(_is_checked(value, checked, bound, quantity.value) for checked, bound in bounds):
-        return True
-    # Ex) `if (grid.z > 65535) ...`, with nothing of the kind for y.
+    return any(_is_checked(value, *sides, quantity.value) for sides in _upper_bounds(launch))
+
+
+def _upper_bounds(launch: Launch) -> list[tuple[Term, Term]]:
+    return [(it.args[0], it.args[1]) for it in launch.conditions if it.op in ("<", "<=")]
+
+
+def _has_a_checked_sibling(launch: Launch, quantity: Quantity) -> bool:
+    """Ex) `if (grid.z > 65535) ...`, with nothing of the kind for y."""
+    if quantity.name not in ("y", "z") or quantity.value not in launch.grid:
+        return False
     sibling = build.without_casts(launch.grid[1 if quantity.name == "z" else 2])
     return any(
         build.without_casts(checked) is sibling
         and abs((bound.integer or 0) - (quantity.limit.integer or 0)) <= 1
-        for checked, bound in bounds
+        for checked, bound in _upper_bounds(launch)
     )
 
 

@@ -176,9 +176,9 @@ def _misfits(view: View, reduction: Reduction) -> Iterator[ShapeFault]:
         query = query._replace(usual=usual_sizes(launch, leaves_with(INPUT, shown)))
         example = view.example(query)
         if example and misfit(example):
-            suspicion = Suspicion(
-                query._replace(objection=objection), launch.block, signs=_signs(view, first.write)
-            )
+            signs = _signs(view, first.write)
+            signs |= Sign.NONE if is_tried is TRUE else Sign.NOT_DEGENERATE
+            suspicion = Suspicion(query._replace(objection=objection), launch.block, signs=signs)
             if (verdict := grade(view, suspicion)) and (found := misfit(verdict.scenario)):
                 yield ShapeFault(first.read, verdict, found)
                 return

@@ -49,7 +49,8 @@ def _shared_with_the_host(trace: Trace) -> set[Region]:
     made = {it.region for it in events_of(trace, Allocation)}
     ends = [end for it in events_of(trace, Transfer) for end in (it.target, it.source) if end]
     touched = {it.region for it in events_of(trace, Access)} | {it.region for it in ends}
-    return {it for it in touched if it.space is Space.MANAGED and (it in made or it.variable)}
+    known = (it for it in touched if it in made or it.variable or it.is_set_up)
+    return {it for it in known if it.space is Space.MANAGED}
 
 
 def _in_trace(target: Target, trace: Trace, shared: set[Region] | None) -> Iterator[Overlap]:

@@ -48,7 +48,17 @@ class Lapse(NamedTuple):
 
 def on_default_stream(target: Target) -> list[Launch]:
     launches = [it for it in target.file.launches if _is_default(target, it)]
-    return [it for it, _ in _with_data(target, launches) if not _is_fenced(it.host)]
+    found = [it for it, _ in _with_data(target, launches)]
+    found += (it for it in launches if it not in found and _shares_a_tensor(target, it))
+    return [it for it in found if not _is_fenced(it.host)]
+
+
+def _shares_a_tensor(target: Target, launch: Launch) -> bool:
+    """Ex) an operator's second pass reads the scratch tensor of a first on the current stream."""
+    tensors = {it for it in launch.buffers if it.is_tensor}
+    others = (it for it in launch.entry.launches if isinstance(it.event.stream, Pointer))
+    is_shared = any(tensors & it.buffers.keys() for it in others)
+    return is_shared and not launch.host.is_of_main and target.happens(launch.event)
 
 
 def copies_on_default_stream(target: Target) -> Iterator[HostCall]:

@@ -11,7 +11,7 @@ from cudalint.ir.describe import bare
 from cudalint.ir.naming import may_be_a_wrapper
 from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
-from cudalint.ir.types import ReferenceType
+from cudalint.ir.types import Field, ReferenceType
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
 
@@ -27,7 +27,7 @@ class Outline(NamedTuple):
     callees: list[Function]
     addressed: list[Function]
     variables: list[Variable]
-    changed: set[Variable]
+    changed: set[Variable | Field]
     launches: list[ex.Launch]
     handovers: list[Handover]
     matters_on_host: bool
@@ -106,7 +106,7 @@ class CallGraph:
         """Yield those of the functions that were read so far."""
         return (each for outline in self._outlines.values() for each in outline.handovers)
 
-    def changed_beyond(self, roots: list[Function]) -> set[Variable]:
+    def changed_beyond(self, roots: list[Function]) -> set[Variable | Field]:
         """Return what the functions read so far set, if the roots do not lead to them by name.
 
         Ex) a thread's function, an override, or the constructor of a global object.
@@ -214,7 +214,8 @@ def _outline(function: Function) -> Outline:
     )
     own = [each for each in callees if not each.is_stub]
     addressed = list(named.values())
-    changed = {it.variable for it in places if isinstance(it, ex.Var)}
+    changed: set[Variable | Field] = {it.variable for it in places if isinstance(it, ex.Var)}
+    changed.update(it.field for it in places if isinstance(it, ex.Member))
     return Outline(
         calls, own, addressed, variables, changed, launches, handovers, matters, is_launcher
     )

@@ -9,11 +9,12 @@ from cudalint.analysis import budgets
 from cudalint.analysis.program.bodies import Bodies
 from cudalint.analysis.program.callgraph import CallGraph, samples
 from cudalint.analysis.program.launch import Entry, Launch, events_of
+from cudalint.analysis.program.setters import set_ups
 from cudalint.ir.expressions import Const
 from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
 from cudalint.symbolic.evaluate.evaluator import Evaluator
-from cudalint.symbolic.evaluate.events import Setting, Trace
+from cudalint.symbolic.evaluate.events import LaunchEvent, Setting, Trace
 from cudalint.symbolic.terms.term import forget_terms
 
 _LEAST_DEFAULT = 32
@@ -34,6 +35,7 @@ class FileAnalysis:
         self.crowded: set[Span] = set()  # sites with more launches than were kept
         self._cut_short: dict[Origin, Span] = {}
         self._per_site: Counter[Span] = Counter()
+        self._entries: dict[Trace, Function] = {}
         self._run_hosts()
         self.handovers = {each.span: each for each in self.graph.handovers()}
 
@@ -90,7 +92,8 @@ class FileAnalysis:
         last_step = self.evaluator.steps + budgets.SPARE_STEPS
         for entry in (each for each, launches in entries.items() if not launches):
             if self.evaluator.steps < last_step:
-                self.host_traces.append(self.evaluator.run_entry(entry, budgets.SPARE_STEPS))
+                self._entries[self.evaluator.run_entry(entry, budgets.SPARE_STEPS)] = entry
+        self._run_after_setters()
         # A launch that no entry reached, say in a case that `main` doesn't select, still counts.
         reached = {launch.event.at.span for launch in self.launches}
         for function in samples(self.program.functions):
@@ -105,6 +108,22 @@ class FileAnalysis:
                         launch.is_passed_over = not spans.isdisjoint(reached)
                     reached.update(it.event.at.span for it in self.launches[earlier:])
 
+    def _run_after_setters(self) -> None:
+        again = {
+            trace: self.evaluator.run_after(
+                set_up, self._entries[trace], trace.this_type, budgets.HOST_STEPS
+            )
+            for trace, set_up in set_ups(self._entries, self.graph)
+        }
+        # Ex) `if (count < capacity) ...` makes no launch while the two are as they were set up.
+        better = {old: new for old, new in again.items() if _sites(new) == _sites(old)}
+        self.host_traces += (better.get(it, it) for it in self._entries)
+        if better:
+            self.launches.clear()
+            self._per_site.clear()
+            for trace, function in zip(self.host_traces, self._entries.values(), strict=True):
+                self._add_launches(trace, None, function)
+
     def _is_called_by_main(self, function: Function) -> bool:
         """In a program, a function's address leads to no other callers."""
         body = Bodies([function])
@@ -116,7 +135,7 @@ class FileAnalysis:
             trace = self.evaluator.run_entry(entry, budgets.HOST_STEPS)
             self._cut_short |= trace.cut_short
             if only is None:
-                self.host_traces.append(trace)
+                self._entries[trace] = entry
             self._add_launches(trace, only, entry)
 
     def _add_launches(self, trace: Trace, only: set[Span] | None, function: Function) -> None:
@@ -139,3 +158,7 @@ class FileAnalysis:
             if is_a_size and isinstance(first, int) and not self.graph.may_change(variable):
                 entry.unchanged_globals[size] = first
         return entry
+
+
+def _sites(trace: Trace) -> set[Span]:
+    return {it.site for it in events_of(trace, LaunchEvent)}

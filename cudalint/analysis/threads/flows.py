@@ -78,7 +78,7 @@ class Flows:
         thread = THREAD_INDEX[0]
         lane = build.binary("%", UNSIGNED, thread, constant(WARP_THREADS))
         in_lane_0 = build.substituter({thread: build.binary("-", UNSIGNED, thread, lane)})
-        for use in () if missing else uses.of(last, list(filter(_is_global, users))):
+        for use in () if missing else uses.of(last, users):
             conditions = (*conjuncts(matters), *map(in_lane_0, use.conditions))
             yield Use(use.access, conditions, 0, part)
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from typing import Any
+from collections.abc import Callable, Container, Hashable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
-from cudalint.ir.program import Function, Variable
-from cudalint.ir.types import UNKNOWN, UNSIGNED
+from cudalint.ir.program import Function
+from cudalint.ir.types import UNKNOWN, UNSIGNED, Type
 from cudalint.symbolic.evaluate import (
     calls,
     expressions,
@@ -22,8 +23,24 @@ from cudalint.symbolic.evaluate import (
 )
 from cudalint.symbolic.evaluate.events import Dim3, Trace
 from cudalint.symbolic.evaluate.machine import Machine, OutOfSteps
-from cudalint.symbolic.evaluate.values import ZEROS, Cells, Fresh, Pointer, Region, Space, Value
-from cudalint.symbolic.terms.term import BLOCK_INDEX, THREAD_INDEX, Term
+from cudalint.symbolic.evaluate.set_up import SetUp, left_by
+from cudalint.symbolic.evaluate.values import (
+    NULL,
+    ZEROS,
+    Cells,
+    Fresh,
+    Pointer,
+    Region,
+    Space,
+    Value,
+    fresh,
+)
+from cudalint.symbolic.terms.term import BLOCK_INDEX, INPUT, THREAD_INDEX, Term
+
+if TYPE_CHECKING:
+    from cudalint.symbolic.evaluate.tensors.shapes import Lesson
+
+_MAX_RERUNS = 2
 
 Machine.VALUES.update(
     {
@@ -95,7 +112,7 @@ class Evaluator:
         self._kernel_steps = kernel_steps
         self._shared: dict[Hashable, Any] = {}
         self.steps = 0
-        self.set_outside_main: set[Variable] = set()
+        self.set_outside_main: Container[object] = ()
 
     def branch(self) -> Evaluator:
         """Return one that starts from the globals which this one has met, and counts anew."""
@@ -105,29 +122,50 @@ class Evaluator:
 
     def run_entry(self, function: Function, max_steps: int, knows_globals: bool = True) -> Trace:
         """Run a host function with inputs for its parameters."""
+        return self._with_lessons(partial(self._run_host, function, max_steps, knows_globals))
+
+    def run_after(self, set_up: SetUp, function: Function, this: Type, max_steps: int) -> Trace:
+        """Run an entry again, from what another one leaves. That counts to no budget."""
+        steps = self.steps
+        run = partial(self._run_host, function, max_steps, False, set_up=set_up, this_type=this)
+        trace = self._with_lessons(run)
+        self.steps = steps
+        return trace
+
+    def _with_lessons(self, run: Callable[[dict[str, Lesson]], Machine]) -> Trace:
+        """Run again while there is news of the tensors. Only the last run counts to a budget."""
+        m = run({})
+        for _ in range(_MAX_RERUNS):
+            if not m.tensors or m.trace.gap:
+                break
+            from cudalint.symbolic.evaluate.tensors.lessons import learn
+
+            if (lessons := learn(m.tensors, m.trace)) == m.lessons:
+                break
+            self.steps -= m.steps
+            m = run(lessons)
+        m.trace.left = dict(_left_behind(m))
+        return m.trace
+
+    def _run_host(
+        self,
+        function: Function,
+        max_steps: int,
+        knows_globals: bool,
+        lessons: dict[str, Lesson],
+        set_up: SetUp | None = None,
+        this_type: Type = UNKNOWN,
+    ) -> Machine:
         m = Machine(self._shared, on_device=False, max_steps=max_steps)
         m.trace.is_of_main = function.name == "main"
         m.from_main = m.trace.is_of_main and knows_globals
-        m.set_elsewhere = self.set_outside_main
-        trace = self._run(m, function, calls.inputs_for(function))
-        if m.tensors:
-            m = self._with_lessons(m, function)
-            trace = m.trace
-        trace.left = dict(_left_behind(m))
-        return trace
-
-    def _with_lessons(self, m: Machine, function: Function) -> Machine:
-        """Run again while there is news of the tensors. Only the last run counts to a budget."""
-        from cudalint.symbolic.evaluate.tensors.lessons import MAX_RERUNS, learn
-
-        for _ in range(MAX_RERUNS):
-            if not m.tensors or m.trace.gap or (lessons := learn(m.tensors, m.trace)) == m.lessons:
-                break
-            earlier, m = m, Machine(self._shared, on_device=False, max_steps=m.max_steps)
-            m.from_main, m.trace.is_of_main = earlier.from_main, earlier.trace.is_of_main
-            m.lessons, m.set_elsewhere = lessons, self.set_outside_main
-            self.steps -= earlier.steps
-            self._run(m, function, calls.inputs_for(function))
+        m.lessons, m.set_elsewhere = lessons, self.set_outside_main
+        args = calls.inputs_for(function)
+        this = None if this_type is UNKNOWN else fresh(INPUT, "this", this_type)
+        if set_up:
+            set_up.start(m, [*args, this] if this else args)
+        result = self._run(m, function, this, args)
+        m.trace.set_up = left_by(m, result, function.result)
         return m
 
     def run_kernel(
@@ -141,17 +179,19 @@ class Evaluator:
             "gridDim": grid,
         }
         m.builtins = {name: _triple(name, sizes) for name, sizes in built_in.items()}
-        return self._run(m, kernel, args)
+        self._run(m, kernel, None, args)
+        return m.trace
 
-    def _run(self, m: Machine, function: Function, args: list[Value]) -> Trace:
+    def _run(self, m: Machine, function: Function, this: Value | None, args: list[Value]) -> Value:
         m.trace.parameters = [each.name for each in function.params]
+        result: Value = NULL
         try:
-            calls.enter(m, None, function, None, args)
+            result = calls.enter(m, None, function, this, args)
         except OutOfSteps:
             m.miss(f"`{function.name}` is too large to follow")
             m.cut_short(function)
         self.steps += m.steps
-        return m.trace
+        return result
 
 
 def _left_behind(m: Machine) -> Iterator[tuple[str, Value]]:

@@ -6,16 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cudalint.ir.expressions import Expr
 from cudalint.ir.program import Function, Origin, Variable
 from cudalint.ir.spans import Span
-from cudalint.ir.types import Type
+from cudalint.ir.types import UNKNOWN, Type
 from cudalint.records import NamedTuple, record
 from cudalint.symbolic.evaluate.values import Pointer, Region, Value
 from cudalint.symbolic.terms.conditions import Path
 from cudalint.symbolic.terms.term import Number, Term, next_serial
+
+if TYPE_CHECKING:
+    from cudalint.symbolic.evaluate.set_up import SetUp
 
 Dim3 = tuple[Term, Term, Term]
 
@@ -276,6 +279,8 @@ class Trace:
     parameters: list[str] = field(default_factory=list)
     globals: dict[Term, Variable] = field(default_factory=dict)  # the inputs that stand for those
     left: dict[str, Value] = field(default_factory=dict)  # in members and globals, by name
+    set_up: SetUp | None = None
+    this_type: Type = UNKNOWN  # if the entry is a method, and uses its object
     blank: dict[Region | Span, None] = field(default_factory=dict)  # all new memory of the host's
     handed: set[Region | Span | None] = field(default_factory=set)  # None stands for any
     unset: dict[Region, list[Moment]] = field(default_factory=dict)  # variables, and their stores

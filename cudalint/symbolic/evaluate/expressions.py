@@ -92,6 +92,8 @@ def function_ref(m: Machine, expr: ex.FunctionRef) -> Value:
 def this(m: Machine, expr: ex.This) -> Value:
     if m.frame.this is None:
         m.frame.this = fresh(INPUT, "this", expr.type)
+        if len(m.frames) == 2:
+            m.trace.this_type = expr.type
     return m.frame.this
 
 

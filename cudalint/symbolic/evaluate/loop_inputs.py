@@ -112,7 +112,7 @@ class Inputs:
             return None
         if isinstance(value, Pointer):
             text = self.final_pointer(describe(call), type, NULL, value)
-            return text and (self._has_arguments(), text)
+            return (self._has_arguments(), text) if text else None
         if not isinstance(value, Term) or not self._is_free(build.without_casts(value), tests):
             return None
         given = leaf(INPUT, build.without_casts(value).type, describe(call))

@@ -85,7 +85,7 @@ class Machine:
         self.steps = 0
         self.trace = Trace(is_of_kernel=on_device)
         self.from_main = False
-        self.set_elsewhere: Container[Variable] = ()  # as by a thread, or before `main` starts
+        self.set_elsewhere: Container[object] = ()  # as by a thread, or before `main` starts
         self.builtins: dict[str, Value] = {}
 
         self.path: Path = ()

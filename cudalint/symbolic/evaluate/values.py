@@ -71,6 +71,7 @@ class Region:
         "is_looked_up",
         "is_made_here",
         "is_present",
+        "is_set_up",
         "is_tensor",
         "name",
         "outer",
@@ -96,6 +97,7 @@ class Region:
         self.outer: Region | None = None
         self.held: Region | None = None
         self.is_made_here = False
+        self.is_set_up = False  # allocated by another entry
         self.is_tensor = False
         self.is_looked_up = False  # by cudaGetSymbolAddress
         self.is_present: Term | None = None  # for a pointer from outside: whether it isn't null
@@ -203,7 +205,7 @@ class Fresh(Contents):
         self.made: dict[tuple[int, object], Value] = {}
 
     def scalar(self, offset: int, type: Type) -> Value:
-        key = (offset, "pointer" if isinstance(type, PointerType | ReferenceType) else type)
+        key = _key(offset, type)
         if key not in self.made:
             name = self._way_to(offset) if self.trait == INPUT else self.name
             made = self.made[key] = fresh(self.trait, name, type, self.sources)
@@ -213,6 +215,10 @@ class Fresh(Contents):
             elif isinstance(made, Pointer) and isinstance(made.region.initial, Fresh):
                 made.region.initial.array = self.array
         return self.made[key]
+
+    def set(self, offset: int, type: Type, value: Value) -> None:
+        """Say what a scalar is, before anything reads it."""
+        self.made[_key(offset, type)] = value
 
     def name_at(self, offset: int) -> str:
         return without_stub_fields(self._way_to(offset))
@@ -225,6 +231,10 @@ class Fresh(Contents):
         if index == 0 and path.startswith(".") and not self.name.endswith("__items"):
             return path[1:] if self.name == "this" else f"{self.name}->{path[1:]}"
         return f"{self.name}[{index}]{path}"
+
+
+def _key(offset: int, type: Type) -> tuple[int, object]:
+    return offset, "pointer" if isinstance(type, PointerType | ReferenceType) else type
 
 
 def _path_to(type: Type, offset: int) -> str:

@@ -18,7 +18,6 @@ from cudalint.symbolic.terms.build import COMPARISONS, without_casts
 from cudalint.symbolic.terms.conditions import Path
 from cudalint.symbolic.terms.term import INPUT, Term, leaves_with
 
-MAX_RERUNS = 2
 _MAX_RANK = 8
 _SMALL_SIZE = 32
 
