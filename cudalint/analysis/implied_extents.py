@@ -210,8 +210,21 @@ def from_the_start(view: View, access: Access) -> Extent | None:
     for moved in ({}, *({it: 1} for it in leaves_with(THREAD, [offset]))):
         thread = view.telling.choosing(first | moved)
         if (thread.integer(offset) or 0) < 0 and thread.satisfies(tests):
-            return Extent(offset, ZERO, Source.START)
+            has_a_border = _goes_forward(view, access) and not any(map(_tests_a_border, tests))
+            return None if has_a_border else Extent(offset, ZERO, Source.START)
     return None
+
+
+def _goes_forward(view: View, access: Access) -> bool:
+    """Ex) `v[i + 1]` beside `v[i - 1]`: with neither end tested, `v` points inside a border."""
+    first = view.telling.choosing(dict.fromkeys(view.launch.ends, 0))
+    alike = (it for it in view.launch.global_accesses if it.region is access.region)
+    return any((first.integer(it.offset) or 0) > 0 for it in alike)
+
+
+def _tests_a_border(test: Term) -> bool:
+    """Ex) `i + 1 < n` or `i != n - 1`, but not `i < n`."""
+    return test.op in ("<", "<=", "!=") and () in products(build.subtract(*test.args))
 
 
 def ignored_count(launch: Launch, size: Term) -> str | None:

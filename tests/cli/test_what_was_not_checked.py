@@ -31,6 +31,17 @@ NEVER_REACHED = f"""{KERNEL}
 void run(float *data) {{ fill<<<1, 64>>>(data); }}
 void never(float *data) {{ if (false) fill<<<1, 2048>>>(data); }}
 """
+FETCHED = """\
+__global__ void clear(float *data, int n) {
+    int i = blockIdx.x * 64 + threadIdx.x;
+    if (i < n) data[i] = 0;
+}
+void run(float *data, const int *counted) {
+    int n;
+    cudaMemcpy(&n, counted, sizeof n, cudaMemcpyDeviceToHost);
+    clear<<<n / 64, 64>>>(data, n);
+}
+"""
 
 
 def lint(cudalint, *arguments):
@@ -46,10 +57,17 @@ def test_a_checked_launch_leaves_nothing_to_say(cudalint, write):
     assert "Not checked" not in summary
 
 
+def test_a_fetched_count_is_checked_for_every_value(cudalint, write):
+    write("a.cu", FETCHED.replace("n / 64", "(n + 63) / 64"))
+    result = lint(cudalint)
+    assert (result["unchecked"], result["summary"]["launches_checked"]) == ([], 1)
+
+
 @pytest.mark.parametrize(
     ("program", "line", "kernel", "question", "reason"),
     [
         (GATHER, 4, "gather", "bounds", "an index of `in` depends on the data in `at`"),
+        (FETCHED, 8, "clear", "coverage", "it depends on the data in `n`"),
         (DECLARED, 4, "fill", "coverage", "the body of `fill` is not in sight"),
         (KERNEL, 1, "fill", "limits", "no launch of `fill` is in sight"),
         (WRAPPED, 4, "fill", "limits", "launched by `start`, whose body is not in sight"),

@@ -9,12 +9,12 @@ from cudalint.analysis import budgets
 from cudalint.analysis.program.bodies import Bodies
 from cudalint.analysis.program.callgraph import CallGraph, samples
 from cudalint.analysis.program.launch import Entry, Launch, events_of
-from cudalint.analysis.program.setters import set_ups
+from cudalint.analysis.program.setters import is_no_worse, set_ups
 from cudalint.ir.expressions import Const
 from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
 from cudalint.symbolic.evaluate.evaluator import Evaluator
-from cudalint.symbolic.evaluate.events import LaunchEvent, Setting, Trace
+from cudalint.symbolic.evaluate.events import Setting, Trace
 from cudalint.symbolic.terms.term import forget_terms
 
 _LEAST_DEFAULT = 32
@@ -115,8 +115,7 @@ class FileAnalysis:
             )
             for trace, set_up in set_ups(self._entries, self.graph)
         }
-        # Ex) `if (count < capacity) ...` makes no launch while the two are as they were set up.
-        better = {old: new for old, new in again.items() if _sites(new) == _sites(old)}
+        better = {old: new for old, new in again.items() if is_no_worse(new, old)}
         self.host_traces += (better.get(it, it) for it in self._entries)
         if better:
             self.launches.clear()
@@ -158,7 +157,3 @@ class FileAnalysis:
             if is_a_size and isinstance(first, int) and not self.graph.may_change(variable):
                 entry.unchanged_globals[size] = first
         return entry
-
-
-def _sites(trace: Trace) -> set[Span]:
-    return {it.site for it in events_of(trace, LaunchEvent)}

@@ -16,8 +16,9 @@ from cudalint.analysis.program.launch import events_of
 from cudalint.ir.program import Function
 from cudalint.ir.types import PointerType, Type, referred
 from cudalint.symbolic.evaluate.events import LaunchEvent, Trace, Transfer
-from cudalint.symbolic.evaluate.set_up import Member, SetUp, declared
-from cudalint.symbolic.evaluate.values import Pointer, Region, pointers_in
+from cudalint.symbolic.evaluate.set_up import LOOSE, Member, SetUp
+from cudalint.symbolic.evaluate.values import Pointer, Region, number_in, pointers_in
+from cudalint.symbolic.terms.term import OPAQUE, leaves_with
 
 
 def set_ups(runs: Mapping[Trace, Function], graph: CallGraph) -> Iterator[tuple[Trace, SetUp]]:
@@ -25,7 +26,7 @@ def set_ups(runs: Mapping[Trace, Function], graph: CallGraph) -> Iterator[tuple[
     left = {trace: trace.set_up for trace in runs if trace.set_up}
     allocations = Counter(slot for it in left.values() for slot in it.buffers)
     sole = [
-        _as_far_as_it_lasts(it, runs[trace], graph)
+        it.loosened(graph.changed_beyond([runs[trace]]))
         for trace, it in left.items()
         if all(allocations[slot] == 1 for slot in it.buffers)
     ]
@@ -37,11 +38,20 @@ def set_ups(runs: Mapping[Trace, Function], graph: CallGraph) -> Iterator[tuple[
             yield trace, found
 
 
-def _as_far_as_it_lasts(set_up: SetUp, setter: Function, graph: CallGraph) -> SetUp:
-    """Ex) once `tune()` may change `threads`, the `blocks` that were cut from it are free too."""
-    changed = graph.changed_beyond([setter])
-    lasts = changed.isdisjoint(map(declared, set_up.computed))
-    return set_up if lasts else set_up.without_computed()
+def is_no_worse(after: Trace, alone: Trace) -> bool:
+    """Say whether the run after a setter makes the same launches, and tests no loose member.
+
+    Ex) `if (count < capacity) ...` makes none while the two are as they were set up.
+    """
+    launches = events_of(after, LaunchEvent)
+    terms = [test for event in after.events for test in event.at.path]
+    terms += (it.size for it in events_of(after, Transfer))
+    for launch in launches:
+        args = (number_in(value) for value, _ in launch.args or ())
+        terms += filter(None, (*launch.grid, *launch.block, launch.shared_bytes, *args))
+    if any(it.name == LOOSE for it in leaves_with(OPAQUE, dict.fromkeys(terms))):
+        return False
+    return {it.site for it in launches} == {it.site for it in events_of(alone, LaunchEvent)}
 
 
 def _regions_used(trace: Trace) -> Iterator[Region]:

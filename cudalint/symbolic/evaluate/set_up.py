@@ -9,7 +9,7 @@ they are tied. What `v` holds stays unknown, as other functions may have run in 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import chain, islice
 
 from cudalint.ir.program import Variable
@@ -28,8 +28,9 @@ from cudalint.symbolic.evaluate.values import (
 )
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, decided_by
-from cudalint.symbolic.terms.term import INPUT, MARKS, TARGET, ZERO, Term, leaves, subterms
+from cudalint.symbolic.terms.term import INPUT, MARKS, TARGET, ZERO, Term, leaves, opaque, subterms
 
+LOOSE = "a member that may have changed since its buffers were allocated"
 _MAX_FIELDS = 256
 
 
@@ -44,24 +45,25 @@ class Member(NamedTuple):
 Slot = Member | Region  # a region is a global
 
 
-def declared(slot: Slot) -> Field | Variable | None:
+def _named(slot: Slot) -> Field | Variable | None:
     return slot.field if isinstance(slot, Member) else slot.variable
 
 
 class SetUp(NamedTuple):
-    """What one run leaves for later ones, and the conditions under which it does."""
+    """What one run leaves for later ones, and the conditions under which it does.
+
+    The `loose` numbers may have changed since, so the buffers need not fit them any more.
+    """
 
     buffers: dict[Slot, Pointer]
     numbers: dict[Slot, Term]
+    loose: list[Slot]
     path: Path
 
-    def without_computed(self) -> SetUp:
-        given = {slot: it for slot, it in self.numbers.items() if _is_given(it)}
-        return self._replace(numbers=given)
-
-    @property
-    def computed(self) -> list[Slot]:
-        return [slot for slot, it in self.numbers.items() if not _is_given(it)]
+    def loosened(self, changed: Container[object]) -> SetUp:
+        """Ex) `threads = 256` does not last if `tune()` sets it. A parameter may be anything."""
+        computed = (slot for slot, it in self.numbers.items() if not _is_given(it))
+        return self._replace(loose=[*self.loose, *(it for it in computed if _named(it) in changed)])
 
     def start(self, m: Machine, objects: list[Value]) -> None:
         """Fill in the globals, and the members of those objects whose type is there just once."""
@@ -83,6 +85,7 @@ class SetUp(NamedTuple):
                 names.setdefault(given, build.cast(held, given.type))
         renamed = build.substituter(names)
         values: dict[Slot, Value] = {slot: renamed(it) for slot, it in self.numbers.items()}
+        values |= {it: opaque(self.numbers[it].type, LOOSE) for it in self.loose}
         regions: dict[Region, Region] = {}
         for slot, (allocated, offset) in self.buffers.items():
             if isinstance(outside := unset(slot), Pointer):
@@ -121,19 +124,21 @@ def left_by(m: Machine, result: Value, result_type: Type) -> SetUp | None:
         return None
     # Ex) `if (clear(v) != 0) return -1;` between two allocations is passed, unlike `if (has_bias)`.
     passed = (it for it in made[-1].path if all(each in m.answers for each in leaves(it)))
-    left = SetUp({}, {}, tuple(dict.fromkeys((*made[0].path, *passed, *m.path))))
+    left = SetUp({}, {}, [], tuple(dict.fromkeys((*made[0].path, *passed, *m.path))))
     for slot, either in _slots(m, _taken(left.path, result), result_type):
         value = _taken(left.path, either)
         if isinstance(value, Pointer) and _is_known_buffer(value):
             left.buffers[slot] = value
-        elif isinstance(value, Term) and _is_a_size(value) and not _may_be_unset(m, value):
+        elif isinstance(value, Term) and isinstance(_type_of(slot), IntType):
             left.numbers[slot] = value
+            # Ex) `count = 0` and `is_managed = false` are there to be changed.
+            if value.value in (-1, 0, 1) or not _is_known(value) or _may_be_unset(m, value):
+                left.loose.append(slot)
     return left if left.buffers else None
 
 
-def _is_a_size(number: Term) -> bool:
-    """Ex) `count = 0`, `is_dirty = true` and null are there to be changed."""
-    return isinstance(number.type, IntType) and _is_known(number) and number.value not in (-1, 0, 1)
+def _type_of(slot: Slot) -> Type:
+    return slot.field.type if isinstance(slot, Member) else slot.type
 
 
 def _may_be_unset(m: Machine, number: Term) -> bool:
