@@ -18,9 +18,7 @@ from samples import VERDICTS, Key, at_other_revisions, at_pinned_commits, read_v
 def measure(
     repo: str, root: Path, files: list[str], verdicts: dict[Key, str], options: list[str]
 ) -> tuple[Counter, dict]:
-    run = cudalint(
-        *files, "--isolated", "--gpu=h100-sxm", "--time-limit=120", *options, folder=root
-    )
+    run = cudalint(*files, "--isolated", "--gpu=h100-sxm", *options, folder=root)
     result = run.json()
     found = {(repo, it["path"], it["line"], it["rule"]): it for it in errors_and_warnings(result)}
     tally = Counter({key: count for key, count in result["summary"].items() if type(count) is int})

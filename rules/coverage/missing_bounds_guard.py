@@ -42,6 +42,7 @@ from cudalint.analysis.extents import Source
 from cudalint.analysis.faults.bounds import Overrun
 from cudalint.analysis.implied_extents import ignored_count
 from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.threads.guards import joins_axes
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
@@ -106,9 +107,16 @@ def _before_the_start(context: Context, launch: Launch, overrun: Overrun) -> Fin
 
 
 def _past_the_grids_size(context: Context, launch: Launch, overrun: Overrun) -> Finding:
-    access, is_guarded = overrun.access, overrun.extent.wrong_guard is not None
-    flaw = "the guard tests another size" if is_guarded else "nothing guards the index"
-    help = "Pass the size to the kernel, and skip the threads beyond it."
+    access = overrun.access
+    if overrun.extent.wrong_guard:
+        flaw = "the guard tests another size"
+        help = "Test the index against the size that the grid is cut from."
+    elif any(map(joins_axes, access.at.path)):
+        flaw = "the guard passes if either axis is inside"
+        help = "Skip the threads that are beyond the size on any axis."
+    else:
+        flaw = "nothing guards the index"
+        help = "Pass the size to the kernel, and skip the threads beyond it."
     return context.fault(
         launch,
         # A helper that loads and stores is not where the guard belongs.
@@ -117,7 +125,7 @@ def _past_the_grids_size(context: Context, launch: Launch, overrun: Overrun) -> 
         f"a surplus thread {wording.verb(access)} element {overrun.position:,} of "
         f"`{launch.name_of(access.region)}`: the grid is rounded up from {overrun.size:,}, "
         f"and {flaw}",
-        "Test the index against the size that the grid is cut from." if is_guarded else help,
+        help,
         [note(access.at.span, "used here")],
     )
 

@@ -17,7 +17,7 @@ from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
 from cudalint.analysis.lookups import is_held_inside, unconfined
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
-from cudalint.analysis.threads.guards import Guard, division_in
+from cudalint.analysis.threads.guards import Guard, division_in, joins_axes
 from cudalint.analysis.threads.relayed import guard_in_data, padded_mask
 from cudalint.analysis.tiles import (
     has_a_halo,
@@ -350,6 +350,8 @@ def _past_implied(view: View, access: Access, extent: Extent) -> Suspicion:
     query = view.query(tuple(conditions), (*path, *when), shown)
     query = query._replace(objection=lambda scenario: _objection(view, access, extent, scenario))
     room = [extent.size, *view.launch.sizes_behind([extent.index])]
+    # Ex) `if (x >= w && y >= h) return;` lets a surplus column in, for any `h` that the grid fits.
+    room += view.launch.sizes_behind([it for it in tests if joins_axes(it)])
     # A test of the position against another input may be the guard.
     need = [*room, *(it for it in tests if _may_bound(it, positions))]
     axes = extents.from_grid(view, access) if extent.division and not extent.guard else ()

@@ -37,6 +37,7 @@ from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
     BLOCK_INDEX,
+    COUNTER,
     DATA,
     FALSE,
     INPUT,
@@ -183,7 +184,10 @@ class _Search:
             need = [address, *(it for it in tests if _limits(it, address))]
             if not inputs_of(own) or inputs_of(need) <= inputs_of(room):
                 signs = Sign.BY_CHANCE | (Sign.MEANT if inputs_of(room) else Sign.NONE)
-                signs |= Sign.ASSUMED if self._may_always_be_full(read, stores) else Sign.NONE
+                if _strides_over_an_input(read) and not any(it.loops for it in stores):
+                    signs |= Sign.MEANT
+                elif self._may_always_be_full(read, stores):
+                    signs |= Sign.ASSUMED
                 yield use, Suspicion(query, need, room, signs, tests, _in_chunks(read, own))
 
     def _may_always_be_full(self, read: Access, stores: Sequence[Store]) -> bool:
@@ -263,6 +267,12 @@ def _limits(test: Term, address: Term) -> bool:
     """Ex) `first + t < n` does not limit `tile[t]`: with enough data, all pass."""
     tested, own = ({*leaves_with(PER_THREAD, [it])} for it in (test, address))
     return bool(tested & own) and all(it.traits & THREAD for it in tested - own)
+
+
+def _strides_over_an_input(read: Access) -> bool:
+    """Ex) `for (b = threadIdx.x; b < bins; b += blockDim.x)` means more bins than threads."""
+    counters = leaves_with(COUNTER, [read.offset]) if read.offset.traits & THREAD else []
+    return any(it.source.test.traits & THREAD and inputs_of([it.source.test]) for it in counters)
 
 
 def _is_a_switch(test: Term) -> bool:

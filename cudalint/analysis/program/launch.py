@@ -8,7 +8,7 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from cudalint.analysis.budgets import Ledger
-from cudalint.ir.naming import as_code
+from cudalint.ir.naming import as_code, without_stub_fields
 from cudalint.ir.program import Function
 from cudalint.ir.types import PointerType
 from cudalint.symbolic.evaluate.events import (
@@ -186,7 +186,7 @@ class Launch:
         for index, (value, type) in enumerate(self.event.args or ()):
             name = params[index].name if index < len(params) else ""
             for path, pointer in named_pointers(value, type, name):
-                names.setdefault(pointer.region, path or pointer.region.name)
+                names.setdefault(pointer.region, without_stub_fields(path) or pointer.region.name)
         return names
 
     @cached_property

@@ -9,6 +9,8 @@ Any copy, fill, library or unseen code that comes between counts as well, whatev
 
 from __future__ import annotations
 
+from functools import cache
+
 from cudalint.analysis.program.launch import Launch, events_of, once_for_a_launch
 from cudalint.ir.spans import Span
 from cudalint.ir.types import PointerType, RecordType
@@ -27,8 +29,9 @@ from cudalint.symbolic.evaluate.events import (
 from cudalint.symbolic.evaluate.host_calls import HostCall
 from cudalint.symbolic.evaluate.unwritten import is_lost, key_of
 from cudalint.symbolic.evaluate.values import Pointer, Region, Space, pointers_in
+from cudalint.symbolic.terms.conditions import decided_by
 from cudalint.symbolic.terms.linear import products
-from cudalint.symbolic.terms.term import ZERO
+from cudalint.symbolic.terms.term import FALSE, ZERO
 
 
 def _shows_all_writes(trace: Trace | None, to_its_own: bool = False) -> bool:
@@ -85,7 +88,10 @@ def _since(launch: Launch, region: Region) -> list[Event]:
     start, end = events.index(made) if made else 0, events.index(launch.event)
     loops = [it for it in launch.event.at.loops if made is None or it not in made.at.loops]
     later = [it for it in events[end + 1 :] if loops[0] in it.at.loops] if loops else []
-    return [*events[start:end], *later]
+    path = () if loops else launch.event.at.path
+    rules_out = cache(lambda other: any(decided_by(other, it) is FALSE for it in path))
+    # Ex) `if (is_small) first<<<...>>>(v); else second<<<...>>>(v);`
+    return [*(it for it in events[start:end] if not rules_out(it.at.path)), *later]
 
 
 def _may_write(launch: Launch, event: Event, memory: Region | Span) -> bool:

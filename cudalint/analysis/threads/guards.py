@@ -6,7 +6,16 @@ from cudalint.ir.types import LONG, IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.linear import summands
-from cudalint.symbolic.terms.term import BLOCK, ONE, PER_THREAD, THREAD, UNKNOWABLE, Term, constant
+from cudalint.symbolic.terms.term import (
+    BLOCK,
+    ONE,
+    PER_THREAD,
+    THREAD,
+    UNKNOWABLE,
+    Term,
+    constant,
+    leaves_with,
+)
 
 
 class Guard(NamedTuple):
@@ -39,6 +48,13 @@ def guards_in(condition: Term) -> list[Guard]:
     left, right = condition.args
     splits = (_split(left, each) for each in upper_bounds(right))
     return [_guard(condition, *split) for split in splits if split]
+
+
+def joins_axes(test: Term) -> bool:
+    """Ex) `x < w || y < h`, which one axis passes whatever the other's index is."""
+    parts = test.args if test.op == "or" else ()
+    axes = {tuple(leaves_with(BLOCK, [it])) for it in parts if guards_in(it)} - {()}
+    return len(axes) == len(parts) > 0
 
 
 def _guard(condition: Term, index: Term, bound: Term) -> Guard:

@@ -22,7 +22,7 @@ from cudalint.symbolic.solve.query import Answer, Impossible, Query, Witness
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
 from cudalint.symbolic.terms.scenario import Scenario
-from cudalint.symbolic.terms.term import INPUT, Term, constant
+from cudalint.symbolic.terms.term import INPUT, Term, constant, divisions
 
 
 class OtherWork:
@@ -74,7 +74,7 @@ class OtherWork:
 
         Ex) `cudaMemset(v, 0, bytes)` clears the buffer for its next use, and finishes nothing.
         """
-        if self._launcher_recurses():
+        if self._launcher_recurses() or (address is not None and self._fetches_up_to(address)):
             return True
         for event, start, size in self._later_host_writes():
             first_round = dict.fromkeys((loop.counter for loop in event.at.loops), 0)
@@ -86,6 +86,20 @@ class OtherWork:
             if not self._view.rules_out(query):
                 return True
         return False
+
+    def _fetches_up_to(self, address: int) -> bool:
+        """Ex) `cudaMemcpy(host, v, n / 256 * 256 * 4, ...)`; a loop does the rest of `host`."""
+        launch, region = self._view.launch, self._access.region
+        later = launch.host.events[launch.host.events.index(launch.event) :]
+        copies = (it for it in later if isinstance(it, Transfer))
+        ends = [
+            build.add(it.source.offset, it.size)
+            for it in copies
+            if it.source and it.source.region is region
+        ]
+        sizes = self._view.base.choosing(self._sizes)
+        rounded = (sizes.integer(it) if divisions([it]) else None for it in ends)
+        return bool(ends) and all(it is not None and it <= address for it in rounded)
 
     def _launcher_recurses(self) -> bool:
         """Ex) `if (n > done) run(v + done, n - done);`, which is not followed."""

@@ -41,7 +41,7 @@ class Settings(NamedTuple):
     assert_macros: tuple[str, ...] = ()
     input_ranges: Mapping[str, tuple[int, int]] = {}
 
-    time_limit: float = 20.0
+    time_limit: float = 60.0
     memory_limit: int = 2 * GIB
 
     # These concern the run as a whole.

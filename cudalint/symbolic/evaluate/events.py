@@ -281,7 +281,8 @@ class Trace:
     left: dict[str, Value] = field(default_factory=dict)  # in members and globals, by name
     set_up: SetUp | None = None
     this_type: Type = UNKNOWN  # if the entry is a method, and uses its object
-    blank: dict[Region | Span, None] = field(default_factory=dict)  # all new memory of the host's
+    # All new memory of the host's, with the path on which it was last handed over.
+    blank: dict[Region | Span, Path | None] = field(default_factory=dict)
     handed: set[Region | Span | None] = field(default_factory=set)  # None stands for any
     unset: dict[Region, list[Moment]] = field(default_factory=dict)  # variables, and their stores
     divided: dict[tuple[int, int], None] = field(default_factory=dict)  # constants, with a rest

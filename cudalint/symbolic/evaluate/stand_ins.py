@@ -22,7 +22,7 @@ from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.unseen_sizes import is_in_a_template
 from cudalint.symbolic.evaluate.values import Pointer, Value, fresh
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import conjuncts, decided_by
+from cudalint.symbolic.terms.conditions import decided_by
 from cudalint.symbolic.terms.term import (
     DATA,
     INPUT,
@@ -67,7 +67,7 @@ def _of_optional_sizes(event: LaunchEvent) -> Iterator[Term]:
     sizes = [it for it in (*event.grid, *event.block) if it.traits & DATA]
     for test, given, default in (it.args for it in subterms(sizes) if it.op == "select"):
         if given.traits & INPUT and default.value is not None:
-            yield from (it for it in conjuncts(test) if it.op == "leaf" and it.traits == DATA)
+            yield from (it for it in leaves_with(DATA, [test]) if it.type == BOOL)
 
 
 def _take_known_sides(event: LaunchEvent) -> None:

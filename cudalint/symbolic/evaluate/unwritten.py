@@ -85,7 +85,15 @@ def to_unseen_code(m: Machine, values: Iterable[Value], span: Span) -> None:
 
 
 def _has_blank(m: Machine) -> bool:
-    return not m.trace.handed.issuperset(m.trace.blank)
+    return any(_is_blank(m, it) for it in m.trace.blank)
+
+
+def _is_blank(m: Machine, memory: Region | Span | None) -> bool:
+    """Ex) `if (rows == 0) return {sums, counts};` hands them over on that path alone."""
+    if memory is None or memory not in m.trace.blank:
+        return False
+    handed = m.trace.blank[memory]
+    return handed is None or m.path[: len(handed)] != handed
 
 
 def hand_over(m: Machine, values: Iterable[Value | None], span: Span) -> None:
@@ -99,10 +107,10 @@ def hand_over(m: Machine, values: Iterable[Value | None], span: Span) -> None:
         own = tensor.storage.span if tensor else key_of(region)
         is_any = is_lost(region) and not isinstance(region.type, RecordType)
         for memory in m.trace.blank if is_any else [own]:
-            if memory is not None and memory in m.trace.blank and memory not in m.trace.handed:
+            if memory is not None and _is_blank(m, memory):
                 m.record(Handover(m.moment(span), memory))
                 if m.alive and not m.is_rehearsing:
-                    m.trace.handed.add(memory)
+                    m.trace.blank[memory] = m.path
 
 
 def held_in(m: Machine, pointer: Value | None) -> list[Value | None]:
