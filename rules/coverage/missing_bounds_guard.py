@@ -4,10 +4,10 @@
 
 A grid that is rounded up has more threads than elements. Without a guard they read and write
 whatever lies behind the buffer, which seldom crashes and often belongs to another array. The end
-of the data is that of its allocation, or else the size that the grid was rounded up from.
-A guard on the wrong size counts as none, and so does a count that the kernel is given and never
-looks at, where `main` takes the grid from a separate setting. A negative index into an
-allocation, as at the edge of a stencil, is reported too.
+of the data is that of its allocation, which may be in a constructor, or else the size that the grid
+was rounded up from. A guard on the wrong size counts as none, and so does one that either axis
+passes, and a count that the kernel is given and never looks at, where `main` takes the grid from a
+separate setting. A negative index, as at the edge of a stencil, is reported too.
 
 ## Example
 
@@ -31,7 +31,7 @@ void run(float *out, int n) { fill<<<(n + 255) / 256, 256>>>(out, n); }
 
 ## When to ignore it
 
-If every caller pads the buffer to whole blocks.
+If every caller pads the buffer to whole blocks, or passes a pointer past a border.
 """
 
 from collections.abc import Iterator

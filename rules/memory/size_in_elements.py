@@ -4,7 +4,8 @@
 
 `cudaMalloc`, `cudaMemcpy` and `cudaMemset` count bytes. Given a count of elements, they succeed
 on a fraction of the data. The rule speaks when a size with no `sizeof` in it equals the number of
-elements that the same buffer is allocated, copied or processed with.
+elements that the same buffer is allocated, copied or processed with, or that one beside it is
+allocated with.
 
 ## Example
 
