@@ -68,6 +68,9 @@ def check(context: Context) -> Iterator[Finding]:
                 continue
             allocated = overrun.access.region.span
             count = ignored_count(launch, overrun.extent.size)
+            accesses = [overrun.access, *(it.overrun.access for it in others)]
+            # Where a constructor's allocation is not seen, the finding is at a helper's call.
+            calls = (call for it in accesses if it.region.is_set_up for call in it.at.callers[:1])
             yield context.fault(
                 launch,
                 overrun.access.at.span,
@@ -77,7 +80,7 @@ def check(context: Context) -> Iterator[Finding]:
                 or (count and f"The kernel never uses `{count}`: skip the threads beyond it.")
                 or "Guard the index against the size, and allocate all that the guard admits.",
                 [note(allocated, "allocated here")] if allocated else [],
-                stands_for=(each.overrun.access.at.span for each in others),
+                stands_for=(*(it.at.span for it in accesses[1:]), *calls),
             )
 
 

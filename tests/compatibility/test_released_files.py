@@ -78,6 +78,16 @@ def test_an_old_entry_excuses_every_launch_until_it_is_written_again(cudalint, t
     assert cudalint("--baseline=baseline.json").found == [("launches.cu", 3, "uncovered-elements")]
 
 
+def test_a_helpers_call_still_stands_for_its_overrun_of_a_member(cudalint, tmp_path, write):
+    shutil.copytree(Path(__file__).with_name("0.1.0-members"), tmp_path, dirs_exist_ok=True)
+    assert cudalint().found == [("members.cu", 2, "missing-bounds-guard")]
+    assert cudalint("--baseline=baseline.json").found == []
+    text = (tmp_path / "members.cu").read_text()
+    excused = "put(v, i);  // cudalint: ignore[missing-bounds-guard]"
+    write("members.cu", text.replace("put(v, i);", excused))
+    assert cudalint().found == []
+
+
 @pytest.mark.parametrize(
     ("parameter", "size", "released_name"),
     [

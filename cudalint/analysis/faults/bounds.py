@@ -103,17 +103,19 @@ def overruns(view: View) -> list[Overrun]:
 
 
 def _distinct(launch: Launch) -> list[Access]:
-    """Where the extent is only implied, a write is the more telling, so those come first."""
+    """In a buffer from outside, a write is the more telling, so those come first."""
     accesses = [each for each in launch.accesses if not each.escapes and not _is_own(each)]
-    accesses.sort(
-        key=lambda it: it.region.size is None and not it.region.is_shared and not it.is_write
-    )
+    accesses.sort(key=lambda it: _is_from_outside(it.region) and not it.is_write)
     distinct: dict[object, Access] = {}
     for access in accesses:
         distinct.setdefault(
             (access.region, access.offset, access.size_bytes, access.at.path), access
         )
     return list(distinct.values())
+
+
+def _is_from_outside(region: Region) -> bool:
+    return region.is_set_up or (region.size is None and not region.is_shared)
 
 
 def _is_own(access: Access) -> bool:
