@@ -163,12 +163,12 @@ def lacks_a_factor(launch: Launch, access: Access, size: Term) -> bool:
     if not own or not own < reach - inputs_of(launch.block):
         return False
     counts = {it: end for it in BLOCK_INDEX if bare_input(end := launch.ends[it])}
-    factors = (
-        inputs_of(counts.get(it, it) for it in product)
-        for term in (access.offset, *bounds)
-        for product in products(term)
-    )
-    return reach <= own.union(inputs_of(launch.block), *(it for it in factors if it & own))
+    multipliers: set[Term | None] = set()
+    for product in (it for term in (access.offset, *bounds) for it in products(term)):
+        factors = [counts.get(it, it) for it in product]
+        if own <= inputs_of(it for it in factors if not it.traits & PER_THREAD):
+            multipliers.update(map(bare_input, factors))
+    return reach - own - inputs_of(launch.block) <= multipliers
 
 
 @once_for_a_launch

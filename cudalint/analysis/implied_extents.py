@@ -197,34 +197,30 @@ def from_earlier_pass(launch: Launch, access: Access) -> Extent | None:
 def from_the_start(view: View, access: Access) -> Extent | None:
     """Return the start of a buffer from outside, if one of the first threads goes before it.
 
-    Ex) `v[i - 1]` and `v[i + 1]`, under `i + 1 < n` alone.
+    Ex) `v[i - 1]` under `i + 1 < n`. Where no border is tested, `v` may point past one.
     """
     offset, path = access.offset, access.at.path
-    if any(it.traits & UNKNOWABLE for it in (offset, *path)) or not offset.traits & PER_THREAD:
+    tests = [it for it in path if it.traits & THREAD]
+    if any(it.traits & UNKNOWABLE for it in (offset, *path)) or not any(
+        map(_is_of_a_border, tests)
+    ):
         return None
     taken_away = [it.args[1] for it in subterms([offset]) if it.op == "-"]
     if not taken_away or inputs_of(taken_away):
         return None
     first = dict.fromkeys(view.launch.ends, 0)
-    tests = [it for it in path if it.traits & PER_THREAD]
     for moved in ({}, *({it: 1} for it in leaves_with(THREAD, [offset]))):
         thread = view.telling.choosing(first | moved)
         if (thread.integer(offset) or 0) < 0 and thread.satisfies(tests):
-            has_a_border = _goes_forward(view, access) and not any(map(_tests_a_border, tests))
-            return None if has_a_border else Extent(offset, ZERO, Source.START)
+            return Extent(offset, ZERO, Source.START)
     return None
 
 
-def _goes_forward(view: View, access: Access) -> bool:
-    """Ex) `v[i + 1]` beside `v[i - 1]`: with neither end tested, `v` points inside a border."""
-    first = view.telling.choosing(dict.fromkeys(view.launch.ends, 0))
-    alike = (it for it in view.launch.global_accesses if it.region is access.region)
-    return any((first.integer(it.offset) or 0) > 0 for it in alike)
-
-
-def _tests_a_border(test: Term) -> bool:
-    """Ex) `i + 1 < n` or `i != n - 1`, but not `i < n`."""
-    return test.op in ("<", "<=", "!=") and () in products(build.subtract(*test.args))
+def _is_of_a_border(test: Term) -> bool:
+    """Ex) `i + 1 < n` or `i != n - 1`, but not `i < n`, `i <= n - 1` or `i < 256`."""
+    if test.op not in ("<", "<=", "!=") or not inputs_of([test]):
+        return False
+    return products(build.subtract(*test.args)).get((), 0) != (test.op == "<=")
 
 
 def ignored_count(launch: Launch, size: Term) -> str | None:

@@ -337,7 +337,8 @@ def _past_implied(view: View, access: Access, extent: Extent) -> Suspicion:
     path = given_enough_data(access.at.path, extent.index)
     # Ex) `n / 256 + 1` blocks may be meant for n + 1 elements, as a table of offsets has.
     is_spare = extent.division is not None and extent.division.rounding == "spare"
-    conditions = [build.compare("<" if is_spare else "<=", extent.size, extent.index)]
+    reached = extent.index if extent.guard else _less_its_lag(access, extent.index)
+    conditions = [build.compare("<" if is_spare else "<=", extent.size, reached)]
     if extent.guard:
         conditions.append(build.compare("==", extent.guard.bound, extent.size))
     positions = set(leaves_with(THREAD | BLOCK, [extent.index]))
@@ -359,6 +360,14 @@ def _past_implied(view: View, access: Access, extent: Extent) -> Suspicion:
     axes = extents.from_grid(view, access) if extent.division and not extent.guard else ()
     is_assumed = any(works_on_whole_tiles(view.launch, access, it) for it in axes)
     return Suspicion(query, need, room, Sign.ASSUMED if is_assumed else Sign.NONE)
+
+
+def _less_its_lag(access: Access, index: Term) -> Term:
+    """Ex) `if (t < 3) halo[t] = v[i - 3]` stays inside though `i` is past the end."""
+    element = constant(access.size_bytes)
+    lag = products(build.subtract(build.multiply(index, element), access.offset))
+    is_behind = list(lag) == [()] and lag[()] > 0
+    return build.subtract(index, constant(lag[()] // access.size_bytes)) if is_behind else index
 
 
 def _past_a_tile(view: View, access: Access, extent: Extent) -> Suspicion:
