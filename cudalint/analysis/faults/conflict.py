@@ -329,6 +329,7 @@ class _Asker:
         # Ex) in `out[y * height + x]`, under `x < width && y < height`, the pitch is not.
         bounding = _measured_in(bounds) - of_block
         is_tight = first.offset is second.offset or (len(own) <= 1 and own <= bounding)
+        is_tight |= any(_fills_the_tile(self._view.launch, it, own) for it in (first, second))
         # Ex) nor is the stride of the table in `out[rows[i * stride]]` ever 0.
         loads = leaves_with(DATA, offsets)
         of_tables = inputs_of(address for it in loads for address in it.args) - own - bounding
@@ -362,6 +363,14 @@ def _is_kept_apart(first: Access, second: Access) -> bool:
     """Ex) `keys[k]` for `k < count` is not meant to get to a slot that is kept apart at the end."""
     offsets = [it.offset for it in (first, second)]
     return first.region.is_shared and sum(it.value is not None for it in offsets) == 1
+
+
+def _fills_the_tile(launch: Launch, access: Access, sizes: set[Term]) -> bool:
+    """Ex) `tile[j]` for `j < 256 + left + right` leaves no size of `tile[t + left]` to a caller."""
+    is_plain = (
+        access.is_write and access.region.is_shared and not inputs_of([access.offset]) & sizes
+    )
+    return is_plain and any(sizes <= _measured_in([it]) for it in _bounds(launch, access))
 
 
 def _measured_in(bounds: Iterable[Term]) -> set[Term]:
