@@ -114,6 +114,7 @@ class FileAnalysis:
                 set_up, self._entries[trace], trace.this_type, budgets.HOST_STEPS
             )
             for trace, set_up in set_ups(self._entries, self.graph)
+            if self.evaluator.steps < budgets.FILE_STEPS
         }
         better = {old: new for old, new in again.items() if is_no_worse(new, old)}
         self.host_traces += (better.get(it, it) for it in self._entries)

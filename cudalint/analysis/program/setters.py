@@ -49,7 +49,7 @@ def is_no_worse(after: Trace, alone: Trace) -> bool:
     for launch in launches:
         args = (number_in(value) for value, _ in launch.args or ())
         terms += filter(None, (*launch.grid, *launch.block, launch.shared_bytes, *args))
-    if any(it.name == LOOSE for it in leaves_with(OPAQUE, dict.fromkeys(terms))):
+    if after.gap or any(it.name == LOOSE for it in leaves_with(OPAQUE, dict.fromkeys(terms))):
         return False
     return {it.site for it in launches} == {it.site for it in events_of(alone, LaunchEvent)}
 

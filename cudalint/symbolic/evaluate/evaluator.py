@@ -125,12 +125,9 @@ class Evaluator:
         return self._with_lessons(partial(self._run_host, function, max_steps, knows_globals))
 
     def run_after(self, set_up: SetUp, function: Function, this: Type, max_steps: int) -> Trace:
-        """Run an entry again, from what another one leaves. That counts to no budget."""
-        steps = self.steps
+        """Run an entry again, from what another one leaves."""
         run = partial(self._run_host, function, max_steps, False, set_up=set_up, this_type=this)
-        trace = self._with_lessons(run)
-        self.steps = steps
-        return trace
+        return self._with_lessons(run)
 
     def _with_lessons(self, run: Callable[[dict[str, Lesson]], Machine]) -> Trace:
         """Run again while there is news of the tensors. Only the last run counts to a budget."""
