@@ -282,7 +282,7 @@ def _is_shared_by_groups(view: View, index: Term, block_index: Term, unit: int) 
     """Ex) `(blockIdx.x * 256 + threadIdx.x) / 32` gives each warp one of its block's 8 rows."""
     thread_index, *others = (it for it in leaves(index) if it is not block_index)
     threads = view.launch.ends.get(thread_index, ZERO).integer or 0
-    if others or not thread_index.traits & THREAD or threads <= unit or threads % unit:
+    if others or not thread_index.traits & THREAD or not 0 < unit < threads or threads % unit:
         return False
     group = threads // unit
     return all(

@@ -154,7 +154,8 @@ class _Buffers:
 
 def _may_be_a_count(event: Allocation | Transfer, element_bytes: int) -> bool:
     """Ex) not `width * height * 4`, nor `width * height * channels` for a buffer of `uchar4`."""
-    pointer = bare(event.call.args[0]).type if isinstance(event.call, Call) else None
+    args = event.call.args if isinstance(event.call, Call) else []
+    pointer = bare(args[0]).type if args else None
     while isinstance(pointer, PointerType):
         pointer = pointer.target
     is_scaled = all(it % element_bytes == 0 for it in products(event.size).values())

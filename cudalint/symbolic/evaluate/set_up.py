@@ -187,7 +187,9 @@ def _slots(m: Machine, result: Value, result_type: Type) -> Iterator[tuple[Slot,
     for type, contents in objects:
         is_alone = types.count(type) == 1
         if is_alone and isinstance(type, RecordType) and isinstance(contents, Contents):
-            for member in islice(_members(type, type, 0), _MAX_FIELDS):
+            members = list(islice(_members(type, type, 0), _MAX_FIELDS + 1))
+            # With only some of its members, an object's buffers might not fit the rest.
+            for member in members if len(members) <= _MAX_FIELDS else ():
                 yield member, contents.read(member.offset, member.field.type)
 
 
