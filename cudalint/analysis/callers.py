@@ -264,6 +264,22 @@ def whole_vectors(launch: Launch | None, inputs: Sequence[Term]) -> Path:
     return tuple(is_multiple(size, constant(lanes)) for size in sizes)
 
 
+def whole_shares_of_a_tile(launch: Launch | None) -> Path:
+    """A size that divides the data into blocks is a tile's size, and threads share it evenly.
+
+    Ex) `<<<n / tile, tile / 2>>>`
+    """
+    if launch is None:
+        return ()
+    tiles = {without_casts(it.args[1]) for it in subterms(launch.grid) if it.op == "/"}
+    shares = (it.args for it in map(without_casts, launch.block) if it.op == "/")
+    return tuple(
+        is_multiple(tile, share)
+        for tile, share in shares
+        if share.integer and without_casts(tile) in tiles and inputs_of([tile])
+    )
+
+
 def unread_checks(launch: Launch | None, inputs: Sequence[Term]) -> Path:
     """Return the host's unknown tests of these inputs, as conditions that admit nothing.
 

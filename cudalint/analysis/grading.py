@@ -320,6 +320,7 @@ class _Grader:
         plain = self._plausible(_ORDINARY_INPUT, self._at_most(_ORDINARY_ELEMENTS))
         # Ex) `float4` loads of `n / 4` vectors: a caller passes a multiple of four.
         usual = callers.whole_vectors(self._launch, self._inputs)
+        usual += callers.whole_shares_of_a_tile(self._launch)
         usual += self._at_most(_EXACT_IN_FLOAT) if in_floats else ()
         usual += suspicion.assumed + invariants.as_initialised(self._launch, self._inputs)
         usual += remarks.as_stated(self._launch, self._inputs)

@@ -15,6 +15,7 @@ from cudalint.symbolic.terms.linear import Factors, products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
     BLOCK_INDEX,
+    INPUT,
     PER_THREAD,
     THREAD,
     Term,
@@ -25,6 +26,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _SHARES = (2, 4, 8, 16)  # elements that a thread takes in a row
+_LEAST_PANEL = 8
 _ELEMENT_BYTES = (1, 2, 4, 8, 16)
 
 
@@ -65,6 +67,33 @@ def _is_laid_out_in(unit: int, access: Access) -> bool:
         for part in subterms([access.offset])
         if part.op in ("%", "&") and part.args[0].traits & BLOCK
     )
+
+
+def in_whole_panels(access: Access) -> Path:
+    """Ex) `v[(column >> 5) * 32 * rows + row * 32 + (column & 31)]` is laid out in panels of 32.
+
+    It takes `columns` for a multiple of 32.
+    """
+    parts = subterms([access.offset])
+    rests = {(it.args[0], _unit_of(it)) for it in parts if it.op in ("%", "&")}
+    panels = [it for it in parts if it.op in ("/", ">>") and (it.args[0], _unit_of(it)) in rests]
+    panels = [it for it in panels if _unit_of(it) >= _LEAST_PANEL and it.traits & PER_THREAD]
+    in_elements = [it for it in parts if panels and it.op == "*" and it is not access.offset]
+    units = [
+        _unit_of(panel)
+        for product in in_elements
+        for factors, pitch in products(product).items()
+        for panel in panels
+        if panel in factors and len(factors) > 1 and pitch % _unit_of(panel) == 0
+    ]
+    sizes = leaves_with(INPUT, [access.offset, *access.at.path]) if units else []
+    return tuple(is_multiple(it, constant(max(units))) for it in sizes)
+
+
+def _unit_of(part: Term) -> int:
+    """Ex) 32, for each of `i / 32`, `i >> 5`, `i % 32` and `i & 31`."""
+    operand = part.args[1].integer or 0
+    return 1 << operand % 64 if part.op == ">>" else operand + (part.op == "&")
 
 
 def is_padded_on_the_host(launch: Launch, extent: Extent) -> bool:

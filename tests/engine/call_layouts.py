@@ -136,6 +136,11 @@ DECIDED = {
         main("n = 1024; scale(v);", "extern int n;\nvoid scale(float *v);\n"),
         launcher="int n = 7;\n" + SCALE.replace("scale(float *v, int n)", "scale(float *v)"),
     ),
+    "the caller of a port": {
+        "hip/scale.cu": f"#include <hip/hip_runtime.h>\n{SCALE}",
+        "cuda/main.cpp": GOOD,
+        "cuda/scale.cu": FILL,
+    },
     "another program's call": {
         "a/scale.cu": SCALE,
         "a/main.cpp": GOOD,

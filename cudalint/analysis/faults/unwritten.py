@@ -163,7 +163,7 @@ class _Search:
         is_lenient = self._is_all_a_gap(stores)
         for use in self._flows.uses(read):
             path = conditions_of(read, use, is_lenient)
-            if not self._is_own and not is_looked_at(launch, use.access.region):
+            if not self._is_own and not self._may_be_seen(use.access):
                 continue
             if FALSE in path or (not stores and any(map(_is_a_switch, path))):
                 continue
@@ -189,6 +189,13 @@ class _Search:
                 elif self._may_always_be_full(read, stores):
                     signs |= Sign.ASSUMED
                 yield use, Suspicion(query, need, room, signs, tests, _in_chunks(read, own))
+
+    def _may_be_seen(self, use: Access) -> bool:
+        """A value that is staged in shared or local memory may go on to any result."""
+        launch = self._view.launch
+        is_staged = use.region.is_shared or use.region.space is Space.LOCAL
+        results = [it for it in launch.global_accesses if it.is_write] if is_staged else [use]
+        return any(is_looked_at(launch, it) for it in dict.fromkeys(it.region for it in results))
 
     def _may_always_be_full(self, read: Access, stores: Sequence[Store]) -> bool:
         """Ex) `k` may always be 32 in `for (j = 0; j < k; ++j) best[j] = ...`.

@@ -29,6 +29,7 @@ MAX_CALLER_BYTES = 4_000_000  # of those together, each with the project's heade
 _MAX_KEPT_FILES = 256
 
 _AFTER_DEFINED_NAME = regex(rb"\s*(?:<[^;{}]*>\s*)?\([^;{]*\{")
+_HIP = regex(rb"\bhip(?:_runtime|Malloc|LaunchKernel)")
 _SHOWCASE = regex(r"(?i)(?:^|[\W_])(?:(?:unit)?tests?|examples?|samples?|benchmarks?)(?:$|[\W_])")
 
 
@@ -108,14 +109,10 @@ class ProjectCalls:
             paths = [it for it in paths if is_python(it) or word.search(self.mentions(it).code)]
         near = [it for it in paths[:MAX_MENTIONING_FILES] if not is_python(it)]
         rivals = self._rivals(name, home, near)
-        uses = {
-            path: self.uses(path, name)
-            for path in near
-            if not any(
-                rival == path or nearness(path, rival) > nearness(path, home) for rival in rivals
-            )
-            if self.uses(path, name)
-        }
+        uses = self._uses_meaning(name, home, near, rivals)
+        for port in () if uses else self._ports(name, home, rivals):
+            others = [it for it in rivals if it != port]
+            uses |= self._uses_meaning(name, port, [it for it in near if it != port], others)
         # Ex) `ctypes.CDLL("scale.so").scale(v, n)`
         is_loaded = is_extern_c and any(map(is_python, paths))
         # A library's function that only its tests and examples call is there for other callers.
@@ -124,6 +121,32 @@ class ProjectCalls:
         return Found(
             uses, len(paths) <= MAX_MENTIONING_FILES and not is_loaded and not is_showcased
         )
+
+    def _uses_meaning(
+        self, name: str, home: str, paths: list[str], rivals: list[str]
+    ) -> dict[str, list[Use]]:
+        return {
+            path: self.uses(path, name)
+            for path in paths
+            if not any(
+                rival == path or nearness(path, rival) > nearness(path, home) for rival in rivals
+            )
+            if self.uses(path, name)
+        }
+
+    def _ports(self, name: str, home: str, rivals: list[str]) -> list[str]:
+        """A port to HIP, or from it, that has no caller of its own has those of its model.
+
+        Ex) `cuda/blur.cu` and `hip/blur.cu`, either of which the build links with `cuda/main.cpp`.
+        """
+        own = [it.parameters for it in self.definitions(home, name)]
+        return [
+            path
+            for path in rivals
+            if os.path.basename(path) == os.path.basename(home)
+            if bool(_HIP.search(self.text(path))) != bool(_HIP.search(self.text(home)))
+            if [it.parameters for it in self.definitions(path, name)] == own
+        ]
 
     def may_call(self, path: str, name: str, home: str) -> bool:
         """Whether a file declares a function itself, or through a header that `home` has too."""

@@ -29,6 +29,8 @@ tensor tensor_make_like(tensor model, int type, int device);
 tensor tensor_over(void *memory, const long *sizes, long rank, int type, int device);
 // The same memory: with these sizes, of which one may be -1, or with as many elements in any shape.
 tensor tensor_view(tensor, const long *sizes, long rank), tensor_rearranged(tensor);
+// A tensor of the same type and device, whose memory is not followed, with one size replaced.
+tensor tensor_with_size(tensor, long axis, long size);
 // Makes every copy of the first tensor stand for the second.
 void tensor_become(tensor, tensor);
 

@@ -21,7 +21,7 @@ struct Slice {
 #define __CUDALINT_OPERATIONS(F)                                                               \
   F(sum) F(mean) F(max) F(min) F(abs) F(sqrt) F(exp) F(log) F(pow) F(add) F(sub) F(mul) F(div) \
   F(mm) F(bmm) F(matmul) F(addmm) F(cumsum) F(argsort) F(argmax) F(nonzero) F(select) F(slice) \
-  F(narrow) F(index_select) F(masked_select) F(gather) F(clamp) F(any) F(all) F(expand_as)     \
+  F(index_select) F(masked_select) F(gather) F(clamp) F(any) F(all) F(expand_as)               \
   F(repeat_interleave) F(softmax) F(sigmoid) F(lt) F(le) F(gt) F(ge) F(eq) F(ne) F(masked_fill)
 #define __CUDALINT_REARRANGEMENTS(F) F(transpose) F(t) F(squeeze) F(unsqueeze)
 #define __CUDALINT_ANY(name) template <class... Arguments> Tensor name(const Arguments &...)
@@ -129,6 +129,12 @@ struct Tensor {
   }
   __CUDALINT_REARRANGEMENTS(__CUDALINT_REARRANGING)
 
+  // Another length along one axis.
+  Tensor __with_size(int64_t axis, int64_t size) const {
+    return __wrapped(__cudalint::tensor_with_size(__handle, axis, size));
+  }
+  Tensor narrow(int64_t axis, int64_t, int64_t length) const { return __with_size(axis, length); }
+
   // These change the tensor for all who hold it.
   Tensor &set_(const Tensor &other) const {
     __cudalint::tensor_become(__handle, other.__handle);
@@ -200,7 +206,15 @@ inline Tensor from_blob(void *memory, IntArrayRef sizes, TensorOptions options =
 }
 Tensor from_blob(void *, IntArrayRef, IntArrayRef strides, TensorOptions = TensorOptions());
 Tensor empty_strided(IntArrayRef, IntArrayRef strides, TensorOptions = TensorOptions());
-Tensor cat(TensorList, int64_t axis = 0), stack(TensorList, int64_t axis = 0);
+inline Tensor narrow(const Tensor &whole, int64_t axis, int64_t start, int64_t length) {
+  return whole.narrow(axis, start, length);
+}
+inline Tensor cat(TensorList parts, int64_t axis = 0) {
+  int64_t size = 0;
+  for (size_t at = 0; at < parts.size(); ++at) size += parts[at].size(axis);
+  return parts[0].__with_size(axis, size);
+}
+Tensor stack(TensorList, int64_t axis = 0);
 template <class T> Tensor tensor(std::initializer_list<T>, TensorOptions = TensorOptions());
 __CUDALINT_ANY(tensor);
 __CUDALINT_ANY(arange);

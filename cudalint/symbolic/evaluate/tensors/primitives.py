@@ -240,6 +240,14 @@ class _Primitives:
 
         return self._with(handle, rearranged)
 
+    def with_size(self, handle: Value, axis: Value, size: Value) -> Value:
+        def with_size(tensor: Tensor) -> Value:
+            name = describe(self._users_call)
+            shape = tensor.shape.with_size(name, as_number(axis), as_number(size))
+            return self._add(Tensor(shape, tensor.type, tensor.device, Storage()))
+
+        return self._with(handle, with_size)
+
     def become(self, handle: Value, other: Value) -> Value:
         self._table.replace(self._m, handle, self._with(other, self._add))
         return NULL

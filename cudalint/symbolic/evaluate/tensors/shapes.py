@@ -16,7 +16,7 @@ from cudalint.symbolic.evaluate.values import Fresh, Pointer, Region, Space, Val
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path
 from cudalint.symbolic.terms.linear import product_of
-from cudalint.symbolic.terms.term import INPUT, ONE, Term, constant, leaf
+from cudalint.symbolic.terms.term import INPUT, ONE, UNKNOWABLE, Term, constant, leaf
 
 SIZE_BYTES = 8
 _RANKS_OF_IMAGES = (4, 5)  # which may be laid out with their channels last
@@ -50,6 +50,19 @@ class Shape:
     def listed(cls, name: str, sizes: Sequence[Term]) -> Shape:
         shape = cls(name, len(sizes))
         shape.sizes = {constant(axis): size for axis, size in enumerate(sizes)}
+        return shape
+
+    def with_size(self, name: str, axis: Term, size: Term) -> Shape:
+        """A size that is not known, as of a list of any length joined up, is a new input."""
+        axis = self.axis(axis)
+        if axis.integer is None or size.traits & UNKNOWABLE:
+            return Shape(name)
+        shape, is_from_the_end = Shape(name, factors=(axis.integer,)), axis.integer < 0
+        self.all_sizes()
+        # Ex) with the rank unknown, axis -1 may be axis 0.
+        kept = (it for it in self.sizes if it.integer is not None)
+        others = {it: self.sizes[it] for it in kept if ((it.integer or 0) < 0) == is_from_the_end}
+        shape.rank, shape.sizes = self.rank, others | {axis: size}
         return shape
 
     def axis(self, axis: Term) -> Term:
