@@ -12,6 +12,8 @@ import shutil
 import sys
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from clones import extract, read_table
@@ -104,6 +106,13 @@ def at_other_revisions(is_unread: bool, number: int, only: str) -> Iterator[Draw
         half = [it for name, it in new.items() if lot(SPLIT_SEED, repo, name) % 2 == is_unread]
         if only in repo and int(project["set"]) == number:
             yield repo, root, sorted(it.relative_to(root).as_posix() for it in half)
+
+
+def rewritten_files(only: str) -> Iterator[Draw]:
+    """Yield the files of the projects' histories that share few lines with any other sample."""
+    for (repo, commit), rows in groupby(read_table("rewritten.tsv"), itemgetter("repo", "commit")):
+        if only in repo:
+            yield repo, checkout({"repo": repo, "commit": commit}), [it["path"] for it in rows]
 
 
 def _name(path: Path) -> str:

@@ -12,7 +12,14 @@ from collections import Counter
 from pathlib import Path
 
 from measuring import cudalint, errors_and_warnings, share
-from samples import VERDICTS, Key, at_other_revisions, at_pinned_commits, read_verdicts
+from samples import (
+    VERDICTS,
+    Key,
+    at_other_revisions,
+    at_pinned_commits,
+    read_verdicts,
+    rewritten_files,
+)
 
 
 def measure(
@@ -64,6 +71,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="of the sample within the half")
     parser.add_argument("--new", action="store_true", help="all that no lower seed draws instead")
     parser.add_argument("--revisions", type=int, metavar="SET", help="other commits instead")
+    parser.add_argument("--rewritten", action="store_true", help="new code in the histories")
     parser.add_argument("--only", default="", help="a part of a repository's name")
     parser.add_argument("--save", type=Path, help="write cudalint's JSON here, by checkout")
     arguments, options = parser.parse_known_args()
@@ -71,7 +79,9 @@ def main() -> int:
     # A row in verdicts.tsv would move its file into the first sample, and change the others.
     verdicts |= {} if arguments.unread else read_verdicts("verdicts-rest.tsv")
     total, results = Counter(), {}
-    if arguments.revisions:
+    if arguments.rewritten:
+        verdicts, draws = read_verdicts("verdicts-rewritten.tsv"), rewritten_files(arguments.only)
+    elif arguments.revisions:
         draws = at_other_revisions(arguments.unread, arguments.revisions, arguments.only)
     else:
         draws = at_pinned_commits(arguments.unread, arguments.seed, arguments.new, arguments.only)
