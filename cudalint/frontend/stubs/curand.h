@@ -1,7 +1,7 @@
 // cuRAND's generator states, with their real sizes, and its functions for kernels.
 //
 // Mentioned as: curand_kernel curandState curandState_t curandStatePhilox4_32_10_t
-//   curandGenerator_t
+//   curandGenerator_t curandStateMtgp32 curandStateMRG32k3a curandStateMRG32k3a_t
 // Replaces: curand.h curand_kernel.h
 #pragma once
 #pragma clang system_header
@@ -9,6 +9,10 @@
 
 struct __align__(8) curandStateXORWOW { unsigned __state[12]; };
 struct __align__(16) curandStatePhilox4_32_10 { unsigned __state[16]; };
+struct __align__(8) curandStateMRG32k3a { unsigned __state[12]; };
+struct __align__(8) curandStateMtgp32 { unsigned __state[1028]; };
+using curandStateMRG32k3a_t = curandStateMRG32k3a;
+using curandStateMtgp32_t = curandStateMtgp32;
 using curandState = curandStateXORWOW;
 using curandState_t = curandStateXORWOW;
 using curandStateXORWOW_t = curandStateXORWOW;
@@ -23,7 +27,8 @@ void curand_init(unsigned long long seed, unsigned long long sequence, unsigned 
   *state = __cudalint::opaque<State>();
 }
 
-// A draw reads and writes its own state, and no other.
+// A draw reads and writes its own state, and no other. A Mersenne Twister serves a whole block,
+// with barriers of its own, and is not modelled.
 namespace __cudalint {
 template <class Result, class State> Result drawn_from(State);
 }
@@ -32,7 +37,8 @@ template <class Result, class State> Result drawn_from(State);
     Result value = __cudalint::drawn_from<Result>(*state); \
     *state = __cudalint::opaque<State>();                  \
     return value;                                          \
-  }
+  }                                                        \
+  Result name(curandStateMtgp32 *shared_by_the_block);
 __CUDALINT_DRAWS(unsigned, curand)
 __CUDALINT_DRAWS(uint4, curand4)
 __CUDALINT_DRAWS(float, curand_uniform)
