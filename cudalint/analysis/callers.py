@@ -14,6 +14,7 @@ from cudalint.analysis.program.launch import (
     once_for_a_launch,
 )
 from cudalint.analysis.program.view import Inquiry
+from cudalint.analysis.threads.guards import division_in
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import ArrayType
 from cudalint.symbolic.evaluate.collective_events import BlockCall
@@ -50,6 +51,7 @@ _BLOCK_ROWS = (4, 2)
 _PLANAR_BLOCK = (16, 16, 1)
 _SOLID_BLOCKS = [(8, 8, 4), (8, 4, 2), (4, 4, 4)]
 _MAX_BLOCK_THREADS = 1024
+_ANY_COUNTS = (1000, 4096)  # one that leaves a block partly filled, and one that does not
 _MOST_DEFAULTS = 4
 _VECTOR_BYTES = (4, 8, 16, 32)
 
@@ -294,6 +296,22 @@ def unread_checks(launch: Launch | None, inputs: Sequence[Term]) -> Path:
     path = launch.event.at.path if launch else ()
     unknown = [it for it in path if it.traits & OPAQUE and not it.traits & PER_THREAD]
     return necessary(settled(unknown, guess, OPAQUE))
+
+
+def races_for_any_count(inquiry: Inquiry, query: Query, terms: Sequence[Term]) -> bool:
+    """Say whether a race takes no more of an unknown count than that it fills some blocks.
+
+    Ex) `<<<(count + 127) / 128, 128>>>` shows that there may be many, wherever `count` comes from.
+    """
+    launch = inquiry.launch
+    if launch is None or inquiry.question != "conflict":
+        return False
+    unknown = [it for it in leaves_with(INPUT, terms) if launch.irregular_in([it])]
+    cuts = filter(None, map(division_in, launch.grid))
+    is_cut = {*unknown} <= inputs_of(it.extent for it in cuts if it.unit.integer)
+    return is_cut and all(
+        inquiry.example(query.fixing(dict.fromkeys(unknown, count))) for count in _ANY_COUNTS
+    )
 
 
 def live_inputs(terms: Iterable[Term], scenario: Scenario) -> set[Term]:

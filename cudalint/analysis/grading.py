@@ -492,7 +492,9 @@ class _Grader:
     def _doubt(self, query: Query, witness: Witness) -> Unknown | None:
         """Return why the program may never get to a witness's sizes."""
         tests = (it for it in self._suspicion.query.given if it not in self._inquiry.premises)
-        if doubt := _of_a_stand_in(self._inquiry, [*self._terms, *query.conditions, *tests]):
+        terms = [*self._terms, *query.conditions, *tests]
+        doubt = _of_a_stand_in(self._inquiry, terms)
+        if doubt and not callers.races_for_any_count(self._inquiry, query, terms):
             return doubt
         if FALSE in self._unread_checks:
             return UNREAD_CHECK

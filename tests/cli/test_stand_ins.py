@@ -40,6 +40,7 @@ def test_a_launch_that_is_right_for_every_value_is_fully_checked(lint):
         ({"count": "m"}, "coverage"),
         ({"body": "v[i] = 0;"}, "bounds"),
         ({"body": "if (n == 7) tile[threadIdx.x + 1] = 0;"}, "bounds"),
+        ({"body": "if (n % 256 && i < n) v[i / 2] = i;"}, "conflict"),
     ],
 )
 def test_a_fault_that_takes_certain_values_is_listed_as_not_checked(lint, change, question):
@@ -56,6 +57,7 @@ def test_a_fault_that_takes_certain_values_is_listed_as_not_checked(lint, change
             "tile[threadIdx.x + 1] = 0; __syncthreads(); if (i < n) v[i] = tile[1];",
             "array-out-of-bounds",
         ),
+        ("if (i < n) v[i] = 0; if (i + 1 < n) atomicAdd(v + i + 1, 1);", "global-race"),
         ("if (i < n) tile[threadIdx.x] = v[i]; if (i < n) v[i] = tile[0];", "missing-barrier"),
     ],
 )

@@ -99,7 +99,10 @@ def _breach(view: View, quantity: Quantity, query: Query, signs: Sign) -> Breach
     signs |= Sign.MEANT if _is_guarded_wrongly(view, quantity) else Sign.NONE
     assumed: Path = ()
     if not signs and _has_a_checked_sibling(view.launch, quantity):
-        signs, assumed = Sign.MEANT, realistic(value)
+        division = division_in(value)
+        # Ex) blocks of `min(rows, 128 / columns)` rows may have a single one.
+        is_adapted = division is not None and bool(inputs_of([division.unit]))
+        signs, assumed = Sign.MEANT, () if is_adapted else realistic(value)
     suspicion = Suspicion(query, [value], signs=signs, assumed=assumed, bounded=(value, limit))
     verdict = grade(view, suspicion)
     if verdict is None:

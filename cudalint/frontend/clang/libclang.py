@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from collections.abc import Callable
 from ctypes import POINTER, c_char_p, c_double, c_int, c_longlong, c_uint, c_ulong, c_void_p
 from importlib.util import find_spec
 from typing import Any
@@ -93,12 +94,19 @@ class Cursor(ctypes.Structure):
     kind: int
     decl: int
     stmt: int
+    _extent: Range | None = None
 
     def __bool__(self) -> bool:
         return not kinds.FIRST_INVALID <= self.kind <= kinds.LAST_INVALID
 
     def name(self) -> str:
         return _cursor_spelling(self).take()  # type: ignore[no-any-return]
+
+    def extent(self) -> Range:
+        """Keep it, as clang reads the last token anew for each call."""
+        if self._extent is None:
+            self._extent = _cursor_extent(self)
+        return self._extent
 
     def children(self) -> list[Cursor]:
         found: list[Cursor] = []
@@ -192,6 +200,7 @@ _string_bytes = bind("getCString", c_char_p, String)
 _dispose_string = bind("disposeString", None, String)
 _type_spelling = bind("getTypeSpelling", String, ClangType)
 _cursor_spelling = bind("getCursorSpelling", String, Cursor)
+_cursor_extent: Callable[[Cursor], Range] = bind("getCursorExtent", Range, Cursor)
 _visit = bind("visitChildren", c_uint, Cursor, _Visitor, ctypes.py_object)
 _visit_fields = bind("Type_visitFields", c_uint, ClangType, _FieldVisitor, ctypes.py_object)
 _has_attributes = bind("Cursor_hasAttrs", c_uint, Cursor)

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from ctypes import c_int, c_longlong
 
-from cudalint.frontend.clang.libclang import ClangType, Cursor, Location, Range, String, bind
+from cudalint.frontend.clang.libclang import ClangType, Cursor, Location, String, bind
 
-extent: Callable[[Cursor], Range] = bind("getCursorExtent", Range, Cursor)
 location: Callable[[Cursor], Location] = bind("getCursorLocation", Location, Cursor)
 type_of: Callable[[Cursor], ClangType] = bind("getCursorType", ClangType, Cursor)
 result_type: Callable[[Cursor], ClangType] = bind("getCursorResultType", ClangType, Cursor)

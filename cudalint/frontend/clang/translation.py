@@ -192,7 +192,7 @@ class Translation:
         return (self._file(handle.value).source, written.value) if handle else None
 
     def span(self, cursor: Cursor) -> Span:
-        extent = queries.extent(cursor)
+        extent = cursor.extent()
         key = extent.begin << 32 | extent.end
         span = self._spans.get(key)
         if span is None:
@@ -231,7 +231,7 @@ class Translation:
 
     @staticmethod
     def is_from_macro(cursor: Cursor) -> bool:
-        return bool(queries.extent(cursor).begin >= _FROM_MACRO)
+        return bool(cursor.extent().begin >= _FROM_MACRO)
 
     @cached_property
     def errors(self) -> list[Error]:

@@ -102,12 +102,12 @@ def is_wrapper(cursor: Cursor, operands: list[Cursor]) -> bool:
     """Tell an implicit conversion or a temporary, which has no text of its own, from the rest."""
     if len(operands) != 1:
         return False
-    outer, inner = queries.extent(cursor), queries.extent(operands[0])
+    outer, inner = cursor.extent(), operands[0].extent()
     return bool(outer.begin == inner.begin and outer.end == inner.end)
 
 
 def is_omitted(argument: Cursor) -> bool:
-    return argument.kind == kinds.UNEXPOSED_EXPR and not queries.extent(argument).begin
+    return argument.kind == kinds.UNEXPOSED_EXPR and not argument.extent().begin
 
 
 def given(scope: Scope, function: Cursor, arguments: list[Cursor], span: Span) -> list[Expr]:

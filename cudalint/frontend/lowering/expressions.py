@@ -152,7 +152,7 @@ def object_of(scope: Scope, access: Cursor, member: Cursor, span: Span) -> Expr:
     """Return the object in `a.member`, `p->member` or a bare `member`."""
     operands = access.operands()
     # Ex) the only operand of a bare `launch<256>` is the template's argument.
-    if operands and queries.extent(operands[0]).begin == queries.extent(access).begin:
+    if operands and operands[0].extent().begin == access.extent().begin:
         base = lower(scope, operands[0])
         if isinstance(base.type, PointerType):
             return Deref(base.type.target, base.span, base)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from cudalint.ir.types import BOOL, LONG, IntType
 from cudalint.symbolic.terms.arithmetic import convert, exact_result, limits, overflows
@@ -275,22 +276,23 @@ def rebuild(term: Term, args: list[Term]) -> Term:
 
 def substituter(replacements: Mapping[Term, Term]) -> Callable[[Term], Term]:
     """Return a function that replaces leaves. Data from another address is other data."""
-    done = dict(replacements)
+    return partial(_substituted, dict(replacements))
 
-    def substitute(term: Term) -> Term:
-        result = done.get(term)
-        if result is None:
-            args = [substitute(arg) for arg in term.args]
-            if all(new is old for new, old in zip(args, term.args, strict=True)):
-                result = term
-            elif term.op == "leaf":
-                result = leaf(term.traits, term.type, term.name, tuple(args), term.source)
-            else:
-                result = rebuild(term, args)
-            done[term] = result
-        return result
 
-    return substitute
+def _substituted(done: dict[Term, Term], term: Term) -> Term:
+    result = done.get(term)
+    if result is None:
+        if not term.args:
+            return term
+        args = [done.get(arg) or _substituted(done, arg) for arg in term.args]
+        if tuple(args) == term.args:
+            result = term
+        elif term.op == "leaf":
+            result = leaf(term.traits, term.type, term.name, tuple(args), term.source)
+        else:
+            result = rebuild(term, args)
+        done[term] = result
+    return result
 
 
 def without_casts(term: Term) -> Term:

@@ -102,22 +102,23 @@ def regardless_of_data(path: Iterable[Term]) -> Path:
 
 def settled(path: Iterable[Term], guess: Callable[[Term], Term], traits: int = UNKNOWABLE) -> Path:
     """Replace each single test that has one of the traits."""
-    path = tuple(path)
-    if not any(term.traits & traits for term in path):
-        return conjuncts(all_of(path))
     done: dict[Term, Term] = {}
+    tests = (_settled(it, guess, traits, done) if it.traits & traits else it for it in path)
+    return conjuncts(all_of(tests))
 
-    def settle(term: Term) -> Term:
-        if not term.traits & traits:
-            return term
-        if term not in done:
-            if term.op in ("and", "or"):
-                done[term] = (all_of if term.op == "and" else any_of)(map(settle, term.args))
-            else:
-                done[term] = guess(term)
-        return done[term]
 
-    return conjuncts(all_of(map(settle, path)))
+def _settled(
+    term: Term, guess: Callable[[Term], Term], traits: int, done: dict[Term, Term]
+) -> Term:
+    if not term.traits & traits:
+        return term
+    if term not in done:
+        if term.op in ("and", "or"):
+            parts = (_settled(it, guess, traits, done) for it in term.args)
+            done[term] = (all_of if term.op == "and" else any_of)(parts)
+        else:
+            done[term] = guess(term)
+    return done[term]
 
 
 def apart_by_their_data(path: Iterable[Term]) -> Path:

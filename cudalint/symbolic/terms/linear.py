@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, reduce
+from functools import partial, reduce
 from itertools import product
 
 from cudalint.ir.types import BOOL, LONG
@@ -135,14 +135,15 @@ def products(term: Term) -> Mapping[Factors, int]:
 
 def products_by_pitches(term: Term) -> Mapping[Factors, int]:
     """As `products`, but a sum of sizes stays one factor: `y * (w + 2)` gives `{(y, w + 2): 1}`."""
+    return _by_pitches({}, term)
 
-    @cache
-    def parts_of(part: Term) -> Mapping[Factors, int]:
-        bare = without_casts(part)
+
+def _by_pitches(done: dict[Term, Mapping[Factors, int]], term: Term) -> Mapping[Factors, int]:
+    if term not in done:
+        bare = without_casts(term)
         is_pitch = bare.op in ("+", "-") and not bare.traits & (PER_THREAD | UNKNOWABLE)
-        return {(bare,): 1} if is_pitch else _multiplied_out(part, parts_of)
-
-    return parts_of(term)
+        done[term] = {(bare,): 1} if is_pitch else _multiplied_out(term, partial(_by_pitches, done))
+    return done[term]
 
 
 def _multiplied_out(

@@ -48,6 +48,7 @@ class Term:
     __slots__ = (
         "args",
         "depth",
+        "integer",
         "known_divisions",
         "known_leaves",
         "known_products",
@@ -71,16 +72,13 @@ class Term:
         self.depth = 0
         self.mask = 0
         self.value: Number | None = None
+        self.integer: int | None = None  # the value, if it is a whole number
         self.name = ""
         self.source: Any = None
         self.negation: Term | None = None
         self.known_divisions: tuple[Term, ...] | None = None
         self.known_leaves: tuple[Term, ...] | None = None
         self.known_products: Mapping[tuple[Term, ...], int] | None = None
-
-    @property
-    def integer(self) -> int | None:
-        return self.value if isinstance(self.value, int) else None
 
     def __repr__(self) -> str:
         if self.op == "const":
@@ -109,6 +107,7 @@ def constant(value: Number, type: NumberType = LONG, marks: int = 0) -> Term:
     if term is None:
         term = _interned[key] = Term("const", type, (), marks)
         term.value = value
+        term.integer = value if isinstance(value, int) else None
     return term
 
 
