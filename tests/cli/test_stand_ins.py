@@ -105,3 +105,11 @@ def test_a_lost_size_is_listed_in_a_program_with_defaults(cudalint, write):
     write("a.cu", program.replace("void run", "static void run") + main)
     reasons = [it["reason"] for it in cudalint("--format=json").json["unchecked"]]
     assert reasons and all("`n`, which changes in a loop" in it for it in reasons)
+
+
+def test_a_count_with_no_name_that_the_kernel_gets_too(cudalint, write):
+    kernel = PROGRAM.format(body=GUARDED, grid="", count="").partition("void run")[0]
+    count = "int *counts = new int[2]; counts[m] = 5; int n = counts[1];"
+    launch = "work<<<(n + 255) / 256, 256>>>(v, n);"
+    write("a.cu", f"{kernel}void run(float *v, int m) {{ {count} {launch} }}\n")
+    assert cudalint("--format=json").json["summary"]["launches_checked"] == 1

@@ -50,7 +50,7 @@ def put_in(m: Machine, event: LaunchEvent) -> None:
         for it in lost
         if it in m.unseen_results and it not in given
     }
-    names = {it: _name(m, it) for it in lost if it not in unseen}
+    names = {it: _name(m, it, it in given) for it in lost if it not in unseen}
     data = [] if m.on_device else leaves_with(DATA, [*event.grid, *event.block])
     names |= {it: it.name for it in data if it.type != BOOL}
     event.irregular = {it: _for_irregular(m, it, name) for it, name in names.items() if name}
@@ -100,13 +100,18 @@ def _replaced(sizes: Dim3, stand_ins: dict[Term, Term]) -> Dim3:
     return x, y, z
 
 
-def _name(m: Machine, lost: Term) -> str | None:
-    """Name the variable or function of the host's that gives a value, unless the parser lost it."""
+def _name(m: Machine, lost: Term, is_given: bool) -> str | None:
+    """Name the variable or function of the host's that gives a value, unless the parser lost it.
+
+    Ex) a value from the heap has no name, and is stood in for only if the kernel gets it too.
+    """
     if span := m.unseen_results.get(lost):
         m.trace.given_by[lost] = span
         return quoted_in(lost.name) or lost.name
     is_unread = lost.name.startswith(tuple(m.trace.unread.values()))
-    return None if m.on_device or is_unread else quoted_in(lost.name)
+    if m.on_device or is_unread:
+        return None
+    return quoted_in(lost.name) or ("the count" if is_given else None)
 
 
 def _for_irregular(m: Machine, lost: Term, name: str) -> Term:
