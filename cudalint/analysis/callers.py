@@ -85,6 +85,21 @@ def counts(inquiry: Inquiry, query: Query, inputs: Sequence[Term]) -> list[Term]
     ]
 
 
+def tested_flags(launch: Launch | None) -> set[Term]:
+    """The code itself says what goes with a flag that it tests on the way to a launch.
+
+    Ex) `is_half` in `bytes = n * (is_half ? 2 : 4); if (is_half) fill<float><<<...>>>(v, n);`
+    """
+    flags = inputs_of(filter(_is_a_flag, launch.conditions if launch else ()))
+    return {it for it in flags if it.type.size_bytes == 1}
+
+
+def _is_a_flag(test: Term) -> bool:
+    if test.op == "not" or _tests_for_zero(test):
+        test = test.args[0]
+    return bare_input(test) is not None
+
+
 def nonzero_pitches(query: Query, modes: Collection[Term]) -> Path:
     """Ex) `groups` in `out[row * groups + group]` is not 0, though `groups == 1` is a mode."""
     parts = subterms(query.conditions) if modes else []

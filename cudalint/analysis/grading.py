@@ -240,7 +240,7 @@ def _may_be_tied(inquiry: Inquiry, suspicion: Suspicion) -> bool:
     if Sign.MEANT in suspicion.signs:
         return not (need <= room or room <= need)
     shaping = inputs_of(inquiry.launch.block) if inquiry.launch else set()
-    return not need <= room <= need | shaping
+    return not need <= room <= need | shaping | callers.tested_flags(inquiry.launch)
 
 
 class _Attempt(NamedTuple):

@@ -88,14 +88,25 @@ class Linker:
 
     def variable(self, cursor: Cursor, variable: Variable) -> Variable:
         """Return the global that stands for this one in all units."""
-        if queries.linkage(cursor) != kinds.EXTERNAL_LINKAGE or _has_record(variable.type):
+        # Ex) each unit has a copy of an inline function, and all share its static variables.
+        owner = queries.parent(cursor)
+        linked = owner if owner.kind in kinds.FUNCTIONS else cursor
+        if queries.linkage(linked) != kinds.EXTERNAL_LINKAGE:
             return variable
         usr = _usr(cursor)
+        standing = self._definition(cursor, usr) or self._variables.setdefault(usr, variable)
+        if standing is variable or not isinstance(_innermost(variable.type), RecordType):
+            return standing
+        # A record's type means something only to the unit that made it, so each keeps its own.
+        variable.same_as = standing if _layout(standing.type) == _layout(variable.type) else None
+        return variable
+
+    def _definition(self, cursor: Cursor, usr: str) -> Variable | None:
         for other in self._units if not queries.is_definition(cursor) else ():
-            for candidate in other.members.variables(variable.name):
+            for candidate in other.members.variables(cursor.name()):
                 if queries.is_definition(candidate) and _usr(candidate) == usr:
                     return other.declarations.variable(candidate)
-        return self._variables.setdefault(usr, variable)
+        return None
 
 
 def _definitions_around(unit: Unit, places: list[Place]) -> list[Cursor]:
@@ -125,12 +136,16 @@ def _standing_for(defined: Function, own: Function) -> Function:
     )
 
 
-def _has_record(type: Type) -> bool:
-    if isinstance(type, PointerType | ReferenceType):
-        return _has_record(type.target)
-    return (
-        _has_record(type.element) if isinstance(type, ArrayType) else isinstance(type, RecordType)
-    )
+def _innermost(type: Type) -> Type:
+    while isinstance(type, PointerType | ReferenceType | ArrayType):
+        type = type.element if isinstance(type, ArrayType) else type.target
+    return type
+
+
+def _layout(type: Type) -> object:
+    type = _innermost(type)
+    fields = type.fields if isinstance(type, RecordType) else []
+    return [(field.name, field.offset_bytes) for field in fields]
 
 
 def _usr(cursor: Cursor) -> str:
@@ -144,14 +159,8 @@ def _scope(usr: str) -> str:
 
 def _have_one_layout(declared: Function, defined: Function) -> bool:
     """Ex) a record with a member under an `#ifdef`, which only one of the files has"""
-
-    def layout(type: Type) -> object:
-        type = type.target if isinstance(type, PointerType | ReferenceType) else type
-        fields = type.fields if isinstance(type, RecordType) else []
-        return [(field.name, field.offset_bytes) for field in fields]
-
     if len(declared.params) != len(defined.params):
         return False
     pairs = zip(declared.params, defined.params, strict=True)
-    layouts = [(layout(one.type), layout(other.type)) for one, other in pairs]
+    layouts = [(_layout(one.type), _layout(other.type)) for one, other in pairs]
     return all(one == other or not one or not other for one, other in layouts)

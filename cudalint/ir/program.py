@@ -42,6 +42,7 @@ class Variable:
     is_volatile: bool = False
     align_bytes: int | None = None
     init: Expr | None = None
+    same_as: Variable | None = None  # the global that this one is in another translation unit
     is_constexpr: bool = False
     is_declared_elsewhere: bool = False  # than where it is defined, as by `extern` in a header
     cleanup: Expr | None = None

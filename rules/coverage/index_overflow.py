@@ -95,7 +95,7 @@ def check(context: Context) -> Iterator[Finding]:
             yield context.host_fault(
                 event,
                 Outcome.FAILS,
-                f"this size comes from arithmetic that wraps in 32 bits, and ends up as {size:,}",
+                f"this size comes from arithmetic that wraps, and ends up as {size:,}",
                 _WIDEN_SIZE,
             )
     for allocation, span, exact, left, verdict in wrapped_sizes(context):

@@ -30,6 +30,13 @@ CLASS = (
     "Wave::Wave(int count) : n(count) { cudaMalloc(&v, count * sizeof(float)); }\n"
     "void Wave::scale() { kernel<<<n / 256, 256>>>(v, n); }\n"
 )
+SHAPE_H = (
+    "struct Shape { int n = 1000; static Shape &get() { static Shape it; return it; } };\n"
+    "void scale(float *v);\n"
+)
+BY_SHAPE = (
+    SCALE.replace("{", "{{").replace("}", "}}").replace(", int n) {{ k", ") {{ int n = {}.n; k")
+)
 
 
 def main(call, before=SCALE_H, count=4096):
@@ -136,6 +143,15 @@ DECIDED = {
         main("n = 1024; scale(v);", "extern int n;\nvoid scale(float *v);\n"),
         launcher="int n = 7;\n" + SCALE.replace("scale(float *v, int n)", "scale(float *v)"),
     ),
+    "a global record": beside(
+        main("shape.n = 1024; scale(v);", f"{SHAPE_H}extern Shape shape;\n"),
+        launcher=f"{SHAPE_H}Shape shape;\n{BY_SHAPE.format('shape')}",
+    ),
+    "a singleton": beside(
+        main("Shape::get().n = 1024; scale(v);", INCLUDE),
+        launcher=INCLUDE + BY_SHAPE.format("Shape::get()"),
+    )
+    | {"scale.h": SHAPE_H},
     "the caller of a port": {
         "hip/scale.cu": f"#include <hip/hip_runtime.h>\n{SCALE}",
         "cuda/main.cpp": GOOD,

@@ -222,7 +222,10 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
         build.without_casts(it) in subterms([extent.size]) for it in launch.grid if inputs_of([it])
     )
     is_meant = is_of_grid or extent.size.value == 0 or _is_up_to_a_cap(launch, access, need)
-    is_meant |= is_buffer(access.region) and extents.lacks_a_factor(launch, access, extent.size)
+    if is_buffer(access.region):
+        is_meant |= extents.lacks_a_factor(launch, access, extent.size)
+        # Ex) `sums[blockIdx.x]`, of one element: the index is there for grids of several blocks.
+        is_meant |= extent.size.value == access.size_bytes and bool(offset.traits & BLOCK)
     signs = Sign.MEANT if is_meant else Sign.NONE
     # Ex) `sums[blockIdx.x * width + t]`, with 16 allocated for each block, takes `width` for few.
     sizing = inputs_of([*launch.grid, *launch.block])

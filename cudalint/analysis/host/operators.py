@@ -138,7 +138,13 @@ def unguarded(target: Target) -> Iterator[Lapse]:
 
 def unchecked_layouts(target: Target) -> Iterator[Lapse]:
     def check(launch: Launch, data: HostCall) -> HostCall | None:
-        own = (it for it in _before(launch) if it.receiver == data.receiver)
+        # Ex) `for (auto &it : tensors) CHECK_INPUT(it);`, before `tensors[j].data_ptr()`
+        is_listed = isinstance(data.source, Call) and "[" in describe(data.source)
+        own = (
+            it
+            for it in _before(launch)
+            if it.receiver == data.receiver or (is_listed and (it.at.loops or it.is_rehearsed))
+        )
         return next((it for it in own if _MINDS_LAYOUT.fullmatch(it.name)), None)
 
     for lapse in _lapses(target, check):

@@ -113,7 +113,8 @@ class CallGraph:
         """
         called = {it.origin for it in self._reachable_samples(roots)}
         others = (outline for it, outline in self._outlines.items() if it.origin not in called)
-        return {variable for outline in others for variable in outline.changed}
+        changed = (it for outline in others for it in outline.changed)
+        return {getattr(it, "same_as", None) or it for it in changed}
 
     def may_change(self, variable: Variable) -> bool:
         """Say whether a function that was read so far sets a global, or hands out its place."""

@@ -17,7 +17,16 @@ from cudalint.ir.types import IntType
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts
-from cudalint.symbolic.terms.term import BLOCK, DATA, FALSE, ONE, UNKNOWABLE, Term, leaves_with
+from cudalint.symbolic.terms.term import (
+    BLOCK,
+    DATA,
+    FALSE,
+    ONE,
+    TRUE,
+    UNKNOWABLE,
+    Term,
+    leaves_with,
+)
 
 
 class GridOrder:
@@ -42,8 +51,9 @@ class GridOrder:
             counters = [loop.counter for loop in first.at.loops]
             at_once = build.all_of(build.compare("==", twin(it), it) for it in counters)
         is_handed_out = None in scopes and any(map(_follows_a_value, (first, second)))
-        if scopes == {Scope.GRID} and first is not second:
-            return conjuncts(self._in_one_phase(twin, first, second))
+        if scopes - {Scope.BLOCK} == {Scope.GRID} and first is not second:
+            apart = twin.is_another(BLOCK) if Scope.BLOCK in scopes else TRUE
+            return conjuncts(build.all_of([self._in_one_phase(twin, first, second), apart]))
         if scopes & {Scope.GRID, Scope.UNMODELLED} or is_handed_out or _decides(first, second):
             return conjuncts(at_once)
         if Scope.BLOCK in scopes:

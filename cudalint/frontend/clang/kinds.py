@@ -32,6 +32,7 @@ FUNCTIONS = METHODS | {FUNCTION, FUNCTION_TEMPLATE}
 
 # References
 TYPE_REF = 43
+TEMPLATE_REF = 45
 BASE = 44
 MEMBER_REF = 47
 OVERLOAD_SET = 49
@@ -145,6 +146,9 @@ UNARY_OPERATORS = (
     *("", "x++", "x--", "++", "--", "&", "*", "+", "-", "~", "!"),
     *("__real", "__imag", "__extension__", "co_await"),
 )
+
+TYPE_ARGUMENT = 1
+INTEGRAL_ARGUMENT = 4
 
 EVALUATED_INTEGER = 1
 EVALUATED_FLOAT = 2

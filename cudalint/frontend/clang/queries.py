@@ -59,4 +59,16 @@ declaration_of: Callable[[ClangType], Cursor] = bind("getTypeDeclaration", Curso
 template_argument: Callable[[ClangType, int], ClangType] = bind(
     "Type_getTemplateArgumentAsType", ClangType, ClangType, c_int
 )
+instance_argument_count: Callable[[Cursor], int] = bind(
+    "Cursor_getNumTemplateArguments", c_int, Cursor
+)
+instance_argument_kind: Callable[[Cursor, int], int] = bind(
+    "Cursor_getTemplateArgumentKind", c_int, Cursor, c_int
+)
+instance_argument_type: Callable[[Cursor, int], ClangType] = bind(
+    "Cursor_getTemplateArgumentType", ClangType, Cursor, c_int
+)
+instance_argument_value: Callable[[Cursor, int], int] = bind(
+    "Cursor_getTemplateArgumentValue", c_longlong, Cursor, c_int
+)
 in_system_header: Callable[[Location], int] = bind("Location_isInSystemHeader", c_int, Location)

@@ -132,10 +132,8 @@ class Declarations:
         if is_outside and queries.parent(declaration).kind not in kinds.FUNCTIONS:
             variable.init = initializers.of_global(self._unit, declaration, first, type)
             variable.is_declared_elsewhere = declaration.decl != first.decl
-            if self._linker:
-                variable = self._variables[first.decl] = self._linker.variable(
-                    declaration, variable
-                )
+        if is_outside and self._linker and variable.storage is not Storage.SHARED:
+            variable = self._variables[first.decl] = self._linker.variable(declaration, variable)
         return variable
 
     def _variable_type(self, declaration: Cursor) -> Type:

@@ -11,6 +11,7 @@ from cudalint.frontend.lowering import (
     calls,
     conversions,
     initializers,
+    instantiations,
     new_and_lambdas,
     receivers,
     statements,
@@ -136,6 +137,7 @@ def _name(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     if kind == kinds.OVERLOAD_SET:
         target = calls.only_candidate(cursor, None)
         if target:
+            target = instantiations.named_by(unit, cursor, target) or target
             return FunctionRef(FUNCTION, span, unit.declarations.function(target))
     elif substituted := cursor.operands():  # a template argument
         value = cursor.evaluate()

@@ -15,6 +15,7 @@ _UNKNOWN_TEMPLATE = regex(r"no template named '(\w+)'" + _IN_NAMESPACE)
 _QUALIFIED_NAME = regex(rb"\w+(?:::\w+)*")
 _AFTER_VALUE = regex(rb"\s*(?:[-+/%,;.)\]}?|^=!(\[]|:(?!:)|>>>|[*&<>]+=?\s)")
 _AFTER_TYPE = regex(rb"\s*[*&]*[A-Za-z_]")
+_DECLARES_A_POINTER = regex(rb"[*&]+\s+(?:const\s+|__restrict__\s+)*[A-Za-z_]\w*\s*[,)=;(]")
 _TEMPLATE_CALL = regex(rb"<[\w\s:,*<>]+>\s*\(")
 _INNER_TEMPLATE = regex(rb"<[\w\s:,*]+>\s*>")
 _CALLED = regex(rb"\w+\s*\(")
@@ -56,6 +57,9 @@ def named_by(error: Error, *, even_if_called: bool) -> Unknown | None:
     if "::" in name and code[written.end() : written.end() + 1] == b"<":
         return Unknown(Role.TEMPLATE, name)
     if "::" in name and code[written.start() - 1 : written.end() + 1] == b"<%s>" % written[0]:
+        return Unknown(Role.TYPE, name)
+    # Ex) `void run(lib::Context* context)`, where `a* b` would be an odd way to multiply
+    if "::" in name and _DECLARES_A_POINTER.match(code, written.end()):
         return Unknown(Role.TYPE, name)
     if _AFTER_VALUE.match(code, written.end()):
         return Unknown(Role.VALUE, name)

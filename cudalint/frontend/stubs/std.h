@@ -1,6 +1,6 @@
 // The core of the C++ library: the C library's names, traits, limits, pairs, min and max.
 //
-// Mentioned as: std
+// Mentioned as: std initializer_list
 #pragma once
 #pragma clang system_header
 #pragma clang force_cuda_host_device begin

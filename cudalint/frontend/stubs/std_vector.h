@@ -94,8 +94,11 @@ template <class T, class Allocator = allocator<T>> struct vector {
     __cudalint::inherit(__items, earlier);
     back() = value;
   }
-  template <class... Arguments> T &emplace_back(const Arguments &...) {
-    resize(__count + 1);
+  template <class... Arguments> T &emplace_back(const Arguments &...arguments) {
+    if constexpr (__is_trivially_copyable(T) && __is_constructible(T, const Arguments &...) &&
+                  __is_assignable(T &, const T &))
+      push_back(T(arguments...));
+    else resize(__count + 1);
     return back();
   }
   void pop_back() { --__count; }

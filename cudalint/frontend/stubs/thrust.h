@@ -62,6 +62,11 @@ template <class T> T *raw_pointer_cast(T *pointer) { return pointer; }
 template <class T> T *raw_pointer_cast(device_ptr<T> pointer) { return pointer.get(); }
 template <class T> device_ptr<T> device_pointer_cast(T *pointer) { return pointer; }
 
+template <class T> device_ptr<T> device_malloc(size_t count) {
+  return (T *)__cudalint::allocate(__cudalint::device, count * sizeof(T));
+}
+template <class T> void device_free(device_ptr<T> memory) { __cudalint::release(memory.get()); }
+
 template <class T> struct device_allocator {};
 
 template <class T, class Allocator = device_allocator<T>> struct device_vector {

@@ -21,6 +21,15 @@ struct DeviceGuard {
 };
 using OptionalDeviceGuard = DeviceGuard;
 
+// A tensor that may be borrowed.
+template <class T> struct MaybeOwned {
+  const T *__held;
+  MaybeOwned(const T *held) : __held(held) {}
+  static MaybeOwned borrowed(const T &held) { return &held; }
+  const T &operator*() const { return *__held; }
+  const T *operator->() const { return __held; }
+};
+
 namespace cuda {
 using CUDAGuard = DeviceGuard;
 using OptionalCUDAGuard = DeviceGuard;

@@ -44,6 +44,7 @@ __CUDALINT_ACCESSOR_TYPE(GenericPackedTensorAccessor, int64_t)
             class Index = Default>                                                       \
   TensorAccessor<T, Rank, Traits, Index> name() const {                                  \
     TensorAccessor<T, Rank, Traits, Index> accessor;                                     \
+    if (sizeof(Default) == 4 && numel() > INT_MAX) abort();                              \
     accessor.__data = data_ptr<T>();                                                     \
     for (size_t axis = 0; axis < Rank; ++axis) {                                         \
       accessor.__sizes[axis] = size(axis);                                               \

@@ -214,6 +214,14 @@ inline Tensor cat(TensorList parts, int64_t axis = 0) {
   for (size_t at = 0; at < parts.size(); ++at) size += parts[at].size(axis);
   return parts[0].__with_size(axis, size);
 }
+// The widths come in pairs, from the last axis on.
+inline Tensor constant_pad_nd(Tensor padded, IntArrayRef widths, Scalar = 0) {
+  for (int64_t pair = 0; pair < widths.size() / 2; ++pair) {
+    int64_t added = widths[2 * pair] + widths[2 * pair + 1];
+    padded = padded.__with_size(-1 - pair, padded.size(-1 - pair) + added);
+  }
+  return padded;
+}
 Tensor stack(TensorList, int64_t axis = 0);
 template <class T> Tensor tensor(std::initializer_list<T>, TensorOptions = TensorOptions());
 __CUDALINT_ANY(tensor);

@@ -59,7 +59,12 @@ def declare(m: Machine, statement: st.Declare) -> None:
     variable, init = statement.variable, statement.init
     type = variable.type
     if variable.storage is not Storage.LOCAL:
-        m.frame.bindings[variable] = global_place(m, variable, init, in_function=True)
+        # Ex) `static Options &get() { static Options it; return it; }` is a global in all but name.
+        result = m.frame.function.result if m.frame.function else None
+        is_handed_out = isinstance(result, ReferenceType | PointerType) and (
+            result.target is type and not result.to_const and not m.on_device
+        )
+        m.frame.bindings[variable] = global_place(m, variable, init, not is_handed_out)
     elif init is None:
         bind(m, variable, None, _length_bytes(m, statement))
     elif isinstance(type, ReferenceType):

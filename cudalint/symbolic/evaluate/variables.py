@@ -114,6 +114,8 @@ def global_place(
     A mutable global has its initial value only in `main`, unless a function sets it that `main`
     does not call. Else it is an input. A function's own is taken as on the first call.
     """
+    if standing := variable.same_as:
+        variable, init = standing, standing.init or init
     # Ex) `int count = 0;`, which a header declares for an option parser in another file
     is_to_be_set = variable.is_declared_elsewhere and isinstance(init, Const) and not init.value
     is_as_written = m.from_main and variable not in m.set_elsewhere and not is_to_be_set
