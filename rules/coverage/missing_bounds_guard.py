@@ -125,12 +125,21 @@ def _past_the_grids_size(context: Context, launch: Launch, overrun: Overrun) -> 
         # A helper that loads and stores is not where the guard belongs.
         access.at.callers[0] if access.at.callers else access.at.span,
         overrun.verdict,
-        f"a surplus thread {wording.verb(access)} element {overrun.position:,} of "
-        f"`{launch.name_of(access.region)}`: the grid is rounded up from {overrun.size:,}, "
-        f"and {flaw}",
+        f"a surplus thread {wording.verb(access)} {_place(launch, overrun)}: "
+        f"the grid is rounded up from {overrun.size:,}, and {flaw}",
         help,
         [note(access.at.span, "used here")],
     )
+
+
+def _place(launch: Launch, overrun: Overrun) -> str:
+    """Ex) in `out[row * width + column]`, the index that is past its end counts rows."""
+    access, name = overrun.access, launch.name_of(overrun.access.region)
+    address = overrun.verdict.scenario.integer(access.offset)
+    sizes = (access.size_bytes, launch.element_bytes(access.region))
+    if any(address == overrun.position * it for it in sizes if it):
+        return f"element {overrun.position:,} of `{name}`"
+    return f"`{name}` with its index at {overrun.position:,}"
 
 
 RULE = Rule("missing-bounds-guard", "coverage", Severity.ERROR, __doc__, check)
