@@ -47,6 +47,9 @@ from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
+from cudalint.symbolic.terms.build import multiply
+from cudalint.symbolic.terms.linear import products
+from cudalint.symbolic.terms.term import constant
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -135,9 +138,9 @@ def _past_the_grids_size(context: Context, launch: Launch, overrun: Overrun) -> 
 def _place(launch: Launch, overrun: Overrun) -> str:
     """Ex) in `out[row * width + column]`, the index that is past its end counts rows."""
     access, name = overrun.access, launch.name_of(overrun.access.region)
-    address = overrun.verdict.scenario.integer(access.offset)
-    sizes = (access.size_bytes, launch.element_bytes(access.region))
-    if any(address == overrun.position * it for it in sizes if it):
+    sizes = filter(None, (access.size_bytes, launch.element_bytes(access.region)))
+    addresses = (multiply(overrun.extent.index, constant(it)) for it in sizes)
+    if products(access.offset) in map(products, addresses):
         return f"element {overrun.position:,} of `{name}`"
     return f"`{name}` with its index at {overrun.position:,}"
 
