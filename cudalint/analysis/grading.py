@@ -189,7 +189,7 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
     sizes = [*suspicion.need, *suspicion.room]
     is_tied = _may_be_tied(inquiry, suspicion)
     if is_tied:
-        if doubt := _of_a_stand_in(inquiry, sizes):
+        if doubt := _of_a_stand_in(inquiry, sizes) or _of_a_helper(inquiry, suspicion):
             inquiry.give_up(doubt)
         # Whatever else may tie the sizes, a program has to work with its own defaults.
         if not callers.defaults(inquiry.launch, sizes, inquiry.base):
@@ -221,6 +221,17 @@ def _is_impossible(inquiry: Inquiry, query: Query, methods: Method) -> bool:
 def _of_a_stand_in(inquiry: Inquiry, terms: Iterable[Term]) -> Unknown | None:
     lost = inquiry.launch.irregular_in(terms) if inquiry.launch else []
     return depends_on(lost[0]) if lost else None
+
+
+def _of_a_helper(inquiry: Inquiry, suspicion: Suspicion) -> Unknown | None:
+    """Ex) `<<<div_up(n, 256), 256>>>`: no caller ties the two, but a body that is not in sight."""
+    launch = inquiry.launch
+    helpers = launch.host.computed_by if launch else {}
+    sizes = inputs_of(suspicion.need) ^ inputs_of(suspicion.room)
+    for size in leaves_with(INPUT, launch.grid) if launch and helpers else ():
+        if size in sizes and size in helpers:
+            return Unknown(f"the grid comes from `{helpers[size]}`, whose body is not in sight")
+    return None
 
 
 def _loudest(suspicion: Suspicion) -> Level:

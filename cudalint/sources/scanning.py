@@ -7,7 +7,7 @@ import re
 from cudalint.regexes import regex
 
 _COMMENT_OR_LITERAL = regex(
-    rb"""//(?:[^\n\\]+|\\\r?\n|\\)*
+    rb"""//(?:[^\n\\]+|\\[ \t]*\r?\n|\\)*
       | /\*.*?(?:\*/|\Z)
       | "(?<=R")([^\s()\\"]{0,16})\(.*?\)\1"
       | "(?:[^"\\\n]|\\\r?.)*"
@@ -15,7 +15,8 @@ _COMMENT_OR_LITERAL = regex(
     """,
     re.DOTALL | re.VERBOSE,
 )
-DIRECTIVE = regex(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\\r?\n|\\)*)", re.MULTILINE)
+# Compilers continue a line although blanks follow its backslash.
+DIRECTIVE = regex(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\[ \t]*\r?\n|\\)*)", re.MULTILINE)
 IDENTIFIER = regex(rb"[A-Za-z_]\w*")
 HEADER_PROBE = regex(rb'__has_include(?:_next)?\s*\(\s*(["<])([^">\n\0]+)[">]\s*\)')
 _IN_CUDA = regex(rb"cuda::(?<!\wcuda::)(?<!\w::cuda::)\w+")
@@ -49,7 +50,7 @@ def names_in_libcudacxx(code: bytes) -> set[bytes]:
 
 def blank(text: bytes) -> bytes:
     """Return as many spaces, with the line breaks and their backslashes kept."""
-    pieces = re.split(rb"(\\\r?\n)", text)
+    pieces = re.split(rb"(\\[ \t]*\r?\n)", text)
     pieces[::2] = [piece.translate(_BLANKS) for piece in pieces[::2]]
     return b"".join(pieces)
 

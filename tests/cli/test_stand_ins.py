@@ -113,3 +113,16 @@ def test_a_count_with_no_name_that_the_kernel_gets_too(cudalint, write):
     launch = "work<<<(n + 255) / 256, 256>>>(v, n);"
     write("a.cu", f"{kernel}void run(float *v, int m) {{ {count} {launch} }}\n")
     assert cudalint("--format=json").json["summary"]["launches_checked"] == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "is_listed"),
+    [(GUARDED, True), ("for (; i < n; i += gridDim.x * blockDim.x) v[i] = 0;", False)],
+)
+def test_a_grid_from_a_helper_that_is_only_declared(cudalint, write, body, is_listed):
+    kernel = PROGRAM.format(body=body, grid="", count="").partition("void run")[0]
+    launcher = "void run(float *v, int n) { work<<<div_up(n, 256), 256>>>(v, n); }"
+    write("a.cu", f"{kernel}int div_up(int, int);\n{launcher}\n")
+    result = cudalint("--format=json").json
+    assert result["findings"] == []
+    assert ["`div_up`" in it["reason"] for it in result["unchecked"]] == [True] * is_listed

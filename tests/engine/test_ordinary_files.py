@@ -55,6 +55,14 @@ def test_a_header_in_another_encoding(cudalint, write):
     assert cudalint().found == [("k.cuh", 5, RULE)]
 
 
+def test_blanks_after_the_backslash_of_a_macro(cudalint, write):
+    macro = "#define RUN(threads) \\  \n  k<<<1, threads>>>(); \\\t\n  k<<<2, threads>>>();\n"
+    write("a.cu", f"__global__ void k() {{}}\n{macro}void run() {{ RUN(256) }}\n")
+    result = cudalint("--format=json").json
+    assert result["summary"]["launches_checked"] == result["summary"]["launches"] > 0
+    assert result["unchecked"] == []
+
+
 def test_spaced_chevrons(cudalint, write):
     write("a.cu", FAULTY.replace("<<<", "<< <").replace(">>>", ">> >"))
     assert cudalint().found == [("a.cu", 4, RULE)]

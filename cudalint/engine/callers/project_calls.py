@@ -190,7 +190,7 @@ class ProjectCalls:
         mentions = self.mentions(path)
         code = mentions.code
         names = {it.name for it in mentions.definitions if has_launch(code[it.start : it.end])}
-        defines = re.findall(rb"#\s*define\s+(\w+)((?:[^\n\\]|\\\r?.)*)", code, re.DOTALL)
+        defines = re.findall(rb"#\s*define\s+(\w+)((?:[^\n\\]|\\[ \t]*\r?.)*)", code, re.DOTALL)
         return names.union(name.decode() for name, body in defines if has_launch(body))
 
 

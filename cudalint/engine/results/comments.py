@@ -68,7 +68,7 @@ def without_comments(text: str, in_python: bool) -> str:
         is_comment = token[0].startswith(("/", "#"))
         return re.sub(r"[^\n]", " ", token[0]) if is_comment else token[0]
 
-    pattern = r"#[^\n]*" if in_python else rf"{_C_TOKEN}|#(?:\\\n|[^\n])*"
+    pattern = r"#[^\n]*" if in_python else rf"{_C_TOKEN}|#(?:\\[ \t]*\n|[^\n])*"
     return re.sub(pattern, blanked, text, flags=re.DOTALL)
 
 

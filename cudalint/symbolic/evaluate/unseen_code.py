@@ -137,6 +137,8 @@ def call_unseen(
             m.trace.asked_about[answer] = [
                 it.region for arg in args for it in pointers_in(arg.value)
             ]
+            if function and args and all(isinstance(it.value, Term) for it in args):
+                m.trace.computed_by[answer] = function.name
     return m.results[key]
 
 
