@@ -59,7 +59,7 @@ CLAIMS = [
     Claim("index <index> is counted twice", {"first_wrong": "<index>", "its_value": "2"}),
     Claim("reaches <index>, which wraps to 0", {"first_wrong": "<index>", "sync": SUCCESS}),
     Claim("which wraps to -", {"sync": "cudaErrorIllegalAddress"}),
-    Claim("wraps in 32 bits, and ends up as <bytes>", {"bytes": "<bytes>"}),
+    Claim("wraps, and ends up as <bytes>", {"bytes": "<bytes>"}),
     Claim(
         "thread <thread> of block <block> writes element <index> of `out`, which holds",
         {"sanitizer": rf".*Invalid __global__ write.*{_IN_THREAD}.*"},

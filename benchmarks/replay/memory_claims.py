@@ -17,7 +17,7 @@ MEMORY_CLAIMS: list[tuple[str, dict[str, str], str | None]] = [
         None,
     ),
     ("which no thread of its block has written", _WRONG, None),
-    ("a surplus thread writes element", {"sanitizer": ".*Invalid __global__ write.*"}, "memcheck"),
+    ("a surplus thread writes", {"sanitizer": ".*Invalid __global__ write.*"}, "memcheck"),
     ("reads column .* whose rows lie", _WRONG, None),
     ("element <index> of `sums` is never read", {"its_value": "<index>"}, None),
 ]

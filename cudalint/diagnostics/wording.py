@@ -12,8 +12,9 @@ from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.threads.two_threads import place
 from cudalint.analysis.threads.updates import Kind, Update
 from cudalint.diagnostics.origins import guard_source
+from cudalint.ir.naming import without_stub_fields
 from cudalint.ir.spans import Span
-from cudalint.ir.types import ArrayType, Type
+from cudalint.ir.types import ArrayType, FloatType, RecordType, Type
 from cudalint.symbolic.evaluate.events import Access, Allocation, Dim3, Event
 from cudalint.symbolic.evaluate.values import Region
 from cudalint.symbolic.terms.scenario import Scenario
@@ -82,6 +83,8 @@ def lost_update(conflict: Conflict, element: str) -> str:
 
 def cure_for_update(update: Update) -> str:
     atomic = _ATOMICS.get(update.kind, "an atomic")
+    if "atomicMin" in atomic and any(isinstance(it.type, FloatType) for it in update.operands):
+        atomic = "an `atomicCAS` loop, since `atomicMin` and `atomicMax` take only integers"
     return f"Update it with {atomic}, or give each thread an element of its own."
 
 
@@ -92,12 +95,25 @@ def verb(access: Access) -> str:
 def slot(access: Access, offset_bytes: int | None) -> str:
     """Return "tile[1][32]" for an offset into an array, or the name of a scalar."""
     name, type = access.region.name, access.region.type
+    if isinstance(type, RecordType) and not type.is_union and offset_bytes is not None:
+        return without_stub_fields(name + _array_member(type, offset_bytes))
     if not isinstance(type, ArrayType) or offset_bytes is None:
         return name
     if type.count is None:
         each = max(type.element.size_bytes or 1, access.size_bytes)
         return f"{name}[{offset_bytes // each}]"
     return name + _subscripts(type, offset_bytes)
+
+
+def _array_member(type: RecordType, offset_bytes: int) -> str:
+    """Return ".keys[3]", if an offset is in a member that is an array, or past the last one."""
+    before = [it for it in type.fields if it.offset_bytes <= offset_bytes]
+    if not before or not isinstance(before[-1].type, ArrayType):
+        return ""
+    field = before[-1]
+    if field.name.startswith("__") and type.name != "array":  # a stub's, which users don't index
+        return ""
+    return f".{field.name}{_subscripts(field.type, offset_bytes - field.offset_bytes)}"
 
 
 def _subscripts(type: Type, offset_bytes: int) -> str:

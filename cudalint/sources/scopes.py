@@ -36,6 +36,14 @@ class Scopes:
         braces = self._open_after[bisect_left(self._offsets, offset)]
         return [self._code[statement_start(self._code, brace) : brace] for brace in braces]
 
+    def function_start(self, offset: int) -> int | None:
+        """Return where the heading of the outermost function around an offset starts."""
+        for brace in self._open_after[bisect_left(self._offsets, offset)]:
+            start = statement_start(self._code, brace)
+            if kind_of(self._code[start:brace]) is Kind.FUNCTION:
+                return start
+        return None
+
     def kind(self, offset: int) -> Kind:
         headings = self.headings(offset)
         return kind_of(headings[-1]) if headings else Kind.NAMESPACE

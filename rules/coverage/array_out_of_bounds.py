@@ -46,6 +46,7 @@ from cudalint.analysis.program.launch import Launch
 from cudalint.diagnostics import origins, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
+from cudalint.ir.types import RecordType
 from cudalint.regexes import regex
 from cudalint.rule import Rule
 from cudalint.symbolic.evaluate.events import Access
@@ -76,7 +77,8 @@ def _cure(context: Context, launch: Launch, overrun: Overrun) -> Hashable:
 def _finding(context: Context, launch: Launch, overrun: Overrun, others: list[Access]) -> Finding:
     access, region = overrun.access, overrun.access.region
     thread = f"{wording.own_thread(overrun.verdict.scenario)} {wording.verb(access)}"
-    where = f"{wording.outside_array(overrun)} the array declared as `{wording.declared(region)}`"
+    kind = "record" if isinstance(region.type, RecordType) else "array"
+    where = f"{wording.outside_array(overrun)} the {kind} declared as `{wording.declared(region)}`"
     help = "Size the array from the same constant as the block or the loop, or guard the index."
     if region.size is None:
         where = f"{access.size_bytes} bytes at byte {overrun.position:,} of "

@@ -30,6 +30,7 @@ void run() {
 If the program replaces `free` or `operator delete` with one that tells the kinds apart.
 """
 
+import re
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.lifetimes import FREED_BY, mismatches
@@ -46,9 +47,18 @@ def check(context: Context) -> Iterator[Finding]:
             release,
             Outcome.FAILS,
             f"`{release.name}` is given memory from {allocator}, and {harm}",
-            f"Release it with `{FREED_BY[allocator][0]}`.",
+            _help(allocator, region.span.text if region.span else ""),
             [note(region.span, "allocated here")] if region.span else [],
         )
+
+
+def _help(allocator: str, allocation: str) -> str:
+    release = FREED_BY[allocator][0]
+    if release == "free" and (new := re.match(r"(?:::)?new\b[^({[]*(\[)?", allocation)):
+        release = "delete[]" if new[1] else "delete"
+    elif release == "free" and not re.search(r"(?:alloc|memalign)\w*\s*\(", allocation):
+        return "Remove the call: the container releases its memory itself."
+    return f"Release it with `{release}`."
 
 
 RULE = Rule("mismatched-free", "memory", Severity.ERROR, __doc__, check, reads_kernels=False)

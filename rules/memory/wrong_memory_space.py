@@ -132,8 +132,9 @@ def _on_host(context: Context, trace: Trace, event: Access | Transfer) -> Findin
     if not regions or not context.happens(event):
         return None
     if isinstance(event, Access):
-        what = f"the host {wording.verb(event)} `{event.region.name}`"
-        message, help = f"{what}, which is device memory, and crashes", _HELP
+        name = event.region.name
+        what = "device memory" if is_phrase(name) else f"`{name}`, which is device memory"
+        message, help = f"the host {wording.verb(event)} {what}, and crashes", _HELP
     else:
         message, help = _words_for_a_copy(event.direction, regions)
         message += _spaces_of(regions)

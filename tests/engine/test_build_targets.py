@@ -77,6 +77,11 @@ def test_what_only_the_floor_has_is_counted(built):
     assert "were skipped" not in run.stderr
 
 
+def test_a_fault_of_every_target_is_not_blamed_on_one(built):
+    run = built(STAGE, f"{CMAKE.format(80)} {EXACT.format('90a')} -DKIB=300")
+    assert "(also on sm_90a, a100-40gb, rtx-4090, h100-sxm)" in run.stdout
+
+
 def test_a_floor_keeps_the_checks_that_need_a_whole_gpu(built):
     text = "void run() { void *all; cudaMalloc(&all, 500ull << 30); }"
     assert rules(built(text, CMAKE.format(75))) == ["device-memory-limit"]

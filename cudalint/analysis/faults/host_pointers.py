@@ -11,14 +11,27 @@ from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
 from cudalint.ir.types import BOOL, RecordType
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Access, Event, Transfer
+from cudalint.regexes import regex
+from cudalint.symbolic.evaluate.events import Access, Event, Transfer
 from cudalint.symbolic.evaluate.values import Pointer, Region, Space, Value
 from cudalint.symbolic.solve.query import Unknown
 from cudalint.symbolic.terms.build import without_casts
 from cudalint.symbolic.terms.conditions import given_enough_data, settled
-from cudalint.symbolic.terms.term import FALSE, OPAQUE, TRUE, ZERO, Term, leaves_with, subterms
+from cudalint.symbolic.terms.term import (
+    FALSE,
+    INPUT,
+    OPAQUE,
+    TRUE,
+    UNKNOWABLE,
+    ZERO,
+    Term,
+    leaves_with,
+    subterms,
+)
 
 _HOLDERS = (Space.DEVICE, Space.MANAGED)
+# The runtime's own answer, a property that was filled out of sight, or a helper such as `has_hmm`.
+_ASKS_FOR_ACCESS = regex(r"[Pp]ageable_?(?:[Mm]em[a-z]*)?_?[Aa]ccess|(?<![a-z])hmm|Hmm|HMM")
 
 
 class Route(Enum):
@@ -101,13 +114,13 @@ def reaches_host_memory(view: View, access: Access) -> bool:
     Ex) `if (!properties.pageableMemoryAccess) return 1;` before the launch.
     """
     path = (*view.launch.event.at.path, *access.at.path)
-    answers = [it for it in leaves_with(OPAQUE, path) if it.name == PAGEABLE_ACCESS]
+    answers = [it for it in leaves_with(OPAQUE | INPUT, path) if _ASKS_FOR_ACCESS.search(it.name)]
     without = view.base.choosing(dict.fromkeys(answers, 0))
 
     def may_hold(test: Term) -> Term:
         return FALSE if without.value(test) == 0 else TRUE
 
-    return bool(answers) and FALSE in settled(path, may_hold)
+    return bool(answers) and FALSE in settled(path, may_hold, UNKNOWABLE | INPUT)
 
 
 def _is_ruled_by_its_place(launch: Launch, access: Access) -> bool:

@@ -42,7 +42,10 @@ def merge_findings(occurrences: Iterable[Occurrence]) -> tuple[list[Finding], li
     for (cause, targets), by_gpu in worst.items():
         met = [quorum for quorum in targets.quorums if by_gpu.keys() >= set(quorum)]
         if single := {quorum[0]: by_gpu[quorum[0]] for quorum in met if len(quorum) == 1}:
-            _keep_worst(shown, cause, _worst(single, targets.names))
+            # The other targets that have it must not look safe.
+            loudest = max(map(loudness, single.values()))
+            as_bad = {gpu: it for gpu, it in by_gpu.items() if loudness(it) == loudest}
+            _keep_worst(shown, cause, _worst(as_bad, targets.names))
         for quorum in (it for it in met if len(it) > 1):
             mildest = min((by_gpu[gpu] for gpu in quorum), key=loudness)
             gpus = tuple(gpu for gpu in targets.names if gpu in by_gpu)

@@ -53,13 +53,19 @@ class Repairs:
         if not translation.project.is_cxx20 and _need_cxx20(translation.errors):
             translation.project.is_cxx20 = True
             return True
-        from cudalint.frontend.recovery import cuda_switches, missing_members, undeclared
+        from cudalint.frontend.recovery import (
+            cuda_switches,
+            lost_launches,
+            missing_members,
+            undeclared,
+        )
 
         kernels, functions = whole_program.listed(unit)
         launchers = _holding(unit, functions, unit.sites)
         failed = _failed_templates(unit)
         by_call = [span for span in map(unit.span, functions) if "cudaLaunch" in span.text]
         users = [*map(unit.span, (*kernels, *launchers, *failed)), *by_call]
+        users += lost_launches.functions_around(translation, _outside(users, unit.sites))
         users += _would_instantiate(unit, functions, launchers)
         needed = undeclared.needed_by(unit, users)
         if not edits.count and (switches := cuda_switches.required(translation, needed)):
@@ -73,6 +79,8 @@ class Repairs:
         templates = [unit.span(it) for it in (*failed, *filter(queries.template_of, launchers))]
         in_templates = errors_in(translation.errors, templates)
         mended |= missing_members.repair([it for it in in_templates if it not in mended], edits)
+        if edits.count == before:
+            mended |= lost_launches.open_range_loops(translation.errors, unit.sites, edits)
         remaining = [error for error in translation.errors if error not in mended]
         edits.causes += remaining
         # Ex) A launch fails to match `k(index_t n)` only until `index_t` is declared.
@@ -189,6 +197,10 @@ def _need_cxx20(errors: list[Error]) -> bool:
 def _holding(unit: Unit, functions: list[Cursor], sites: list[Site]) -> list[Cursor]:
     places = [site.span for site in sites]
     return [it for it in functions if any(map(unit.span(it).holds, places))]
+
+
+def _outside(functions: list[Span], sites: list[Site]) -> list[Span]:
+    return [site.span for site in sites if not any(it.holds(site.span) for it in functions)]
 
 
 def _heading(unit: Unit, function: Cursor) -> Span:

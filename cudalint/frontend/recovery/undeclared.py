@@ -89,6 +89,8 @@ def repair(
         fresh = {error: new for error, new in fresh.items() if error not in waiting}
         messages = {f"use of undeclared identifier '{alias}'" for alias in aliases}
         mended |= waiting | {it for it in errors if it.message in messages and it not in fresh}
+    types = {it.name for it in (*edits.names.values(), *fresh.values()) if it.role is Role.TYPE}
+    fresh = {error: _out_of_types(edits, error, new, types) for error, new in fresh.items()}
     for unknown in sorted(set(fresh.values())):
         if unknown.name not in edits.names:
             edits.names[unknown.name] = _refined(unknown, unit)
@@ -100,6 +102,16 @@ def repair(
             dropped.append(arguments)
     edits.count += 1
     return mended.union(fresh, errors_in(errors, dropped))
+
+
+def _out_of_types(edits: Edits, error: Error, unknown: Unknown, types: set[str]) -> Unknown:
+    """Ex) `Format::wide` becomes `Format__wide`, since no name is both a type and a namespace."""
+    scope, _, name = unknown.name.rpartition("::")
+    written = _QUALIFIED.match(error.file.code, error.offset)
+    if scope not in types or not written or written[2] != name.encode():
+        return unknown
+    edits.overwrite(error.file, written.end(1) - len("::"), written.end(1), b"__")
+    return unknown._replace(name=f"{scope}__{name}")
 
 
 def _refined(unknown: Unknown, unit: Unit) -> Unknown:

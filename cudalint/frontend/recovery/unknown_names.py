@@ -16,6 +16,11 @@ _QUALIFIED_NAME = regex(rb"\w+(?:::\w+)*")
 _AFTER_VALUE = regex(rb"\s*(?:[-+/%,;.)\]}?|^=!(\[]|:(?!:)|>>>|[*&<>]+=?\s)")
 _AFTER_TYPE = regex(rb"\s*[*&]*[A-Za-z_]")
 _DECLARES_A_POINTER = regex(rb"[*&]+\s+(?:const\s+|__restrict__\s+)*[A-Za-z_]\w*\s*[,)=;(]")
+_SPACED_POINTER = regex(rb"\s+[*&]+\s+(?:const\s+|__restrict__\s+)*[A-Za-z_]\w*\s*[,)]")
+_REST_OF_HEADING = regex(rb"[^;{}()]*\)\s*(?:const\b|noexcept\b|override\b|\s)*\{")
+_STARTS_A_HEADING = regex(rb"[\w>*&]\s*\b(?!(?:if|while|switch|constexpr)\b)[\w:]+\s*\([^;{}()]*$")
+_BEFORE_TYPE = regex(rb"(?:\)\s*->|\b(?:class|typename)\s+\w+\s*=)\s*(?:\w+::)*$")
+_OPENS_ARGUMENTS = regex(rb"(?<!<)<(?:\w+::)*$")
 _TEMPLATE_CALL = regex(rb"<[\w\s:,*<>]+>\s*\(")
 _INNER_TEMPLATE = regex(rb"<[\w\s:,*]+>\s*>")
 _CALLED = regex(rb"\w+\s*\(")
@@ -56,7 +61,9 @@ def named_by(error: Error, *, even_if_called: bool) -> Unknown | None:
     # A name from a library that is missing, as in `shared_ptr<pool::buffer<T>>`.
     if "::" in name and code[written.end() : written.end() + 1] == b"<":
         return Unknown(Role.TEMPLATE, name)
-    if "::" in name and code[written.start() - 1 : written.end() + 1] == b"<%s>" % written[0]:
+    if "::" in name and _OPENS_ARGUMENTS.search(before) and code.startswith(b">", written.end()):
+        return Unknown(Role.TYPE, name)
+    if _BEFORE_TYPE.search(before[-80:]) or _is_spaced_parameter(before, code, written.end()):
         return Unknown(Role.TYPE, name)
     # Ex) `void run(lib::Context* context)`, where `a* b` would be an odd way to multiply
     if "::" in name and _DECLARES_A_POINTER.match(code, written.end()):
@@ -70,6 +77,15 @@ def _is_in_cast(before: bytes, after: bytes) -> bool:
     """Ex) `(index_t)i` and `(const real_t *)p`, but not `if (ready) i` or `f(ready)`"""
     opens = re.search(rb"(?:[^\w\s]|\breturn)\s*\((?:const)?$", before[-32:])
     return bool(opens and re.match(rb"\s*(?:\*+\s*\)|\)\s*[\w(])", after))
+
+
+def _is_spaced_parameter(before: bytes, code: bytes, end: int) -> bool:
+    """Ex) `void run(lib::Log * log) {`, but not `if (lib::rows * n) {`"""
+    return bool(
+        _SPACED_POINTER.match(code, end)
+        and _REST_OF_HEADING.match(code, end)
+        and _STARTS_A_HEADING.search(before)
+    )
 
 
 def _qualified(scope: str | None, name: str) -> str:

@@ -9,7 +9,13 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
 from cudalint.ir.types import BOOL, VOID, ArrayType, RecordType, ReferenceType, Type, referred
-from cudalint.symbolic.evaluate import containers, host_calls, primitives, unwritten
+from cudalint.symbolic.evaluate import (
+    containers,
+    host_calls,
+    lost_statements,
+    primitives,
+    unwritten,
+)
 from cudalint.symbolic.evaluate.events import CommaDim3, Recursion
 from cudalint.symbolic.evaluate.expressions import pointer_value
 from cudalint.symbolic.evaluate.machine import Frame, Machine
@@ -306,7 +312,9 @@ def _run_callbacks(m: Machine, call: ex.Expr, args: list[Argument]) -> None:
     for value, type, _ in args if not m.on_device else ():
         if isinstance(type, ReferenceType) and isinstance(value, Pointer):
             value = m.memory.get(value.region, value)
-        if isinstance(value, Closure) and value.function and not value.function.is_device:
+        if isinstance(value, Closure) and value.function is None:
+            lost_statements.generic_lambda(m, value)
+        elif isinstance(value, Closure) and value.function and not value.function.is_device:
             _run_callback(m, call, value, value.function)
 
 

@@ -103,7 +103,8 @@ def read(m: Machine, expr: ex.Expr) -> Value:
     if not isinstance(value, Term) or value.op != "leaf":
         return value
     if isinstance(expr, ex.Member) and value.name.endswith(("[...]", "this[0]")):
-        value.name = expr.field.name  # of a base that is a template, or of some element of a table
+        # The field is of a base that is a template, or of some element of a table.
+        value.name = describe(m.frame.call) if m.frame.is_stub and m.frame.call else expr.field.name
     return (properties.in_field(m, expr) or value) if value.traits & (INPUT | OPAQUE) else value
 
 
@@ -427,7 +428,7 @@ def closure(m: Machine, expr: ex.Lambda) -> Value:
     if isinstance(this, Pointer) and "*this" in expr.span.text.partition("]")[0].replace(" ", ""):
         held = m.memory.get(this.region, this.region.initial)
         this = Pointer(Region("*this", Space.CONSTANT, this.region.type, held), this.offset)
-    return Closure(expr.function, dict(bindings), copies, this)
+    return Closure(expr.span, expr.function, dict(bindings), copies, this)
 
 
 def throw(m: Machine, expr: ex.Throw) -> Value:

@@ -12,7 +12,7 @@ from cudalint.symbolic.evaluate.events import Barrier, Scope
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import is_tracked, load, moved, store
 from cudalint.symbolic.evaluate.unseen_code import CHECK, escape, excerpt
-from cudalint.symbolic.evaluate.values import Pointer, unknown
+from cudalint.symbolic.evaluate.values import Closure, Pointer, unknown
 from cudalint.symbolic.terms.term import Term, constant, opaque
 
 
@@ -46,12 +46,23 @@ def lost(m: Machine, statement: st.Lost) -> None:
         m.assume(opaque(BOOL, why, tuple(numbers)))
 
 
+def generic_lambda(m: Machine, closure: Closure) -> None:
+    """Ex) `[&](auto n) { total *= n; }` has no body that could be run, if unseen code calls it."""
+    text = closure.span.text
+    for variable, place in closure.bindings.items():
+        is_borrowed = variable not in closure.copies and not variable.is_const
+        if is_borrowed and isinstance(place, Pointer) and _may_set(variable.name, text, False):
+            type, why = referred(variable.type), f"`{variable.name}`, which a lambda changes"
+            for offset, part in _parts_named(variable.name, type, text):
+                store(m, moved(place, constant(offset)), unknown(part, why), part, closure.span)
+
+
 def _may_set(name: str, text: str, in_any_call: bool) -> bool:
     target = rf"\b{re.escape(name)}\b(\s*(\.\w+|\[[^]]*\]))*"
     patterns = [
         rf"{target}\s*(<<=|>>=|[-+*/%|&^]?=(?!=)|\+\+|--)",
         rf"(\+\+|--|[(,{{]\s*&|>>)\s*{target}",
-        rf"^{target}\s*\.\s*\w+\s*\(",  # a method whose result is not used
+        rf"(^|[;{{]\s*){target}\s*\.\s*\w+\s*\(",  # a method whose result is not used
     ]
     if in_any_call:
         patterns.append(rf"[(,]\s*{target}\s*[,)]")

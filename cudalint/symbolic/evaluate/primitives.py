@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir import expressions as ex
@@ -66,7 +67,7 @@ def _allocate(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
 def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
     users_call = _users_call(m)
     target = users_call.args[0] if users_call and users_call.args and space != Space.HOST else None
-    name = describe(target) if target else "a buffer"
+    name = _owner(m) or (describe(target) if target else "a buffer")
     region = Region(name, Space.DEVICE if m.on_device else space, UNKNOWN)
     region.initial = Fresh(OPAQUE, "a value from the heap")
     region.size, region.is_made_here = cast(size, LONG), True
@@ -84,6 +85,15 @@ def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
         live = launching.live_bytes(m)
         m.record(events.Allocation(at, region, size, element_bytes, live, users_call))
     return Pointer(region)
+
+
+def _owner(m: Machine) -> str | None:
+    """Ex) `rows`, for what `std::vector<float> rows(n)` allocates."""
+    for frame in takewhile(lambda it: it.is_stub, reversed(m.frames)):
+        variable = frame.this.region.variable if isinstance(frame.this, Pointer) else None
+        if variable and not isinstance(variable.type, ArrayType) and variable.name[:2] != "__":
+            return variable.name
+    return None
 
 
 def _users_call(m: Machine) -> ex.Call | None:

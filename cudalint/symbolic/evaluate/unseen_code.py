@@ -55,7 +55,10 @@ from cudalint.symbolic.terms.term import (
     opaque,
 )
 
-CHECK = regex(r"check|assert|require|enforce|expect|verify|ensure|return|throw|exit|abort", re.I)
+CHECK = regex(
+    r"check|assert|require|enforce|expect|verify|(?<!in)validate|ensure|return|throw|exit|abort",
+    re.I,
+)
 _PINS = regex(r"^cu(?:da)?(?!Memcpy|Memset)[A-Z]|(?:^|_)pin(?:_|$)|[Hh]ost_?[Rr]egister")
 # The work of a graph runs in an order that is not followed, and may write any buffer.
 _REPLAYS = regex(r"cu(?:da)?(?:GraphLaunch|StreamBeginCapture)")

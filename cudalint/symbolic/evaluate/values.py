@@ -130,15 +130,17 @@ class Callee(NamedTuple):
 
 
 class Closure:
-    __slots__ = ("bindings", "copies", "function", "this")
+    __slots__ = ("bindings", "copies", "function", "span", "this")
 
     def __init__(
         self,
+        span: Span,
         function: Function | None,
         bindings: dict[Variable, Value],
         copies: dict[Variable, Value],
         this: Value | None,
     ) -> None:
+        self.span = span
         self.function = function
         self.bindings = bindings
         self.copies = copies
