@@ -233,7 +233,8 @@ def _method_call(
         return Const(type, span, 0)
     if _is_made_up(scope, method):
         return scope.unknown(type, span, [receiver, *values])
-    if queries.is_dynamic_call(cursor) and scope.unit.members.may_be_overridden(method):
+    is_dynamic = queries.is_dynamic_call(cursor) and not receivers.has_known_class(receiver)
+    if is_dynamic and scope.unit.members.may_be_overridden(method):
         return scope.unknown(
             type, span, receivers.of_virtual_call(scope, method, receiver, values), method.name()
         )

@@ -52,7 +52,8 @@ def _launch(
     callee = calls.stripped(written)
     values = [expressions.lower(scope, a) for a in arguments if not calls.is_omitted(a)]
     at = scope.unit.span(callee)
-    named = calls.candidates(callee)
+    # Ex) `pick()<<<...>>>` launches what the call returns
+    named = [] if callee.kind == kinds.CALL else calls.candidates(callee)
     # Ex) a launcher with the name of its kernel
     kernels = [it for it in named if declarations.is_kernel(it)] if len(named) > 1 else named
     if target := _chosen(kernels, len(values)):
@@ -60,7 +61,7 @@ def _launch(
         values = calls.completed(scope, target, values, span)
     else:
         kernel = expressions.lower(scope, written)
-    name = queries.referenced(callee).name() or at.text
+    name = (callee.kind != kinds.CALL and queries.referenced(callee).name()) or at.text
     named = [it for it in configuration.arguments()[3:] if not calls.is_omitted(it)]
     stream = expressions.lower(scope, named[0]) if named else _dropped_stream(scope, span)
     return Launch(VOID, span, kernel, name, *_geometry(scope, configuration, span), values, stream)

@@ -28,6 +28,13 @@ def handed_over(scope: Scope, written: Cursor, receiver: Expr) -> Expr:
     return AddressOf(PointerType(receiver.type), receiver.span, receiver)
 
 
+def has_known_class(receiver: Expr) -> bool:
+    """Ex) `Blur blur; blur.run();` calls the `run` of `Blur`, though it is virtual."""
+    if isinstance(receiver, Member):
+        return isinstance(receiver.field.type, RecordType) and bool(receiver.field.name)
+    return isinstance(receiver, Var) and isinstance(receiver.variable.type, RecordType)
+
+
 def of_virtual_call(scope: Scope, method: Cursor, receiver: Expr, args: list[Expr]) -> list[Expr]:
     """Return the object and the arguments, each by its address if an override may change it."""
     types = map(scope.unit.types.declared, parameters(method))
