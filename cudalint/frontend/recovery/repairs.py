@@ -30,6 +30,7 @@ _CXX20_WORDS = (b"concept", b"requires", b"consteval", b"constinit", b"char8_t",
 _CXX20_ERROR = regex(
     r"C\+\+20|'auto' not allowed in function prototype"
     r"|named '(?:\w*integral|floating_point|same_as|convertible_to|derived_from)'"
+    r"|named 'span' in namespace 'std'"
 )
 _IN_A_NAME = f"{string.ascii_letters}{string.digits}_".encode()
 _SEMICOLON = regex(rb"\s*;")

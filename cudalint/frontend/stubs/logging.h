@@ -1,7 +1,7 @@
 // Comparisons in the style of glog. A project's own definitions replace these. A bare CHECK is left
 // out: as often as not it takes a status, for which zero means success.
 //
-// Mentioned as: CHECK_EQ CHECK_NE CHECK_LT CHECK_LE CHECK_GT CHECK_GE
+// Mentioned as: CHECK_EQ CHECK_NE CHECK_LT CHECK_LE CHECK_GT CHECK_GE CHECK_NOTNULL
 // Replaces: glog/
 #pragma once
 #pragma clang system_header
@@ -29,5 +29,6 @@ __CUDALINT_CHECK(CHECK_LT, <)
 __CUDALINT_CHECK(CHECK_LE, <=)
 __CUDALINT_CHECK(CHECK_GT, >)
 __CUDALINT_CHECK(CHECK_GE, >=)
+template <class T> T *CHECK_NOTNULL(T *pointer) { return pointer; }
 
 #pragma clang force_cuda_host_device end

@@ -100,6 +100,8 @@ template <class Held, class Deleter = void> struct unique_ptr {
     __cudalint::release(__pointer);
     __pointer = pointer;
   }
+  template <class Function> void reset(T *pointer, Function) { reset(pointer); }
+  void swap(unique_ptr &other) { std::swap(__pointer, other.__pointer); }
   unique_ptr(const unique_ptr &) = default;
   unique_ptr &operator=(const unique_ptr &other) { return reset(other.__pointer), *this; }
   unique_ptr(unique_ptr &&other) : __pointer(other.release()) {}
@@ -111,6 +113,9 @@ template <class Held, class Deleter = void> struct unique_ptr {
   }
 };
 template <class T> using shared_ptr = unique_ptr<T>;
+template <class T, class From> shared_ptr<T> static_pointer_cast(const shared_ptr<From> &from) {
+  return static_cast<T *>(from.get());
+}
 
 template <class T, class... Arguments> unique_ptr<T> make_unique(Arguments &&...arguments) {
   if constexpr (__is_array(T)) return new remove_extent_t<T>[(arguments, ...)];
