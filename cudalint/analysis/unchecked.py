@@ -15,12 +15,14 @@ from cudalint.analysis import budgets
 from cudalint.analysis.grading import UNREAD_CHECK
 from cudalint.analysis.program.callgraph import Handover
 from cudalint.analysis.program.file import FileAnalysis
-from cudalint.analysis.program.launch import Launch, inputs_of
+from cudalint.analysis.program.launch import Launch, events_of, inputs_of
+from cudalint.ir.naming import is_phrase
 from cudalint.ir.obstacles import Obstacle
 from cudalint.ir.spans import Span
 from cudalint.records import NamedTuple
 from cudalint.reports import QUESTIONS
-from cudalint.symbolic.evaluate.values import Space
+from cudalint.symbolic.evaluate.events import Allocation
+from cudalint.symbolic.evaluate.values import Fresh, Region, Space
 from cudalint.symbolic.solve.query import NOT_SEARCHED, Unknown, depends_on
 from cudalint.symbolic.terms.term import DATA, INPUT, OPAQUE, leaves_with
 
@@ -78,6 +80,8 @@ def left_open(file: FileAnalysis, launch: Launch) -> Iterator[Open]:
                 obstacle = _out_of_sight(name) if access.escapes else _behind(file, launch, why)
                 if not (access.escapes and launch.trace.unread):
                     yield Open(("bounds", "conflict"), obstacle, is_decided=is_decided)
+    if obstacle := _to_placing(launch):
+        yield Open(("bounds",), obstacle)
     for question, why in launch.unanswered:
         if question in QUESTIONS:
             is_decided = question != "coverage" and not why.is_budget
@@ -145,6 +149,25 @@ def _to_following(launch: Launch) -> Obstacle | None:
         reason = trace.gap or f"`{trace.skipped}` is too large to follow"
         return Obstacle("a kernel is too intricate to follow", reason, _AT_RUN_TIME)
     return None
+
+
+def _to_placing(launch: Launch) -> Obstacle | None:
+    """Ex) `rows[0][i]`, where `rows[0]` may be a buffer whose size the host shows."""
+    regions = dict.fromkeys(it.region for it in launch.accesses)
+    lost = next((it for it in regions if _is_lost(it)), None)
+    if lost is None or all(it.region in regions for it in events_of(launch.host, Allocation)):
+        return None
+    name = launch.name_of(lost)
+    buffer = "a buffer" if is_phrase(name) else f"a buffer behind `{name}`"
+    reason = f"{buffer} could not be traced to one of the allocations in sight"
+    return Obstacle("a pointer could not be followed", reason, _AT_RUN_TIME)
+
+
+def _is_lost(region: Region) -> bool:
+    """A buffer from outside has no size either, but nothing in sight could have given it one."""
+    held = region.initial
+    is_unplaced = region.space is Space.UNKNOWN and region.size is None
+    return is_unplaced and isinstance(held, Fresh) and held.trait != INPUT
 
 
 def _out_of_sight(name: str) -> Obstacle:

@@ -42,6 +42,14 @@ void run(float *data, const int *counted) {
     clear<<<n / 64, 64>>>(data, n);
 }
 """
+THROUGH_A_TABLE = """\
+__global__ void clear(float **rows) { rows[0][threadIdx.x] = 0; }
+void run(float **rows, float *own) {
+    cudaMalloc(&own, 100 * sizeof(float));
+    cudaMemcpy(rows, &own, sizeof own, cudaMemcpyHostToDevice);
+    clear<<<1, 256>>>(rows);
+}
+"""
 
 
 def lint(cudalint, *arguments):
@@ -57,6 +65,11 @@ def test_a_checked_launch_leaves_nothing_to_say(cudalint, write):
     assert "Not checked" not in summary
 
 
+def test_a_table_from_outside_leaves_no_size_to_compare(cudalint, write):
+    write("a.cu", THROUGH_A_TABLE.replace("cudaMalloc(&own, 100 * sizeof(float));", ""))
+    assert lint(cudalint)["unchecked"] == []
+
+
 def test_a_fetched_count_is_checked_for_every_value(cudalint, write):
     write("a.cu", FETCHED.replace("n / 64", "(n + 63) / 64"))
     result = lint(cudalint)
@@ -68,6 +81,7 @@ def test_a_fetched_count_is_checked_for_every_value(cudalint, write):
     [
         (GATHER, 4, "gather", "bounds", "an index of `in` depends on the data in `at`"),
         (FETCHED, 8, "clear", "coverage", "it depends on the data in `n`"),
+        (THROUGH_A_TABLE, 5, "clear", "bounds", "could not be traced to one of the allocations"),
         (DECLARED, 4, "fill", "coverage", "the body of `fill` is not in sight"),
         (KERNEL, 1, "fill", "limits", "no launch of `fill` is in sight"),
         (WRAPPED, 4, "fill", "limits", "launched by `start`, whose body is not in sight"),

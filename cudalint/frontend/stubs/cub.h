@@ -58,8 +58,10 @@ template <class Key, class Value> struct KeyValuePair {
 template <class T> struct DoubleBuffer {
   T *d_buffers[2];
   int selector;
-  DoubleBuffer(T *current = nullptr, T *alternate = nullptr);
-  T *Current(), *Alternate();
+  DoubleBuffer(T *current = nullptr, T *alternate = nullptr)
+      : d_buffers{current, alternate}, selector(0) {}
+  T *Current() { return selector ? d_buffers[1] : d_buffers[0]; }
+  T *Alternate() { return selector ? d_buffers[0] : d_buffers[1]; }
 };
 
 // Overwrites each argument that is a modifiable variable.

@@ -170,6 +170,9 @@ struct cudaPitchedPtr {
 inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
   return {width, height, depth};
 }
+inline cudaPitchedPtr make_cudaPitchedPtr(void *memory, size_t pitch, size_t width, size_t height) {
+  return {memory, pitch, width, height};
+}
 inline cudaError_t cudaMalloc3D(cudaPitchedPtr *volume, cudaExtent extent) {
   volume->xsize = extent.width;
   volume->ysize = extent.height;

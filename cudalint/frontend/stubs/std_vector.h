@@ -59,7 +59,7 @@ template <class T> struct allocator {
 template <class T, class Allocator = allocator<T>> struct vector {
   T *__items;
   size_t __count;
-  size_t __room;  // unused; it gives a vector its real size
+  size_t __room = 0;  // unused; it gives a vector its real size
 
   vector() : __items(nullptr), __count(0) {}
   explicit vector(size_t count) { resize(count); }

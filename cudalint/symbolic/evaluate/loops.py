@@ -143,6 +143,8 @@ def _unroll(run: _LoopRun, rounds: int, may_go_on: bool = False) -> None:
             if may_go_on and m.alive:
                 m.unrolled_rounds = outer_rounds
                 _run_tested(m, statement)
+            elif m.alive and run.test_has_events:
+                _test(m, statement)
             else:
                 run.make_last_test()
     m.unrolled_rounds = outer_rounds
@@ -163,12 +165,15 @@ class _LoopRun:
         self.repointed: set[Cell] = set()
         self.is_exact = False
         self._test_changes_memory = False
+        self.test_has_events = False  # Ex) `while (launch_next())` on the host
         self.first_test = self._peek(m.memory)
 
     def _peek(self, memory: Memory) -> Term:
         m = self.m
         m.resume(State(self.entry.path, dict(memory)))
+        events = m.events_seen
         test = self._test_unrecorded()
+        self.test_has_events |= not m.on_device and m.events_seen > events
         if m.memory != memory and any(effects.changed_cells(memory, m.memory, self.serial)):
             self._test_changes_memory = True
         m.resume(self.entry)
@@ -446,10 +451,12 @@ class _LoopRun:
                 summary.inductions.append(Induction(cell.region.name, first, self.steps[cell], old))
             elif old and new and (added := effects.increment(new, old)) and added.traits & DATA:
                 summary.sums.append(added)
-        reached = self._round_is_reached(last.onward)
-        for event in m.trace.events[first_event:] if reached else ():
-            if not isinstance(event, LoopExit):
-                event.at = event.at._replace(path=event.at.path + reached)
+        events = [it for it in m.trace.events[first_event:] if not isinstance(it, LoopExit)]
+        _only_if(self._round_is_reached(last.onward), events)
+        if self.test_has_events:  # What the test itself does follows on the test before it.
+            tested = conjuncts(last.test)
+            of_the_test = [it for it in events if not set(tested) <= set(it.at.path)]
+            _only_if(self._round_is_reached(tested), of_the_test)
         return start, last.end
 
     def _targets(self, cell: Cell) -> Iterator[Value | None]:
@@ -507,6 +514,11 @@ class _LoopRun:
         if is_fixed and all(value is first for value in values):
             return first
         return unknown(function.result, f"what `{function.name}` returns from a loop")
+
+
+def _only_if(condition: Path, events: list[Event]) -> None:
+    for event in events if condition else ():
+        event.at = event.at._replace(path=event.at.path + condition)
 
 
 def _holds_index(cell: Cell, old: Value | None) -> bool:
