@@ -46,10 +46,20 @@ def measure(
         print(f"  failed: {failure['path']}: {failure['reason']}")
     for key in sorted(found.keys() - verdicts.keys()):
         print(f"  appeared: {key[1]}:{key[2]} [{key[3]}] {found[key]['message']}")
-    for key in sorted(verdicts.keys() - found.keys()):
-        if key[0] == repo and key[1] in files and verdicts[key] == "true":
-            print(f"  vanished: {key[1]}:{key[2]} [{key[3]}], which was true")
     return tally, result
+
+
+def print_vanished(verdicts: dict[Key, str], runs: list[tuple[str, list[str], dict]]) -> None:
+    """A file may be linted at several commits, of which only one has the fault."""
+    linted = {(repo, path) for repo, files, _ in runs for path in files}
+    found = {
+        (repo, it["path"], it["line"], it["rule"])
+        for repo, _, result in runs
+        for it in errors_and_warnings(result)
+    }
+    for repo, path, line, rule in sorted(verdicts.keys() - found):
+        if (repo, path) in linted and verdicts[repo, path, line, rule] == "true":
+            print(f"vanished from {repo}: {path}:{line} [{rule}], which was true")
 
 
 def print_total(total: Counter) -> None:
@@ -78,7 +88,7 @@ def main() -> int:
     verdicts = read_verdicts("verdicts-unread.tsv" if arguments.unread else "verdicts.tsv")
     # A row in verdicts.tsv would move its file into the first sample, and change the others.
     verdicts |= {} if arguments.unread else read_verdicts("verdicts-rest.tsv")
-    total, results = Counter(), {}
+    total, results, runs = Counter(), {}, []
     if arguments.rewritten:
         verdicts, draws = read_verdicts("verdicts-rewritten.tsv"), rewritten_files(arguments.only)
     elif arguments.revisions:
@@ -89,6 +99,8 @@ def main() -> int:
         if files:
             tally, results[root.name] = measure(repo, root, files, verdicts, options)
             total += tally
+            runs.append((repo, files, results[root.name]))
+    print_vanished(verdicts, runs)
     print_total(total)
     if arguments.save:
         arguments.save.write_text(json.dumps(results), encoding="utf-8")
