@@ -39,6 +39,8 @@ from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
+_CALL_OR_MACRO = r"(?:alloc|memalign)\w*\s*\(|^[A-Z][A-Z_\d]+\b|^$"
+
 
 def check(context: Context) -> Iterator[Finding]:
     for release, region, allocator in mismatches(context):
@@ -56,7 +58,7 @@ def _help(allocator: str, allocation: str) -> str:
     release = FREED_BY[allocator][0]
     if release == "free" and (new := re.match(r"(?:::)?new\b[^({[]*(\[)?", allocation)):
         release = "delete[]" if new[1] else "delete"
-    elif release == "free" and not re.search(r"(?:alloc|memalign)\w*\s*\(", allocation):
+    elif release == "free" and not re.search(_CALL_OR_MACRO, allocation):
         return "Remove the call: the container releases its memory itself."
     return f"Release it with `{release}`."
 
