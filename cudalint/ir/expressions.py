@@ -219,8 +219,10 @@ class Unknown(Expr):
 
     With `callee`, it is a call of that undeclared or unresolved name, and the parts are its
     arguments. With `operator`, it works on or compares two parts, one of them of unknown type.
+    `virtual` is the call that it stands for, where the object's class chooses the body.
     """
 
     parts: list[Expr]
     callee: str | None = None
     operator: str | None = None
+    virtual: Call | None = None

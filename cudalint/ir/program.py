@@ -11,7 +11,7 @@ from cudalint.ir.expressions import Expr
 from cudalint.ir.obstacles import Obstacle
 from cudalint.ir.spans import SourceFile, Span
 from cudalint.ir.statements import Block
-from cudalint.ir.types import Type
+from cudalint.ir.types import RecordType, Type
 from cudalint.records import record
 
 Origin = tuple[Span, str]
@@ -92,6 +92,8 @@ class Function:
     never_returns: bool = False
     mangled_name: str | None = None  # of kernels only
     attributes: KernelAttributes = field(default_factory=KernelAttributes)
+    # Of a virtual method: what a call runs on an object of some class, if that can be told.
+    override_in: Callable[[RecordType], Function | None] | None = field(default=None, repr=False)
 
     @property
     def origin(self) -> Origin:

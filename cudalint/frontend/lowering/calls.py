@@ -24,6 +24,7 @@ from cudalint.ir.expressions import (
     Call,
     Const,
     Construct,
+    Deref,
     Expr,
     FunctionRef,
     Unknown,
@@ -64,6 +65,9 @@ def lower(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     ):
         receiver = expressions.object_of(scope, callee, target, span)
         return _method_call(scope, cursor, target, receiver, arguments, type, span)
+    operator = queries.binary_operator(callee) if callee.kind == kinds.BINARY else 0
+    if kinds.BINARY_OPERATORS[operator] in (".*", "->*"):
+        return _through_member_pointer(scope, callee, arguments, type, span)
     function = expressions.lower(scope, operands[0])
     if not isinstance(function, FunctionRef):
         return Call(type, span, function, [expressions.lower(scope, a) for a in arguments])
@@ -233,13 +237,25 @@ def _method_call(
         return Const(type, span, 0)
     if _is_made_up(scope, method):
         return scope.unknown(type, span, [receiver, *values])
+    function = FunctionRef(FUNCTION, span, scope.unit.declarations.function(method))
+    call = Call(type, span, function, values, receiver)
     is_dynamic = queries.is_dynamic_call(cursor) and not receivers.has_known_class(receiver)
     if is_dynamic and scope.unit.members.may_be_overridden(method):
-        return scope.unknown(
-            type, span, receivers.of_virtual_call(scope, method, receiver, values), method.name()
-        )
-    function = FunctionRef(FUNCTION, span, scope.unit.declarations.function(method))
-    return Call(type, span, function, values, receiver)
+        parts = receivers.of_virtual_call(scope, method, receiver, values)
+        unknown = scope.unknown(type, span, parts, method.name())
+        unknown.virtual = call
+        return unknown
+    return call
+
+
+def _through_member_pointer(
+    scope: Scope, callee: Cursor, arguments: list[Cursor], type: Type, span: Span
+) -> Expr:
+    """Ex) `(solver.*step)(n)` or `(solver->*step)(n)`"""
+    receiver, method = (expressions.lower(scope, it) for it in callee.children())
+    if isinstance(receiver.type, PointerType):
+        receiver = Deref(receiver.type.target, receiver.span, receiver)
+    return Call(type, span, method, [expressions.lower(scope, a) for a in arguments], receiver)
 
 
 def candidates(callee: Cursor) -> list[Cursor]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cudalint.frontend.clang import kinds, printed, queries
 from cudalint.frontend.clang.libclang import Cursor
-from cudalint.frontend.lowering import bodies, initializers
+from cudalint.frontend.lowering import bodies, initializers, overrides
 from cudalint.frontend.lowering.name_lookup import parameters
 from cudalint.ir.program import Function, KernelAttributes, Storage, Variable
 from cudalint.ir.types import ArrayType, RecordType, ReferenceType, Type
@@ -207,6 +207,8 @@ class Declarations:
             function.is_exported = is_named and queries.linkage(cursor) == kinds.EXTERNAL_LINKAGE
             first = unit.translation.name_span(queries.first_declaration(cursor))
             function.is_declared_elsewhere = first.file is not span.file
+        if cursor.kind == kinds.METHOD and queries.is_virtual_method(cursor):
+            function.override_in = lambda record: overrides.in_class(unit, cursor, record)
         if cursor.kind == kinds.FUNCTION and not (is_stub or queries.is_invalid(cursor)):
             self._add_linkage(function, cursor)
         if function.is_kernel:

@@ -1,4 +1,4 @@
-"""Which instantiation of a kernel is meant where clang shows only the template.
+"""Which instantiation of a function is meant where clang shows only the template.
 
     static const Kernel by_width[] = {blur<float, 3>, blur<float, kWide>};
 
@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING
 
 from cudalint.frontend.clang import kinds, queries
 from cudalint.frontend.clang.libclang import ClangType, Cursor
-from cudalint.frontend.lowering import declarations
 
 if TYPE_CHECKING:
     from cudalint.frontend.lowering.state import Unit
 
 
 def named_by(unit: Unit, name: Cursor, template: Cursor) -> Cursor | None:
-    if template.kind != kinds.FUNCTION_TEMPLATE or not declarations.is_kernel(template):
+    if template.kind != kinds.FUNCTION_TEMPLATE:
         return None
     # Ex) the 3 of `blur<Pixel<3>>` is no argument of `blur`.
     if any(it.kind == kinds.TEMPLATE_REF for it in name.children()):

@@ -124,6 +124,8 @@ class Types:
             if kind != kinds.POINTER_TYPE:
                 return ReferenceType(self.lower(target), is_const)
             return PointerType(self._element(target), is_const, bool(queries.is_volatile(target)))
+        if kind == kinds.MEMBER_POINTER_TYPE and self.lower(queries.pointee(canonical)) is FUNCTION:
+            return PointerType(FUNCTION, size_bytes=2 * _POINTER_BYTES)
         if kind in kinds.ARRAY_TYPES:
             count = queries.array_size(canonical)
             element = self._element(queries.element_type(canonical))
@@ -285,6 +287,13 @@ class Types:
 
     def declaration(self, item: RecordType | Field) -> Cursor:
         return self._declarations[item]
+
+    def knows(self, record: RecordType) -> bool:
+        """Tell whether it is of this unit, and not of one that is linked with it."""
+        return record in self._declarations
+
+    def bases(self, record: RecordType) -> list[Type]:
+        return self._bases(self._declarations[record])
 
     def first_base(self, record: RecordType) -> Type | None:
         return self._first_bases.get(record)
