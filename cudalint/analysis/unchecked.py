@@ -15,6 +15,7 @@ from cudalint.analysis import budgets
 from cudalint.analysis.grading import UNREAD_CHECK
 from cudalint.analysis.program.callgraph import Handover
 from cudalint.analysis.program.file import FileAnalysis
+from cudalint.analysis.program.indirect_calls import unfollowed_caller
 from cudalint.analysis.program.launch import Launch, events_of, inputs_of
 from cudalint.ir.naming import is_phrase
 from cudalint.ir.obstacles import Obstacle
@@ -80,6 +81,8 @@ def left_open(file: FileAnalysis, launch: Launch) -> Iterator[Open]:
                 obstacle = _out_of_sight(name) if access.escapes else _behind(file, launch, why)
                 if not (access.escapes and launch.trace.unread):
                     yield Open(("bounds", "conflict"), obstacle, is_decided=is_decided)
+    if obstacle := _to_its_caller(file, launch):
+        yield Open(_OF_THE_SHAPE, obstacle)
     if obstacle := _to_placing(launch):
         yield Open(("bounds",), obstacle)
     for question, why in launch.unanswered:
@@ -149,6 +152,15 @@ def _to_following(launch: Launch) -> Obstacle | None:
         reason = trace.gap or f"`{trace.skipped}` is too large to follow"
         return Obstacle("a kernel is too intricate to follow", reason, _AT_RUN_TIME)
     return None
+
+
+def _to_its_caller(file: FileAnalysis, launch: Launch) -> Obstacle | None:
+    function = unfollowed_caller(file, launch)
+    if function is None:
+        return None
+    where = "a lambda or functor" if function.name == "operator()" else f"`{function.name}`"
+    reason = f"a call that may lead to {where} was not followed, so what it passes is not known"
+    return Obstacle("a call through a pointer or an object was not followed", reason, _AT_RUN_TIME)
 
 
 def _to_placing(launch: Launch) -> Obstacle | None:

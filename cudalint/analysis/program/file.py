@@ -33,6 +33,7 @@ class FileAnalysis:
         self.launches: list[Launch] = []
         self.beside: list[Launch] = []  # not to be checked, but they may do what those leave undone
         self.crowded: set[Span] = set()  # sites with more launches than were kept
+        self.indirect: set[Function] = set()  # a program's entries that are not called by name
         self._cut_short: dict[Origin, Span] = {}
         self._per_site: Counter[Span] = Counter()
         self._entries: dict[Trace, Function] = {}
@@ -79,9 +80,11 @@ class FileAnalysis:
         first: dict[Origin, Function] = {}
         spent: Counter[Origin] = Counter()
         launching = [each for each, launches in entries.items() if launches]
-        addressed = self.graph.addressed if any(each.name == "main" for each in launching) else ()
-        for entry in sorted(launching, key=lambda each: each in addressed):
-            if entry in addressed and self._is_called_by_main(entry):
+        if mains:
+            self.indirect = {it for it in launching if self._is_called_indirectly(it)}
+            launching += [it for it in mains if self.indirect and it not in launching]
+        for entry in sorted(launching, key=lambda each: each in self.indirect):
+            if entry in self.indirect and self._is_called_by_main(entry):
                 continue
             sample, start = first.setdefault(entry.origin, entry), self.evaluator.steps
             if spent[entry.origin] < budgets.STEPS_FOR_EACH_LAUNCHER or start < budgets.SPARE_STEPS:
@@ -91,8 +94,10 @@ class FileAnalysis:
                 self._cut_short[entry.origin] = sample.body.span
         last_step = self.evaluator.steps + budgets.SPARE_STEPS
         for entry in (each for each, launches in entries.items() if not launches):
-            if self.evaluator.steps < last_step:
-                self._entries[self.evaluator.run_entry(entry, budgets.SPARE_STEPS)] = entry
+            if self.evaluator.steps < last_step and entry not in self._entries.values():
+                trace = self.evaluator.run_entry(entry, budgets.SPARE_STEPS)
+                self._entries[trace] = entry
+                self._add_launches(trace, None, entry)  # Ex) by a virtual call
         self._run_after_setters()
         # A launch that no entry reached, say in a case that `main` doesn't select, still counts.
         reached = {launch.event.at.span for launch in self.launches}
@@ -124,8 +129,13 @@ class FileAnalysis:
             for trace, function in zip(self.host_traces, self._entries.values(), strict=True):
                 self._add_launches(trace, None, function)
 
+    def _is_called_indirectly(self, function: Function) -> bool:
+        """Ex) by its address, as an override, or as a functor that the library calls."""
+        is_by_its_object = function.override_in is not None or function.name == "operator()"
+        return is_by_its_object or function in self.graph.addressed
+
     def _is_called_by_main(self, function: Function) -> bool:
-        """In a program, a function's address leads to no other callers."""
+        """In a program, such a function has no other callers."""
         body = Bodies([function])
         whole = (each for each in self.launches if each.host.is_of_main and not each.host.gap)
         return any(map(body.on_the_way_to, whole))

@@ -60,6 +60,16 @@ __CUDALINT_ANYWHERE void launch(const void *kernel, extent grid, extent block, s
 enum handle { stream, event, array };
 __CUDALINT_ANYWHERE void *new_handle(handle kind, unsigned flags);
 
+// A callable that the library keeps is known by the address of its copy, and its signature by that
+// of `kind`. `keep` says whether all its calls are followed, and `recall` whether this one can be.
+__CUDALINT_ANYWHERE bool keep(const void *callable, const void *kind);
+__CUDALINT_ANYWHERE bool recall(const void *callable, const void *kind);
+// Whether a new thread can be run to its end here. If so, `end_thread` comes after it.
+__CUDALINT_ANYWHERE bool start_thread();
+__CUDALINT_ANYWHERE void end_thread();
+// Code that is not in sight gets these. It may call them, and write through them.
+template <class... Values> __CUDALINT_ANYWHERE void hand_over(Values...);
+
 // `unmodelled` is synchronisation that isn't followed, such as an asynchronous copy.
 enum scope { warp, block, grid, unmodelled };
 __CUDALINT_ANYWHERE void barrier(scope among);

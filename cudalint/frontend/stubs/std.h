@@ -92,14 +92,40 @@ template <size_t Bytes, size_t Alignment = 16>
 using aligned_storage_t = typename aligned_storage<Bytes, Alignment>::type;
 template <class...> using void_t = void;
 template <class T> T &&declval();
-// Whoever gets the reference may set the variable.
-template <class T> T &ref(T &);
-template <class T> const T &cref(const T &value) { return value; }
+template <class T> struct reference_wrapper {
+  T *__target;
+  constexpr reference_wrapper(T &target) : __target(&target) {}
+  constexpr operator T &() const { return *__target; }
+  constexpr T &get() const { return *__target; }
+  template <class... Arguments> constexpr decltype(auto) operator()(Arguments &&...given) const {
+    return get()(static_cast<Arguments &&>(given)...);
+  }
+};
+template <class T> constexpr reference_wrapper<T> ref(T &target) { return target; }
+template <class T> constexpr reference_wrapper<const T> cref(const T &target) { return target; }
+
 template <class Callable, class... Arguments>
 constexpr auto invoke(Callable &&callable, Arguments &&...arguments)
     -> decltype(callable(static_cast<Arguments &&>(arguments)...)) {
   return callable(static_cast<Arguments &&>(arguments)...);
 }
+// A method's object is given as itself, by `std::ref`, or by any kind of pointer.
+template <class Class, class Object> constexpr const Class &__object(Object &object) {
+  if constexpr (__is_convertible(Object &, const Class &)) return object;
+  else return *object;
+}
+template <class Method, class Class, class Object, class... Arguments>
+constexpr auto invoke(Method Class::*method, Object &&object, Arguments &&...arguments)
+    -> decltype((declval<Class &>().*method)(static_cast<Arguments &&>(arguments)...)) {
+  auto &receiver = const_cast<Class &>(std::__object<Class>(object));
+  return (receiver.*method)(static_cast<Arguments &&>(arguments)...);
+}
+template <class Callable, class... Arguments>
+auto __can_invoke(int)
+    -> decltype((void)std::invoke(declval<Callable>(), declval<Arguments>()...), true_type());
+template <class...> false_type __can_invoke(...);
+template <class Callable, class... Arguments>
+constexpr bool is_invocable_v = decltype(std::__can_invoke<Callable, Arguments...>(0))::value;
 template <class A, class B>
 using common_type_t = decay_t<decltype(true ? declval<A>() : declval<B>())>;
 

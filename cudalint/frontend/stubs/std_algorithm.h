@@ -2,7 +2,7 @@
 //
 // Mentioned as: algorithm numeric fill fill_n copy copy_n copy_if iota sort accumulate transform
 //   max_element min_element count_if all_of any_of generate reverse equal lower_bound upper_bound
-//   advance gcd lcm plus
+//   for_each none_of find advance gcd lcm plus
 #pragma once
 #pragma clang system_header
 #include "std.h"
@@ -62,6 +62,12 @@ template <class T, class Sum, class Add> Sum accumulate(T *first, T *last, Sum s
 template <class T, class Sum> Sum accumulate(T *first, T *last, Sum sum) {
   for (; first != last; ++first) sum = sum + *first;
   return sum;
+}
+
+template <class T, class Visit, class = enable_if_t<is_invocable_v<Visit &, T &>>>
+Visit for_each(T *__begin, T *__end, Visit visit) {
+  for (; __begin != __end; ++__begin) visit(*__begin);
+  return visit;
 }
 
 template <class Iterator> constexpr ptrdiff_t distance(Iterator first, Iterator last) {

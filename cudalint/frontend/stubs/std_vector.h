@@ -122,9 +122,16 @@ template <class T, class Allocator = allocator<T>> struct vector {
 
   // Another allocator may give any kind of memory, managed for instance.
   static T *__allocate(size_t count) {
-    if (!__is_same(Allocator, allocator<T>)) return __cudalint::opaque<T *>();
+    if (!__is_same(Allocator, allocator<T>)) return __allocate_by<Allocator>(count, 0);
     return (T *)calloc(count, sizeof(*__items));  // unlike `sizeof(T)`, it shows an unknown type
   }
+  // One with a state, such as an arena's, is not followed.
+  template <class Own>
+  static auto __allocate_by(size_t count, int)
+      -> enable_if_t<__is_empty(Own), decltype(static_cast<T *>(Own().allocate(count)))> {
+    return Own().allocate(count);
+  }
+  template <class> static T *__allocate_by(size_t, ...) { return __cudalint::opaque<T *>(); }
   void __copy(const T *from, size_t count) {
     __items = (T *)memcpy(__allocate(count), from, count * sizeof(*from));
     __count = count;

@@ -1,7 +1,7 @@
-// Types that hold a value: tuples, optionals, smart pointers, functions and atomics.
+// Types that hold a value: tuples, optionals, smart pointers and atomics.
 //
 // Mentioned as: tuple make_tuple tie optional nullopt unique_ptr shared_ptr make_unique
-//   make_shared function atomic
+//   make_shared atomic
 #pragma once
 #pragma clang system_header
 #include "std.h"
@@ -61,6 +61,16 @@ template <size_t Index, class... Types> constexpr auto &get(const tuple<Types...
 template <size_t Index, class A, class B> constexpr auto &get(const pair<A, B> &values) {
   if constexpr (Index == 0) return values.first;
   else return values.second;
+}
+
+template <class Callable, class Tuple, size_t... Indices>
+constexpr decltype(auto) __apply(Callable &callable, const Tuple &values,
+                                 index_sequence<Indices...>) {
+  return std::invoke(callable, std::get<Indices>(values)...);
+}
+template <class Callable, class... Types>
+constexpr decltype(auto) apply(Callable &&callable, const tuple<Types...> &values) {
+  return std::__apply(callable, values, make_index_sequence<sizeof...(Types)>());
 }
 
 struct nullopt_t {};
@@ -124,16 +134,6 @@ template <class T, class... Arguments> unique_ptr<T> make_unique(Arguments &&...
 template <class T, class... Arguments> shared_ptr<T> make_shared(Arguments &&...arguments) {
   return std::make_unique<T>(static_cast<Arguments &&>(arguments)...);
 }
-
-template <class Signature> struct function;
-template <class Result, class... Parameters> struct function<Result(Parameters...)> {
-  void *__state[4];
-  function();
-  template <class Callable> function(Callable);
-  Result operator()(Parameters...) const;
-  explicit operator bool() const;
-  bool operator==(nullptr_t) const, operator!=(nullptr_t) const;
-};
 
 enum memory_order {
   memory_order_relaxed,

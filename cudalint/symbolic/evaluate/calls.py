@@ -8,21 +8,32 @@ from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
-from cudalint.ir.types import BOOL, VOID, ArrayType, RecordType, ReferenceType, Type, referred
+from cudalint.ir.types import (
+    BOOL,
+    VOID,
+    ArrayType,
+    PointerType,
+    RecordType,
+    ReferenceType,
+    Type,
+    referred,
+)
 from cudalint.symbolic.evaluate import (
+    callables,
     containers,
     host_calls,
     lost_statements,
+    overrides,
     primitives,
     unwritten,
 )
 from cudalint.symbolic.evaluate.events import CommaDim3, Recursion
 from cudalint.symbolic.evaluate.expressions import pointer_value
-from cudalint.symbolic.evaluate.machine import Frame, Machine
+from cudalint.symbolic.evaluate.machine import Frame, Machine, State
 from cudalint.symbolic.evaluate.mathematics import computed
 from cudalint.symbolic.evaluate.memory import load, moved, store
 from cudalint.symbolic.evaluate.undeclared import unknown_expression
-from cudalint.symbolic.evaluate.unseen_code import Argument, call_unseen
+from cudalint.symbolic.evaluate.unseen_code import Argument, call_unseen, lend
 from cudalint.symbolic.evaluate.values import (
     NULL,
     Callee,
@@ -78,13 +89,60 @@ def _call_value(m: Machine, expr: ex.Call, callee: Value) -> Value:
             lambda: _call_value(m, expr, callee.otherwise),
         )
     function = callee.function if isinstance(callee, Callee | Closure) else None
-    if function is None:
-        return unknown_call(m, ex.Unknown(expr.type, expr.span, expr.args, describe(expr.callee)))
+    # Ex) `(layer.*step)(n)`, where `step` is the address of a virtual method
+    is_virtual = function and function.override_in and not isinstance(expr.callee, ex.FunctionRef)
+    if function and is_virtual and _has_known_override(m, expr):
+        return _call_override(m, expr, function, m.place(expr.receiver or expr))
+    if function is None or is_virtual:
+        if _may_be_any_function(callee):
+            m.trace.lost_calls.add(len(expr.args))
+        return unknown_call(m, _not_followed(m, expr))
     this = callee if isinstance(callee, Closure) else None
     if expr.receiver is not None:
         receiver = m.value(expr.receiver) if function.is_lambda else m.place(expr.receiver)
         return invoke(m, expr, function, receiver, _arguments(m, function, expr.args))
     return invoke(m, expr, function, this, _arguments(m, function, expr.args))
+
+
+def _may_be_any_function(callee: Value) -> bool:
+    """Ex) not the null at the end of a table, nor what `dlsym` gives."""
+    return unwritten.is_lost(callee.region) if isinstance(callee, Pointer) else callee is not NULL
+
+
+def _not_followed(m: Machine, call: ex.Call) -> ex.Unknown:
+    """A method that is not known may change its object."""
+    objects = [call.receiver] if call.receiver else []
+    parts = [ex.AddressOf(PointerType(it.type), it.span, it) for it in objects]
+    named = m.frame.call if m.frame.is_stub and isinstance(m.frame.call, ex.Call) else call
+    return ex.Unknown(call.type, named.span, [*parts, *call.args], describe(named.callee))
+
+
+def _has_known_override(m: Machine, call: ex.Call) -> bool:
+    """Look at the callee and the object in a rehearsal, as the call may have to stay unknown."""
+    if m.on_device or call.receiver is None or not m.alive:
+        return False
+    before, was_rehearsing, events = State(m.path, m.memory), m.is_rehearsing, len(m.trace.events)
+    m.resume(State(m.path, dict(m.memory)))
+    m.is_rehearsing = True
+    callee, receiver = m.value(call.callee), m.place(call.receiver)
+    is_known = isinstance(callee, Callee) and overrides.is_known(m, callee.function, receiver)
+    m.is_rehearsing = was_rehearsing
+    del m.trace.events[events:]
+    m.resume(before)
+    return is_known
+
+
+def _call_override(m: Machine, call: ex.Call, method: Function, receiver: Value) -> Value:
+    if isinstance(receiver, Choice):
+        return m.branch(
+            receiver.test,
+            lambda: _call_override(m, call, method, receiver.then),
+            lambda: _call_override(m, call, method, receiver.otherwise),
+        )
+    override = overrides.chosen(m, method, receiver)
+    if override is None:  # The program wouldn't go through a null pointer.
+        m.abort()
+    return invoke(m, call, override or method, receiver, _arguments(m, method, call.args))
 
 
 def _arguments(m: Machine, function: Function, exprs: list[ex.Expr]) -> list[Argument]:
@@ -111,6 +169,7 @@ def invoke(
             m.trace.intrinsics.setdefault(function.name, call.span)
         else:
             host_calls.of_library(m, call, function, this, values)
+            m.waits += bool(m.threads) and callables.may_wait(function)
     is_skipped = _is_one_instantiation_too_many(m, function, values)
     if is_skipped:
         m.miss(f"`{function.name}` has too many instantiations to follow")
@@ -167,6 +226,8 @@ def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument
     primitive = primitives.BY_NAME.get(function.name)
     if primitive:
         return primitive(m, call, [arg.value for arg in args])
+    if function.name == "__cudalint::hand_over":
+        return _hand_over(m, call, args)
     if function.name == "strlen":
         return containers.length_of_literal(m, args[0].value)
     name = function.name.rpartition("::")[2].partition("_")[2]
@@ -184,6 +245,19 @@ def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument
     if function.name == "min":
         m.note_comparison(numbers)
     return new_local(m, "a temporary", call.type, result) if result and is_place else result
+
+
+def _hand_over(m: Machine, call: ex.Expr, args: list[Argument]) -> Value:
+    """The stub's parameters have no names that the user knows."""
+    span, values = m.moment(call.span).span, [it.value for it in args]
+    for closure in (it for it in values if isinstance(it, Closure)):
+        lost_statements.run_later(m, closure)
+    _run_callbacks(m, call, args)
+    callables.note_handed(m, [it for it in values if not isinstance(it, Closure)])
+    unwritten.to_unseen_code(m, values, span)
+    for arg in args:
+        lend(m, arg.value, arg.type, span)
+    return NULL
 
 
 def _may_enter(m: Machine, call: ex.Expr, function: Function, args: list[Value]) -> bool:
@@ -244,9 +318,9 @@ def enter(
     """Run a function's body, and merge the states in which it returns."""
     caller, path, aborts = m.frame, m.path, m.aborts
     is_users_call = call is not None and not caller.is_stub
-    callers = caller.callers + (
-        (call.span,) if call and is_users_call and not function.is_stub else ()
-    )
+    # Ex) on the host, the call of `std::for_each` is what leads to its lambda.
+    leading = call if is_users_call else None if m.on_device else caller.call
+    callers = caller.callers + ((leading.span,) if leading and not function.is_stub else ())
     m.frame = frame = Frame(function, call if is_users_call else caller.call, callers, len(m.loops))
     m.frames.append(frame)
     frame.args, frame.this = args, this
@@ -297,6 +371,27 @@ def _join_returns(m: Machine, type: Type) -> Value:
     )
 
 
+def unknown_place(m: Machine, expr: ex.Unknown) -> Value:
+    result, is_place = _virtual_or_unknown(m, expr)
+    return result if is_place else new_local(m, "a temporary", expr.type, result)
+
+
+def unknown_value(m: Machine, expr: ex.Unknown) -> Value:
+    result, is_place = _virtual_or_unknown(m, expr)
+    return load(m, result, expr.type, expr.span) if is_place else result
+
+
+def _virtual_or_unknown(m: Machine, expr: ex.Unknown) -> tuple[Value, bool]:
+    call = expr.virtual
+    if call and call.receiver and isinstance(call.callee, ex.FunctionRef):
+        method = call.callee.function
+        if _has_known_override(m, call):
+            result = _call_override(m, call, method, m.place(call.receiver))
+            return result, isinstance(method.result, ReferenceType)
+        m.trace.called_unseen.add(method.name)
+    return unknown_call(m, expr), False
+
+
 def unknown_call(m: Machine, expr: ex.Unknown) -> Value:
     """Evaluate what the parser could not make out, and run the lambdas written in it."""
     for part in map(bare, expr.parts):
@@ -321,7 +416,9 @@ def _run_callbacks(m: Machine, call: ex.Expr, args: list[Argument]) -> None:
 def _run_callback(m: Machine, call: ex.Expr, closure: Closure, function: Function) -> None:
     def run() -> None:
         if function.body and _may_enter(m, call, function, []):
-            enter(m, call, function, closure, inputs_for(function))
+            args = inputs_for(function)
+            m.trace.made_up.update(it.region if isinstance(it, Pointer) else it for it in args)
+            enter(m, call, function, closure, args)
 
     path = m.path
     m.branch(opaque(BOOL, "whether a lambda is called"), run, lambda: None)

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.program import Function
+from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, UNSIGNED, Type
 from cudalint.symbolic.evaluate import (
+    callables,
     calls,
     expressions,
     launching,
@@ -67,7 +69,7 @@ Machine.VALUES.update(
         ex.Throw: expressions.throw,
         ex.BlockValue: expressions.block_value,
         ex.Launch: launching.launch,
-        ex.Unknown: calls.unknown_call,
+        ex.Unknown: calls.unknown_value,
     }
 )
 Machine.PLACES.update(
@@ -84,6 +86,7 @@ Machine.PLACES.update(
         ex.Binary: expressions.binary_place,
         ex.Call: calls.call_place,
         ex.Construct: calls.construct_place,
+        ex.Unknown: calls.unknown_place,
     }
 )
 Machine.STATEMENTS.update(
@@ -129,9 +132,14 @@ class Evaluator:
         run = partial(self._run_host, function, max_steps, False, set_up=set_up, this_type=this)
         return self._with_lessons(run)
 
-    def _with_lessons(self, run: Callable[[dict[str, Lesson]], Machine]) -> Trace:
-        """Run again while there is news of the tensors. Only the last run counts to a budget."""
-        m = run({})
+    def _with_lessons(self, run: Callable[[dict[str, Lesson], set[Span]], Machine]) -> Trace:
+        """Run again while there is news of callables or tensors. Only the last run is counted."""
+        lost: set[Span] = set()
+        m = run({}, lost)
+        # Ex) a thread that never ends hides those that are started after it.
+        while news := callables.lost_in(m) - lost:
+            self.steps -= m.steps
+            m = run({}, lost := lost | news)
         for _ in range(_MAX_RERUNS):
             if not m.tensors or m.trace.gap:
                 break
@@ -140,7 +148,7 @@ class Evaluator:
             if (lessons := learn(m.tensors, m.trace)) == m.lessons:
                 break
             self.steps -= m.steps
-            m = run(lessons)
+            m = run(lessons, lost)
         m.trace.left = dict(_left_behind(m))
         return m.trace
 
@@ -150,6 +158,7 @@ class Evaluator:
         max_steps: int,
         knows_globals: bool,
         lessons: dict[str, Lesson],
+        lost_callables: set[Span],
         set_up: SetUp | None = None,
         this_type: Type = UNKNOWN,
     ) -> Machine:
@@ -157,6 +166,7 @@ class Evaluator:
         m.trace.is_of_main = function.name == "main"
         m.from_main = m.trace.is_of_main and knows_globals
         m.lessons, m.set_elsewhere = lessons, self.set_outside_main
+        m.lost_before = lost_callables
         args = calls.inputs_for(function)
         this = None if this_type is UNKNOWN else fresh(INPUT, "this", this_type)
         if set_up:

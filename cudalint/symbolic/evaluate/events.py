@@ -273,6 +273,10 @@ class Trace:
     # The inputs that a function with no body in sight makes of numbers alone, with its name.
     computed_by: dict[Term, str] = field(default_factory=dict)
     cut_short: dict[Origin, Span] = field(default_factory=dict)  # bodies not run for every call
+    # The names of the functions that unseen code got, and of virtual calls that were not followed.
+    called_unseen: set[str] = field(default_factory=set)
+    lost_calls: set[int] = field(default_factory=set)  # by pointers: their numbers of arguments
+    made_up: set[Value | Region] = field(default_factory=set)  # what unseen code gives lambdas
     is_of_kernel: bool = False
     # On the device: the first place of each library function that is called, and of each PTX text.
     intrinsics: dict[str, Span] = field(default_factory=dict)

@@ -135,11 +135,12 @@ def address_of(m: Machine, expr: ex.AddressOf) -> Value:
 
 def object_place(m: Machine, expr: ex.Expr) -> Value:
     """Ex) `&image.pixels[0]`, which was not made out, is no temporary in the host's memory."""
-    place = m.place(expr)
+    earlier, place = len(m.scope), m.place(expr)
     while isinstance(expr, ex.Member):
         expr = expr.base
     if isinstance(expr, ex.Unknown) and isinstance(place, Pointer) and not m.on_device:
-        place.region.space = Space.UNKNOWN if place.region.is_made_here else place.region.space
+        is_temporary = place.region in m.scope[earlier:]
+        place.region.space = Space.UNKNOWN if is_temporary else place.region.space
     return place
 
 

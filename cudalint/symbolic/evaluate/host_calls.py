@@ -73,7 +73,7 @@ DATA_OF = "the data of"  # the name of a call whose argument is its receiver's p
 _ANY_POINTER = PointerType(UNKNOWN)
 _OF_MEMORY = ("free", "fwrite", "memcpy", "memmove", "memset", "python_argument")
 _ON_THE_GPU = ("cub", "curand", "driver", "nccl", "opencv")  # the starts of stubs' file names
-_STORED_FUNCTION = ("std_wrappers.h", "operator()")  # of a `std::function`
+_STORED_FUNCTION = ("std_functional.h", "operator()")  # of a `std::function`
 _OF_NO_INTEREST = ("size", "numel", "dim", "scalar_type", "sizes", "options", "dtype")
 
 

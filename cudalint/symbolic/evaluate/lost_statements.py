@@ -48,11 +48,27 @@ def lost(m: Machine, statement: st.Lost) -> None:
 
 def generic_lambda(m: Machine, closure: Closure) -> None:
     """Ex) `[&](auto n) { total *= n; }` has no body that could be run, if unseen code calls it."""
-    text = closure.span.text
+    _forget_borrowed(m, closure, closure.span.text, "which a lambda changes")
+
+
+def run_later(m: Machine, closure: Closure) -> None:
+    """Ex) `std::thread worker([&] { wait(); use(n); }); n = 100;` may see either value of `n`."""
+    own = closure.span
+    for frame in (it for it in m.frames if it.function and not it.is_stub):
+        body = frame.function and frame.function.body_span
+        if body and body.holds(own):
+            rest = own._replace(start=own.end, end=body.end).text
+            _forget_borrowed(m, closure, rest, "which may change before a lambda reads it")
+
+
+def _forget_borrowed(m: Machine, closure: Closure, text: str, reason: str) -> None:
+    """Make unknown what a lambda has by reference, if the text may set it."""
+    named = set(re.findall(r"\w+", closure.span.text))
     for variable, place in closure.bindings.items():
-        is_borrowed = variable not in closure.copies and not variable.is_const
-        if is_borrowed and isinstance(place, Pointer) and _may_set(variable.name, text, False):
-            type, why = referred(variable.type), f"`{variable.name}`, which a lambda changes"
+        is_borrowed = variable.name in named and variable not in closure.copies
+        is_set = is_borrowed and not variable.is_const and _may_set(variable.name, text, False)
+        if is_set and isinstance(place, Pointer):
+            type, why = referred(variable.type), f"`{variable.name}`, {reason}"
             for offset, part in _parts_named(variable.name, type, text):
                 store(m, moved(place, constant(offset)), unknown(part, why), part, closure.span)
 

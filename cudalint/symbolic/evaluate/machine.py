@@ -36,6 +36,21 @@ class State(NamedTuple):
     memory: Memory
 
 
+class Kept(NamedTuple):
+    """A callable that the library keeps. Those of one `kind` have the same signature."""
+
+    site: Span
+    kind: Value
+
+
+class Thread(NamedTuple):
+    """A thread of the host, with what the machine had when it was started."""
+
+    site: Span
+    waits: int
+    allocations: list[Region]
+
+
 class Jumps:
     """The states that have left a loop or a switch early, and wait to rejoin."""
 
@@ -119,6 +134,14 @@ class Machine:
         self.unseen_members: set[Term] = set()
         self.changed_objects: set[Value] = set()  # from outside, of types that are not declared
         self.unseen_results: dict[Term, Span] = {}
+
+        # Callables that the library keeps or starts, by the places that make them: see `callables`.
+        self.kept: dict[Region, Kept] = {}
+        self.recalled: set[Span] = set()
+        self.threads: list[Thread] = []  # that have not ended
+        self.waits = 0  # calls that may wait for another thread
+        self.lost: set[Span] = set()
+        self.lost_before: Container[Span] = ()  # in an earlier run
 
         self.notes: dict[Hashable, Region] = {}
         self.results: dict[Hashable, Value] = {}  # of loads and calls that repeat

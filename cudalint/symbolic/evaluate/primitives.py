@@ -11,7 +11,14 @@ from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
 from cudalint.ir.types import INT, LONG, SIZE, UNKNOWN, ArrayType, PointerType, RecordType, Type
 from cudalint.regexes import regex
-from cudalint.symbolic.evaluate import events, host_calls, launching, properties, unwritten
+from cudalint.symbolic.evaluate import (
+    callables,
+    events,
+    host_calls,
+    launching,
+    properties,
+    unwritten,
+)
 from cudalint.symbolic.evaluate.cleanups import note_destructor
 from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Direction, Scope
 from cudalint.symbolic.evaluate.machine import UNSET, Machine
@@ -121,6 +128,8 @@ def new(m: Machine, expr: ex.New) -> Value:
         is_object or expr.may_be_custom or isinstance(expr.init, ex.Construct)
     )
     place = _new_region(m, expr, Space.HOST if is_plain else Space.UNKNOWN, size)
+    if isinstance(expr.element, RecordType) and not expr.count:
+        place.region.made_as = expr.element
     if expr.init and not expr.count:
         store(m, place, m.value(expr.init), expr.element, expr.span)
     return place
@@ -396,6 +405,10 @@ BY_NAME: dict[str, Primitive] = {
         "select_device": _select_device,
         "check_launch": _check_launch,
         "launch": launching.launch_by_call,
+        "keep": callables.keep,
+        "recall": callables.recall,
+        "start_thread": callables.start_thread,
+        "end_thread": callables.end_thread,
         "barrier": _barrier,
         "atomic": _atomic,
         "is_constant": _is_constant,

@@ -34,7 +34,7 @@ _MAX_ENTRIES = 64
 
 
 def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value | None:
-    """Return the entry at a place, if this is a table of sizes, kernels or like buffers."""
+    """Return the entry at a place, if this is a table of sizes, functions or like buffers."""
     region, offset = place
     size_bytes = region.size.integer if region.size else region.type.size_bytes
     parts = dict(products(offset))
@@ -50,6 +50,10 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
             return buffer
     if not entries or not all(_is_known(entry, type) for entry in entries):
         return None
+    # A launcher is an entry too, as its address is taken. That tells as much, if no size is known.
+    has_launchers = any(isinstance(it, Callee) and not it.function.is_kernel for it in entries)
+    if has_launchers and not (m.trace.is_of_main or m.allocations):
+        return None
     if isinstance(type, IntType) and offset.traits & UNKNOWABLE:
         return None
     # Witnesses and triggers speak of the index, where there is just one.
@@ -63,8 +67,8 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
     result = entries[-1]
     for count, (key, entry) in enumerate(zip(keys[-2::-1], entries[-2::-1], strict=True), 2):
         test = compare("==", index, key)
-        is_kernel = isinstance(type, PointerType) and entry != result
-        result = Choice(test, entry, result, count) if is_kernel else choose(test, entry, result)
+        is_function = isinstance(type, PointerType) and entry != result
+        result = Choice(test, entry, result, count) if is_function else choose(test, entry, result)
     return result
 
 
@@ -93,7 +97,6 @@ def _is_known(entry: Value, type: Type) -> bool:
 
 
 def _is_set(entry: Value, type: Type) -> bool:
-    """Other functions than kernels are entries of their own, since their addresses are taken."""
     if isinstance(entry, Callee):
-        return entry.function.is_kernel
+        return True
     return isinstance(type, IntType) and isinstance(entry, Term) and not entry.traits & UNKNOWABLE

@@ -23,6 +23,7 @@ from cudalint.symbolic.evaluate.unseen_code import (
     escape,
     excerpt,
     identity_of,
+    is_a_reference_wrapper,
     overwrite,
 )
 from cudalint.symbolic.evaluate.values import Contents, Pointer, Value, unknown
@@ -41,8 +42,9 @@ def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
         unwritten.to_unseen_code(m, [arg.value for arg in args], expr.span)
         for arg in args:
             escape(m, arg.value, arg.type, expr.span)
-            # Ex) `std::thread loader(load, &count);`
-            if not m.on_device and (may_fill or isinstance(bare(arg.source), ex.AddressOf)):
+            # Ex) `boost::thread loader(load, &count);`
+            is_lent = isinstance(bare(arg.source), ex.AddressOf) or is_a_reference_wrapper(arg.type)
+            if not m.on_device and (may_fill or is_lent):
                 overwrite(m, arg, False, expr.span)
         sources = tuple(arg.value for arg in args if isinstance(arg.value, Term))
         why = m.trace.unread[expr.span] = f"`{excerpt(expr.span)}`, which the parser lost"

@@ -9,7 +9,7 @@ from itertools import chain
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.naming import may_be_a_wrapper
-from cudalint.ir.program import Function
+from cudalint.ir.program import Function, Storage, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.types import (
     BOOL,
@@ -24,10 +24,11 @@ from cudalint.ir.types import (
     ReferenceType,
     Type,
     layout_bytes,
+    referred,
 )
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
-from cudalint.symbolic.evaluate import containers, unwritten
+from cudalint.symbolic.evaluate import callables, containers, unwritten
 from cudalint.symbolic.evaluate.events import Access, Barrier, Scope, Setting
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import forget, is_tracked, load, store
@@ -103,6 +104,8 @@ def call_unseen(
     if gives_inputs and function and args and containers.draws_on_its_first(function):
         gives_inputs = is_from_outside(m, identities[0])
         containers.note_check(m, function, args[0].value)
+    if not m.on_device:
+        callables.note_handed(m, [arg.value for arg in args])
     if not is_library:
         unwritten.to_unseen_code(m, [arg.value for arg in args], call.span)
         if _REPLAYS.match(function.name if function else _callee(call)):
@@ -245,6 +248,11 @@ def identity_of(m: Machine, arg: Argument) -> Value:
 
 def overwrite(m: Machine, arg: Argument, with_input: bool, span: Span) -> bool:
     """Overwrite what an argument lets the callee write; say whether there was anything."""
+    if is_a_reference_wrapper(referred(arg.type)):
+        is_place = isinstance(arg.type, ReferenceType)
+        wrapper = load(m, arg.value, referred(arg.type), span) if is_place else arg.value
+        lend(m, wrapper, referred(arg.type), span)
+        return True
     if not isinstance(arg.type, PointerType | ReferenceType) or arg.type.to_const:
         return False
     places = [each for each in pointers_in(arg.value) if is_tracked(m, each.region)]
@@ -270,6 +278,22 @@ def overwrite(m: Machine, arg: Argument, with_input: bool, span: Span) -> bool:
         else:
             forget(m, region, f"`{arg.name}`, set by unseen code")
     return bool(places)
+
+
+def is_a_reference_wrapper(type: Type) -> bool:
+    return isinstance(type, RecordType) and type.name == "reference_wrapper" and bool(type.fields)
+
+
+def lend(m: Machine, value: Value, type: Type, span: Span) -> None:
+    """Let unseen code write through a pointer, or through the result of `std::ref`."""
+    if isinstance(type, RecordType) and is_a_reference_wrapper(type):
+        type = type.fields[0].type
+        value = value.read(0, type) if isinstance(value, Contents) else value
+        type = ReferenceType(type.target, type.to_const) if isinstance(type, PointerType) else type
+    for place in pointers_in(value):
+        named = ex.Var(type, span, Variable(place.region.name, type, Storage.LOCAL, span))
+        overwrite(m, Argument(place, type, named), False, span)
+    escape(m, value, type, span)
 
 
 def _member_addressed(source: ex.Expr) -> ex.Expr | None:

@@ -78,6 +78,7 @@ def _may_be_written(type: Type) -> bool:
 def to_unseen_code(m: Machine, values: Iterable[Value], span: Span) -> None:
     """Besides its arguments, it has the globals and the objects from outside."""
     values = list(values)
+    m.waits += 1
     host_calls.note(m, span, host_calls.Callee.UNSEEN, args=values)
     if not m.on_device and _has_blank(m):
         lasting = [held for region, held in m.memory.items() if not region.is_made_here]

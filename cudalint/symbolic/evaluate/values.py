@@ -73,6 +73,7 @@ class Region:
         "is_present",
         "is_set_up",
         "is_tensor",
+        "made_as",
         "name",
         "outer",
         "serial",
@@ -97,6 +98,7 @@ class Region:
         self.outer: Region | None = None
         self.held: Region | None = None
         self.is_made_here = False
+        self.made_as: RecordType | None = None  # the class of the one object that `new` made
         self.is_set_up = False  # allocated by another entry
         self.is_tensor = False
         self.is_looked_up = False  # by cudaGetSymbolAddress
