@@ -38,6 +38,8 @@ from cudalint.analysis.faults.unscaled_sizes import unscaled_sizes
 from cudalint.diagnostics import edits
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
+from cudalint.ir.describe import describe
+from cudalint.ir.expressions import Call
 from cudalint.rule import Rule
 from cudalint.symbolic.evaluate.events import Allocation
 
@@ -46,6 +48,8 @@ def check(context: Context) -> Iterator[Finding]:
     for event, element_bytes, count, verdict, evidence, role in unscaled_sizes(context):
         is_allocation = isinstance(event, Allocation)
         action = "allocates" if is_allocation else "covers"
+        is_to_a_peer = isinstance(event.call, Call) and "Peer" in describe(event.call.callee)
+        size_index = 1 if is_allocation else 4 if is_to_a_peer else 2
         yield context.host_fault(
             event,
             verdict,
@@ -53,7 +57,7 @@ def check(context: Context) -> Iterator[Finding]:
             f"take {count * element_bytes:,} B",
             "Multiply the count by the size of an element.",
             related=[note(evidence, f"this {role}")],
-            fix=edits.scale_by_sizeof(event.call, 1 if is_allocation else 2, element_bytes),
+            fix=edits.scale_by_sizeof(event.call, size_index, element_bytes),
         )
 
 

@@ -23,7 +23,7 @@ CUB = [f"cub/block/block_{it}.cuh" for it in ("load", "store", "scan", "reduce")
 LIBRARIES = {
     "runtime": (
         "language.h runtime.h launching.h properties.h driver.h textures.h aligned_vectors.h"
-        " vector_makers.h symbols.h",
+        " vector_makers.h symbols.h rare_runtime.h",
         ["cuda.h", "cuda_profiler_api.h"],
     ),
     "numbers": (

@@ -1,4 +1,4 @@
-// The part of the driver API that changes what a launch by the runtime may do.
+// The part of the driver API that bears on a launch by the runtime: its memory and its limits.
 //
 // Mentioned as: CUresult CUdeviceptr CUfunction CUstream CUtensorMap cuMem* cuCtxSetLimit
 //   cuFuncSetAttribute cudaFunction_t cudaGetFuncBySymbol
@@ -39,6 +39,27 @@ inline CUresult cuMemHostRegister(void *memory, size_t bytes, unsigned flags) {
   __cudalint::pin(memory);
   return CUDA_SUCCESS;
 }
+
+inline CUresult cuMemAlloc(CUdeviceptr *memory, size_t bytes) {
+  *memory = (CUdeviceptr)__cudalint::allocate(__cudalint::device, bytes);
+  return CUDA_SUCCESS;
+}
+inline CUresult cuMemAllocManaged(CUdeviceptr *memory, size_t bytes, unsigned flags) {
+  *memory = (CUdeviceptr)__cudalint::allocate(__cudalint::managed, bytes);
+  return CUDA_SUCCESS;
+}
+inline CUresult cuMemFree(CUdeviceptr memory) { return CUresult(cudaFree((void *)memory)); }
+
+#define __CUDALINT_DRIVER_COPY(name, To, From, kind)                       \
+  inline CUresult name(To to, From from, size_t bytes) {                   \
+    return CUresult(cudaMemcpy((void *)to, (const void *)from, bytes, kind)); \
+  }                                                                        \
+  inline CUresult name##Async(To to, From from, size_t bytes, CUstream) {  \
+    return name(to, from, bytes);                                          \
+  }
+__CUDALINT_DRIVER_COPY(cuMemcpyHtoD, CUdeviceptr, const void *, cudaMemcpyHostToDevice)
+__CUDALINT_DRIVER_COPY(cuMemcpyDtoH, void *, CUdeviceptr, cudaMemcpyDeviceToHost)
+__CUDALINT_DRIVER_COPY(cuMemcpyDtoD, CUdeviceptr, CUdeviceptr, cudaMemcpyDeviceToDevice)
 
 enum CUlimit_enum {
   CU_LIMIT_STACK_SIZE,

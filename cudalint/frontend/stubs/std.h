@@ -218,6 +218,9 @@ template <class T, size_t Count> constexpr T *begin(T (&array)[Count]) { return 
 template <class T, size_t Count> constexpr T *end(T (&array)[Count]) { return array + Count; }
 template <class T, size_t Count> constexpr size_t size(const T (&)[Count]) { return Count; }
 
+template <class T> constexpr T *next(T *place, ptrdiff_t count = 1) { return place + count; }
+template <class T> constexpr T *prev(T *place, ptrdiff_t count = 1) { return place - count; }
+
 struct exception {
   const char *what() const;
 };

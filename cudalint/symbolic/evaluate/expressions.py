@@ -44,7 +44,7 @@ from cudalint.symbolic.evaluate.values import (
     number_type,
     unknown,
 )
-from cudalint.symbolic.evaluate.variables import name_input, scope, temporary
+from cudalint.symbolic.evaluate.variables import name_buffer, name_input, scope, temporary
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.arithmetic import convert
 from cudalint.symbolic.terms.term import (
@@ -62,6 +62,7 @@ from cudalint.symbolic.terms.term import (
     Term,
     constant,
     leaf,
+    next_serial,
     opaque,
 )
 
@@ -266,8 +267,11 @@ def _assign(m: Machine, expr: ex.Assign) -> tuple[Value, Value]:
             # A constructor binds the reference.
             store(m, place, m.place(expr.value), target.field.type, expr.span)
             return place, place
+    serial = next_serial()
     value = m.value(expr.value)
     place = m.place(target)
+    if isinstance(type, PointerType) and isinstance(bare(expr.value), ex.Call) and not expr.op:
+        name_buffer(m, value, describe(target), expr.value, serial)
     old = value
     if expr.op:
         old = load(m, place, type, target.span)
@@ -370,10 +374,27 @@ def _number_as_address(m: Machine, number: Term, expr: ex.Cast) -> Value:
     """Ex) `(Mesh *)handle`, for a `long` from Fortran or Python, is a pointer from outside."""
     if number.value == 0:
         return NULL
+    if pointer := _behind_address(m, number):
+        return pointer
     given = build.without_casts(number)
     if m.on_device or given.op != "leaf" or given.traits != INPUT:
         return unknown(expr.type, "a number used as a pointer")
     return m.results.setdefault((given, expr.type), fresh(INPUT, given.name, expr.type))
+
+
+def _behind_address(m: Machine, number: Term) -> Value | None:
+    """Ex) `(float *)(buffer + 256)`, for a `CUdeviceptr` or a `uintptr_t` of the host's making."""
+    if number.type.size_bytes < SIZE.size_bytes:
+        return None
+    whole = number.args[0] if number.op == "cast" else number
+    if ("address", whole) in m.shared:
+        pointer: Value = m.shared["address", whole]
+        return pointer
+    if whole.op == "+":
+        for start, distance in (whole.args, whole.args[::-1]):
+            if not distance.traits & DATA and (base := _behind_address(m, start)):
+                return moved(base, build.cast(distance, LONG))
+    return None
 
 
 def _address_as_number(m: Machine, value: Value, expr: ex.Cast) -> Value:
@@ -383,7 +404,10 @@ def _address_as_number(m: Machine, value: Value, expr: ex.Cast) -> Value:
         escape(m, value, expr.operand.type, expr.span)
     unwritten.hand_over(m, [value], expr.span)
     # Code tests addresses for alignment, which may go either way.
-    return leaf(DATA, number_type(expr.type), "an address")
+    address = leaf(DATA, number_type(expr.type), "an address")
+    if not m.on_device and isinstance(value, Pointer) and expr.type.size_bytes == SIZE.size_bytes:
+        m.shared["address", address] = value
+    return address
 
 
 def cast_place(m: Machine, expr: ex.Cast) -> Value:

@@ -12,6 +12,7 @@ from cudalint.ir.types import (
     ArrayType,
     FloatType,
     IntType,
+    PointerType,
     RecordType,
     Type,
     layout_bytes,
@@ -20,7 +21,7 @@ from cudalint.symbolic.evaluate import members, unwritten
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.host_calls import NullUse
 from cudalint.symbolic.evaluate.machine import Machine
-from cudalint.symbolic.evaluate.tables import looked_up
+from cudalint.symbolic.evaluate.tables import entries_of, looked_up, take_their_size
 from cudalint.symbolic.evaluate.values import (
     NULL,
     ZEROS,
@@ -217,7 +218,13 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type, span
     trait = DATA if m.on_device and isinstance(type, FloatType) else OPAQUE
     if region.is_made_here and region.variable is None and not m.on_device:  # on the heap
         name = "".join(m.moment(span).span.text[:60].partition("[")[0].split()) or name
-    return fresh(trait, f"an element of `{as_code(name)}`", type, (offset,))
+    element = fresh(trait, f"an element of `{as_code(name)}`", type, (offset,))
+    if m.on_device and isinstance(type, PointerType) and not isinstance(held, Fresh):
+        # Ex) `batch.inputs[k]`: a short loop is unrolled for it, if the host shows their sizes.
+        buffers = entries_of(place, held, type)
+        m.varying_loads += any(isinstance(it, Pointer) and it.region.size for it in buffers)
+        take_their_size(element, buffers)
+    return element
 
 
 def _note_element(m: Machine, element: Value, array: Fresh) -> None:

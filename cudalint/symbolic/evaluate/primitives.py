@@ -21,7 +21,7 @@ from cudalint.symbolic.evaluate import (
 )
 from cudalint.symbolic.evaluate.cleanups import note_destructor
 from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Direction, Scope
-from cudalint.symbolic.evaluate.machine import UNSET, Machine
+from cudalint.symbolic.evaluate.machine import UNSET, Frame, Machine
 from cudalint.symbolic.evaluate.memory import forget, is_tracked, store
 from cudalint.symbolic.evaluate.unseen_code import escape
 from cudalint.symbolic.evaluate.values import (
@@ -74,7 +74,7 @@ def _allocate(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
 def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
     users_call = _users_call(m)
     target = users_call.args[0] if users_call and users_call.args and space != Space.HOST else None
-    name = _owner(m) or (describe(target) if target else "a buffer")
+    name = _owner(m) or (target and (_receiver(m) or describe(target))) or "a buffer"
     region = Region(name, Space.DEVICE if m.on_device else space, UNKNOWN)
     region.initial = Fresh(OPAQUE, "a value from the heap")
     region.size, region.is_made_here = cast(size, LONG), True
@@ -95,12 +95,24 @@ def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
 
 
 def _owner(m: Machine) -> str | None:
-    """Ex) `rows`, for what `std::vector<float> rows(n)` allocates."""
-    for frame in takewhile(lambda it: it.is_stub, reversed(m.frames)):
-        variable = frame.this.region.variable if isinstance(frame.this, Pointer) else None
+    """Ex) `rows`, for what `std::vector<float> rows(n)` allocates, by whichever allocator."""
+    for frame in takewhile(_works_for_a_container, reversed(m.frames)):
+        this = frame.this if frame.is_stub else None
+        variable = this.region.variable if isinstance(this, Pointer) else None
         if variable and not isinstance(variable.type, ArrayType) and variable.name[:2] != "__":
             return variable.name
     return None
+
+
+def _works_for_a_container(frame: Frame) -> bool:
+    return frame.is_stub or (frame.function is not None and frame.function.name == "allocate")
+
+
+def _receiver(m: Machine) -> str | None:
+    """Ex) `a`, for what `reserve(&a, n)` allocates through its parameter."""
+    place = m.frame.args[0] if m.frame.is_stub and m.frame.args else None
+    variable = place.region.variable if isinstance(place, Pointer) else None
+    return variable.name if variable and isinstance(variable.type, PointerType) else None
 
 
 def _users_call(m: Machine) -> ex.Call | None:

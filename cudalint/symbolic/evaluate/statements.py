@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.program import Storage, Variable
-from cudalint.ir.types import LONG, ArrayType, IntType, PointerType, ReferenceType
+from cudalint.ir.types import LONG, ArrayType, IntType, PointerType, RecordType, ReferenceType
 from cudalint.symbolic.evaluate import cleanups, undeclared, unseen_sizes
 from cudalint.symbolic.evaluate.calls import construct_at
 from cudalint.symbolic.evaluate.events import LoopExit
@@ -23,10 +23,10 @@ from cudalint.symbolic.evaluate.values import (
     number_type,
     unknown,
 )
-from cudalint.symbolic.evaluate.variables import bind, global_place, name_input, scope
+from cudalint.symbolic.evaluate.variables import bind, global_place, name_buffer, name_input, scope
 from cudalint.symbolic.terms.build import all_of, cast, compare, multiply, negate
 from cudalint.symbolic.terms.conditions import conjuncts, decided_by
-from cudalint.symbolic.terms.term import FALSE, Term, constant
+from cudalint.symbolic.terms.term import FALSE, Term, constant, next_serial
 
 
 def evaluate(m: Machine, expr: ex.Expr) -> None:
@@ -72,6 +72,7 @@ def declare(m: Machine, statement: st.Declare) -> None:
     elif isinstance(init, ex.Construct):
         construct_at(m, bind(m, variable, None), init)
     else:
+        serial = next_serial()
         value = _fitted(
             pointer_value(m, init) if isinstance(type, PointerType) else m.value(init), statement
         )
@@ -80,6 +81,8 @@ def declare(m: Machine, statement: st.Declare) -> None:
         else:
             bind(m, variable, value)
         name_input(m, value, variable.name)
+        if isinstance(type, PointerType | RecordType):
+            name_buffer(m, value, variable.name, init, serial)
     if variable.cleanup and variable.storage is Storage.LOCAL and not m.on_device:
         _destroy_later(m, variable)
 

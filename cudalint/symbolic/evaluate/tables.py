@@ -15,6 +15,7 @@ from math import gcd
 from cudalint.ir.naming import as_code
 from cudalint.ir.types import ArrayType, IntType, PointerType, RecordType, Type, layout_bytes
 from cudalint.symbolic.evaluate.machine import Machine
+from cudalint.symbolic.evaluate.members import indexed_array
 from cudalint.symbolic.evaluate.values import (
     NULL,
     Callee,
@@ -36,19 +37,16 @@ _MAX_ENTRIES = 64
 def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value | None:
     """Return the entry at a place, if this is a table of sizes, functions or like buffers."""
     region, offset = place
-    size_bytes = region.size.integer if region.size else region.type.size_bytes
     parts = dict(products(offset))
     base = parts.pop((), 0)
-    stride = gcd(*parts.values())
-    if not size_bytes or not stride or size_bytes > stride * _MAX_ENTRIES:
+    starts, entries = _starts(place, type), entries_of(place, held, type)
+    if not entries:
         return None
-    starts = range(base % stride, size_bytes - layout_bytes(type) + 1, stride)
-    entries = [held.read(start, type) for start in starts]
     if isinstance(type, PointerType):
         buffer = unknown(type, f"an element of `{as_code(region.name)}`", (offset,))
         if take_their_size(buffer, entries):
             return buffer
-    if not entries or not all(_is_known(entry, type) for entry in entries):
+    if not all(_is_known(entry, type) for entry in entries):
         return None
     # A launcher is an entry too, as its address is taken. That tells as much, if no size is known.
     has_launchers = any(isinstance(it, Callee) and not it.function.is_kernel for it in entries)
@@ -58,9 +56,9 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
         return None
     # Witnesses and triggers speak of the index, where there is just one.
     (factors, coefficient), *others = parts.items()
-    is_plain = not others and len(factors) == 1 and coefficient == stride
+    is_plain = not others and len(factors) == 1 and coefficient == starts.step
     index = without_casts(factors[0]) if is_plain else offset
-    keys = [constant((start - base) // stride if is_plain else start) for start in starts]
+    keys = [constant((start - base) // starts.step if is_plain else start) for start in starts]
     if index.traits & INPUT:
         inside = all_of([compare("<=", keys[0], index), compare("<=", index, keys[-1])])
         m.branch(inside, lambda: None, m.abort)
@@ -70,6 +68,26 @@ def looked_up(m: Machine, place: Pointer, held: Contents, type: Type) -> Value |
         is_function = isinstance(type, PointerType) and entry != result
         result = Choice(test, entry, result, count) if is_function else choose(test, entry, result)
     return result
+
+
+def entries_of(place: Pointer, held: Contents, type: Type) -> list[Value]:
+    """Return all that a place may hold; none if they are too many."""
+    return [held.read(start, type) for start in _starts(place, type)]
+
+
+def _starts(place: Pointer, type: Type) -> range:
+    region, offset = place
+    size_bytes = region.size.integer if region.size else region.type.size_bytes
+    parts = dict(products(offset))
+    base = parts.pop((), 0)
+    stride = gcd(*parts.values())
+    if not size_bytes or not stride or size_bytes > stride * _MAX_ENTRIES:
+        return range(0)
+    first = base % stride
+    # Ex) `batch.inputs[i]` is none of the members beside the array.
+    if isinstance(type, PointerType) and (member := indexed_array(region.type, offset)):
+        first, size_bytes = member.start + (base - member.start) % stride, member.stop
+    return range(first, size_bytes - layout_bytes(type) + 1, stride)
 
 
 def take_their_size(pointer: Value | None, buffers: Iterable[Value | None]) -> bool:

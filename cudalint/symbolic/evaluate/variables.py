@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from cudalint.ir.expressions import Const, Expr, Var
+from cudalint.ir.describe import bare
+from cudalint.ir.expressions import Call, Const, Expr, FunctionRef, Var
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import (
     LONG,
     UNSIZED_INT,
     ArrayType,
     IntType,
+    PointerType,
     RecordType,
     ReferenceType,
     Type,
@@ -28,9 +30,10 @@ from cudalint.symbolic.evaluate.values import (
     Space,
     Value,
     fresh,
+    pointers_in,
 )
 from cudalint.symbolic.terms.build import without_casts
-from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, constant, opaque
+from cudalint.symbolic.terms.term import INPUT, OPAQUE, ZERO, Term, constant, opaque
 
 _SPACES = {
     Storage.SHARED: Space.SHARED,
@@ -188,3 +191,20 @@ def name_input(m: Machine, value: Value | None, name: str) -> None:
     given = [without_casts(arg) for arg in m.frame.args if isinstance(arg, Term)]
     if len(m.frames) <= 1 or term not in given:
         term.source, term.name = term.name, name
+
+
+def name_buffer(m: Machine, value: Value, name: str, source: Expr, serial: int) -> None:
+    """After `a = device_alloc(n)`, messages speak of `a`, and not of the helper's own variable.
+
+    The serial is from before the call, so a buffer that the helper only looks up keeps its name.
+    """
+    call = bare(source)
+    callee = call.callee if isinstance(call, Call) else None
+    if m.on_device or m.frame.is_stub or not isinstance(callee, FunctionRef):
+        return
+    pointers = pointers_in(value, source.type) if not callee.function.is_stub else []
+    is_one_buffer = isinstance(source.type, PointerType) or len(pointers) == 1  # or a smart pointer
+    for region, offset in pointers if is_one_buffer else ():
+        is_new = region.serial > serial and region.is_made_here and region.variable is None
+        if is_new and offset is ZERO:
+            region.name = name
