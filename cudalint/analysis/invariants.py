@@ -31,7 +31,12 @@ def _of(launch: Launch, size: Term) -> Iterator[Term]:
         yield build.compare("==", size, constant(launch.entry.unchanged_globals[size]))
     name = size.source if isinstance(size.source, str) else size.name
     others = [] if name in launch.host.parameters else launch.entry.all_traces
-    stored = [(it, it.left.get(name)) for it in others if it is not launch.host]
+    member = name.rpartition("].")[
+        2
+    ]  # Ex) `layers[0].width` is as `push_back` has left some `width`
+    stored = [
+        (it, it.left.get(name, it.left.get(member))) for it in others if it is not launch.host
+    ]
     # Ex) `count = 0` only stands for an object that is not in use.
     setters = [
         (it, value) for it, value in stored if isinstance(value, Term) and inputs_of([value])

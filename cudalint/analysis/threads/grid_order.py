@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.ir.types import IntType
-from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope
+from cudalint.symbolic.evaluate.events import Access, Barrier, Event, LoopExit, Scope
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts
 from cudalint.symbolic.terms.term import (
@@ -24,6 +24,7 @@ from cudalint.symbolic.terms.term import (
     ONE,
     TRUE,
     UNKNOWABLE,
+    ZERO,
     Term,
     leaves_with,
 )
@@ -40,6 +41,13 @@ class GridOrder:
                 self._positions.setdefault(scope, []).append(at)
                 for loop in event.at.loops:
                     self._in_loop.setdefault((scope, loop.counter), []).append(event)
+        self._ticketed: set[Term] = set()  # the counters of loops that an atomic's answer may end
+        for event, at in self.position.items():
+            if isinstance(event, LoopExit) and event.at.loops:
+                counter = event.at.loops[-1].counter
+                atomics = self._in_loop.get((None, counter), ())
+                if any(self.position[it] < at and _tests_anew(it, event) for it in atomics):
+                    self._ticketed.add(counter)
 
     def unordered(self, twin: Twin, first: Access, second: Access) -> Path:
         """Return the conditions that nothing orders the twin's access and the later one."""
@@ -56,11 +64,20 @@ class GridOrder:
             return conjuncts(build.all_of([self._in_one_phase(twin, first, second), apart]))
         if scopes & {Scope.GRID, Scope.UNMODELLED} or is_handed_out or _decides(first, second):
             return conjuncts(at_once)
+        apart = TRUE
         if Scope.BLOCK in scopes:
-            return conjuncts(build.any_of([twin.is_another(BLOCK), at_once]))
-        if Scope.WARP in scopes:
-            return conjuncts(build.any_of([twin.is_in_another_warp(), at_once]))
-        return ()
+            apart = twin.is_another(BLOCK)
+        elif Scope.WARP in scopes:
+            apart = twin.is_in_another_warp()
+        if None in scopes or first.is_atomic or second.is_atomic:
+            apart = build.all_of([apart, self._before_any_ticket(twin, first, second)])
+        return conjuncts(build.any_of([apart, at_once]))
+
+    def _before_any_ticket(self, twin: Twin, first: Access, second: Access) -> Term:
+        """Ex) after `if (atomicAdd(done, 1) < blocks - 1) return;`, only one block goes on."""
+        rounds = [twin(it.counter) for it in first.at.loops if it.counter in self._ticketed]
+        rounds += [it.counter for it in second.at.loops if it.counter in self._ticketed]
+        return build.all_of(build.compare("==", it, ZERO) for it in rounds)
 
     def _may_be_locked(self, access: Access) -> bool:
         """Ex) `lock(mutex); *total += x; unlock(mutex);`, where neither body is in sight."""
@@ -110,6 +127,8 @@ def _follows_a_value(access: Access) -> bool:
 
 def _decides(first: Access, second: Access) -> bool:
     """Ex) `if (atomicAdd(done, 1) == blocks - 1) *done = 0;`"""
-    return first.is_atomic and any(
-        test.traits & UNKNOWABLE and test not in first.at.path for test in second.at.path
-    )
+    return first.is_atomic and _tests_anew(first, second)
+
+
+def _tests_anew(first: Event, second: Event) -> bool:
+    return any(test.traits & UNKNOWABLE and test not in first.at.path for test in second.at.path)

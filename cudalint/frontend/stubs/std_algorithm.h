@@ -1,4 +1,4 @@
-// Algorithms over ranges. Each may overwrite what it is given, and its result is unknown.
+// Algorithms over ranges. One with no body may overwrite what it gets, and has an unknown result.
 //
 // Mentioned as: algorithm numeric fill fill_n copy copy_n copy_if iota sort accumulate transform
 //   max_element min_element count_if all_of any_of generate reverse equal lower_bound upper_bound
@@ -7,6 +7,11 @@
 #pragma clang system_header
 #include "std.h"
 #pragma clang force_cuda_host_device begin
+
+namespace __cudalint {
+// A search of a range that is too long to follow.
+template <class Result, class T, class Sought> Result search(const T *, const T *, Sought);
+}  // namespace __cudalint
 
 namespace std {
 
@@ -69,6 +74,27 @@ Visit for_each(T *__begin, T *__end, Visit visit) {
   for (; __begin != __end; ++__begin) visit(*__begin);
   return visit;
 }
+
+// Ex) a size is checked against a list, or some sizes against a rule.
+inline bool __is_short(long count) { return __cudalint::is_constant(count) && count <= 32; }
+template <class T, class Sought, class = enable_if_t<__is_arithmetic(T) && __is_arithmetic(Sought)>>
+T *find(T *first, T *last, Sought sought) {
+  if (!__is_short(last - first)) return __cudalint::search<T *>(first, last, sought);
+  long at = last - first;
+  for (long k = at - 1; k >= 0; --k) at = first[k] == sought ? k : at;
+  return first + at;
+}
+#define __CUDALINT_QUANTIFIER(name, decisive, result)                               \
+  template <class T, class Test, class = enable_if_t<is_invocable_v<Test &, T &>>>  \
+  bool name(T *first, T *last, Test test) {                                         \
+    if (!__is_short(last - first)) return __cudalint::search<bool>(first, last, test); \
+    for (; first != last; ++first)                                                  \
+      if (bool(test(*first)) == decisive) return result;                            \
+    return !result;                                                                 \
+  }
+__CUDALINT_QUANTIFIER(all_of, false, false)
+__CUDALINT_QUANTIFIER(any_of, true, true)
+__CUDALINT_QUANTIFIER(none_of, true, false)
 
 template <class Iterator> constexpr ptrdiff_t distance(Iterator first, Iterator last) {
   return last - first;

@@ -149,7 +149,7 @@ class Evaluator:
                 break
             self.steps -= m.steps
             m = run(lessons, lost)
-        m.trace.left = dict(_left_behind(m))
+        m.trace.left.update(_left_behind(m))
         return m.trace
 
     def _run_host(

@@ -221,7 +221,8 @@ def _on_pointers(m: Machine, expr: ex.Binary, left: Value, right: Value) -> Valu
         distance = build.subtract(left.offset, right.offset)
         return build.binary("/", LONG, distance, constant(layout_bytes(element)))
     if op in ("==", "!="):
-        return _differ(left, right) if op == "!=" else build.negate(_differ(left, right))
+        differ = _differ(m, left, right)
+        return differ if op == "!=" else build.negate(differ)
     end = left.region.initial if isinstance(left, Pointer) and not m.on_device else None
     if op == "-" and isinstance(end, Fresh) and end.trait == INPUT and end.type == element:
         # Ex) `thrust::copy_if(first, last, kept, is_odd) - kept`, but no distance in bytes.
@@ -230,12 +231,19 @@ def _on_pointers(m: Machine, expr: ex.Binary, left: Value, right: Value) -> Valu
     return unknown(expr.type, "arithmetic on unrelated pointers")
 
 
-def _differ(left: Value, right: Value) -> Term:
+def _differ(m: Machine, left: Value, right: Value) -> Term:
     """Ex) `this != &other`, of two objects that were made in sight."""
     if left is NULL or right is NULL:
         return is_present(right if left is NULL else left)
     if all(map(_is_start_of_an_object, (left, right))):
         return TRUE
+    # Ex) `allowed.find(n) != allowed.end()` is a test of `n`.
+    held = (it.region.initial for it in (left, right) if isinstance(it, Pointer))
+    sought = tuple(
+        n for it in held if isinstance(it, Fresh) for n in it.sources if n.traits & INPUT
+    )
+    if sought and not m.on_device:
+        return opaque(BOOL, "whether a search succeeds", sought)
     return leaf(DATA, BOOL, "whether two pointers differ")
 
 

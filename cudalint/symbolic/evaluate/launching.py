@@ -10,6 +10,7 @@ from cudalint.ir.program import Function, KernelAttributes
 from cudalint.ir.spans import Span
 from cudalint.ir.types import LONG, UNKNOWN, UNSIGNED, PointerType, ReferenceType, Type
 from cudalint.symbolic.evaluate import stand_ins
+from cudalint.symbolic.evaluate.containers import checks_of_elements
 from cudalint.symbolic.evaluate.events import Dim3, LaunchEvent
 from cudalint.symbolic.evaluate.expressions import pointer_value
 from cudalint.symbolic.evaluate.loop_inputs import known_factors
@@ -120,7 +121,9 @@ def launch_event(
     args: Arguments,
 ) -> LaunchEvent:
     at = m.moment(span)
-    at = at._replace(path=at.path + known_factors(m, (*config[0], *config[1], *at.path)))
+    sizes = (*config[0], *config[1])
+    known = known_factors(m, (*sizes, *at.path)) + checks_of_elements(m, sizes)
+    at = at._replace(path=at.path + known)
     kernel = callee and callee.function
     # A kernel named further up the stack was handed to a wrapper, and is launched "there".
     wrapper = m.frames[callee.depth + 1 :] if callee else []

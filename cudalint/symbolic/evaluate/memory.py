@@ -267,6 +267,8 @@ def store(m: Machine, place: Value, value: Value, type: Type, span: Span) -> Non
     if not tracked:
         m.stores[region] = m.stores.get(region, 0) + 1
     elif offset.value is None:
+        if isinstance(value, Contents) and isinstance(type, RecordType) and not m.on_device:
+            _note_members(m, value, type)
         # The field beside an indexed array is still what it was, and sizes often live there.
         if region.space is not Space.UNKNOWN or not isinstance(region.type, RecordType):
             forget(m, region, f"`{region.name}`, written at a varying index")
@@ -274,6 +276,13 @@ def store(m: Machine, place: Value, value: Value, type: Type, span: Span) -> Non
             m.filled_members.add((region, members.indexed_array(region.type, offset)))
     else:
         m.memory[region] = _written(m, region, int(offset.value), value, type)
+
+
+def _note_members(m: Machine, element: Contents, type: RecordType) -> None:
+    """Ex) after `layers.push_back(layer)`, another entry may load `width` from some element."""
+    for field in type.fields:
+        if isinstance(field.type, IntType) and not m.is_rehearsing:
+            m.trace.left[field.name] = element.read(field.offset_bytes, field.type)
 
 
 def _written(m: Machine, region: Region, offset: int, value: Value, type: Type) -> Value:

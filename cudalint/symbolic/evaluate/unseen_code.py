@@ -134,6 +134,7 @@ def call_unseen(
             result.source = function
         return result
     is_a_test = type == BOOL or "__builtin_popcount" in name
+    is_a_test |= function is not None and containers.looks_up(function)
     if not gives_inputs or (is_a_test and any(each.value is None for each in sources)):
         return unknown(type, name, sources)
     if any(changed) or key not in m.results or (not is_library and _may_allocate(name, type)):
