@@ -156,3 +156,5 @@ EVALUATED_FLOAT = 2
 POLICY_TERSE = 17
 
 EXTERNAL_LINKAGE = 4
+
+PUBLIC = 1  # the access of a member

@@ -32,6 +32,8 @@ is_copy_assignment: Callable[[Cursor], int] = bind(
     "CXXMethod_isCopyAssignmentOperator", c_int, Cursor
 )
 is_defaulted: Callable[[Cursor], int] = bind("CXXMethod_isDefaulted", c_int, Cursor)
+access: Callable[[Cursor], int] = bind("getCXXAccessSpecifier", c_int, Cursor)
+templated_kind: Callable[[Cursor], int] = bind("getTemplateCursorKind", c_int, Cursor)
 is_virtual_base: Callable[[Cursor], int] = bind("isVirtualBase", c_int, Cursor)
 has_global_storage: Callable[[Cursor], int] = bind("Cursor_hasVarDeclGlobalStorage", c_int, Cursor)
 has_external_storage: Callable[[Cursor], int] = bind(

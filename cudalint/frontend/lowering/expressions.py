@@ -175,6 +175,9 @@ def _member(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:
     if not field:
         return _unknown(scope, cursor, type, span)
     base = object_of(scope, cursor, declaration, span)
+    is_own = isinstance(base, Deref) and isinstance(base.pointer, This)
+    if is_own and (fixed := initializers.fixed_member(scope, declaration, field)):
+        return Const(field.type, span, fixed.value, fixed.from_sizeof)
     return Member(without_reference(field.type), span, base, field)
 
 

@@ -124,6 +124,36 @@ def _written_default(scope: Scope, record: RecordType, field: Field) -> Expr | N
     return None
 
 
+def fixed_member(scope: Scope, declaration: Cursor, field: Field) -> Const | None:
+    """Ex) `const int threads = 256;`, if neither a constructor nor braces can give it another."""
+    record = scope.unit.types.owner(declaration)
+    is_const = isinstance(field.type, IntType) and queries.is_const(queries.type_of(declaration))
+    if not is_const or not isinstance(record, RecordType):
+        return None
+    if queries.access(declaration) == kinds.PUBLIC and _is_aggregate(scope, record):
+        return None
+    members = pattern_of(scope.unit.types.declaration(record)).children()
+    for member in members:
+        kind = (
+            queries.templated_kind(member)
+            if member.kind == kinds.FUNCTION_TEMPLATE
+            else member.kind
+        )
+        if kind == kinds.CONSTRUCTOR and _may_initialise(member, field):
+            return None
+    value = _written_default(scope, record, field)
+    return value if isinstance(value, Const) else None
+
+
+def _may_initialise(constructor: Cursor, field: Field) -> bool:
+    if queries.is_defaulted(constructor):
+        return False
+    defined = queries.definition(constructor)
+    return not defined or any(
+        it.kind == kinds.MEMBER_REF and it.name() == field.name for it in defined.children()
+    )
+
+
 def _left_out(scope: Scope, type: Type, span: Span) -> Expr | None:
     """Return the value of what a list has no item for, unless that is all zeros."""
     if isinstance(type, RecordType) and not _is_aggregate(scope, type):
