@@ -130,3 +130,49 @@ int exact_base_behind_a_table() { Sized it; it.width = 6; return it.own(); }
 int maybe_back_from_a_second_base() { Box it; Height &base = it; return static_cast<Box &>(base).depth; }
 int maybe_dynamic_cast() { Sized it; Runner &base = it; return dynamic_cast<Sized &>(base).width; }
 int exact_case_range() { int k = 20; switch (k) { case 1 ... 16: return 1; case 17 ... 32: return 2; } return 3; }
+
+struct Sizer {
+  int base = 5;
+  virtual int size() const { return 1; }
+  int scaled(int by) const { return base * by; }
+};
+struct Doubler : Sizer {
+  int size() const override { return 2 * base; }
+};
+struct Marked { virtual int mark() const { return 1; } };
+struct Both : Doubler, Marked {
+  int mark() const override { return base + 1; }
+};
+struct Shared : virtual Sizer {
+  int size() const override { return 3; }
+};
+struct Early : Sizer {
+  int seen;
+  Early() { seen = size(); }
+  int size() const override { return 4; }
+};
+struct Late : Early {
+  int size() const override { return 9; }
+};
+
+int exact_override_on_the_heap() { std::unique_ptr<Sizer> it(new Doubler); return it->size(); }
+int maybe_override_of_a_later_base() { Both it; Marked *base = &it; return base->mark(); }
+int maybe_override_of_a_virtual_base() { Shared it; Sizer *base = &it; return base->size(); }
+int maybe_override_in_a_constructor() { return Late().seen; }
+int exact_pointer_to_a_method() { return std::invoke(&Sizer::scaled, Sizer(), 3); }
+int exact_stored_function() {
+  int n = 1;
+  std::function<int(int)> add = [&](int more) { return n += more; };
+  n = 10;
+  return add(2) + n;
+}
+int exact_bound_arguments() {
+  using namespace std::placeholders;
+  const auto less = std::bind([](int a, int b, int c) { return a - b - c; }, _2, 3, _1);
+  return less(1, 20);
+}
+int exact_applied_tuple() { return std::apply(std::multiplies<int>(), std::make_tuple(6, 7)); }
+int exact_place_in_a_list() {
+  const int sides[] = {8, 16, 16, 32};
+  return std::find(sides, sides + 4, 16) - sides + *std::prev(sides + 4);
+}

@@ -50,11 +50,12 @@ constexpr __placeholder<6> _6;
 }  // namespace placeholders
 
 // What a bound value stands for in a call with those arguments.
-template <class T, class... Given> const T &__bound(const T &value, Given &...) { return value; }
+template <class T, class... Given> T &__bound(T &value, Given &...) { return value; }
 template <int Position, class First, class... Rest>
-auto &__bound(const __placeholder<Position> &, First &first, Rest &...rest) {
+auto &__bound(__placeholder<Position> &, First &first, Rest &...rest) {
+  __placeholder<Position - 1> in_the_rest;
   if constexpr (Position == 1) return first;
-  else return std::__bound(__placeholder<Position - 1>(), rest...);
+  else return std::__bound(in_the_rest, rest...);
 }
 
 template <class Callable, class... Values> auto bind(Callable callable, Values... values) {
@@ -62,7 +63,8 @@ template <class Callable, class... Values> auto bind(Callable callable, Values..
   if (!__cudalint::keep(identity, identity)) __cudalint::hand_over(callable, values...);
   return [=](auto &&...given) -> decltype(auto) {
     __cudalint::recall(identity, identity);
-    return std::invoke(callable, std::__bound(values, given...)...);
+    return std::invoke(const_cast<Callable &>(callable),
+                       std::__bound(const_cast<Values &>(values), given...)...);
   };
 }
 

@@ -78,6 +78,7 @@ def _may_set(name: str, text: str, in_any_call: bool) -> bool:
     patterns = [
         rf"{target}\s*(<<=|>>=|[-+*/%|&^]?=(?!=)|\+\+|--)",
         rf"(\+\+|--|[(,{{]\s*&|>>)\s*{target}",
+        rf"\bstd::ref\s*\(\s*{target}",
         rf"(^|[;{{]\s*){target}\s*\.\s*\w+\s*\(",  # a method whose result is not used
     ]
     if in_any_call:
