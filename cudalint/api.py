@@ -44,6 +44,7 @@ class Options(TypedDict, total=False):
     ptxas_log: Paths
     assert_macros: Sequence[str]
     input_ranges: Mapping[str, tuple[int, int]]
+    budget: int
     time_limit: float
     memory_limit: str | int
     jobs: int

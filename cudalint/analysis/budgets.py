@@ -1,4 +1,7 @@
-"""How much work the analysis may do. Budgets count steps, never seconds, so results don't vary."""
+"""How much work the analysis may do. Budgets count steps, never seconds, so results don't vary.
+
+`--budget` multiplies the steps of the evaluator, and the effort that a question may take.
+"""
 
 from __future__ import annotations
 
@@ -61,11 +64,12 @@ EXPLAINING_EFFORT = 150_000
 class Ledger:
     """The effort that the questions about one part have taken, and the work that they share.
 
-    The part has a `share` of each budget that is for a file.
+    The part has a `share` of each budget that is for a file, and `factor` times each budget.
     """
 
-    def __init__(self, share: float = 1) -> None:
+    def __init__(self, share: float = 1, factor: int = 1) -> None:
         self.share = share
+        self._factor = factor
         self._by_kernel: Counter[tuple[str, str]] = Counter()
         self._totals: Counter[str] = Counter()
         shared = Memory({}, {}, {}, {}, {})
@@ -86,10 +90,10 @@ class Ledger:
         if is_clear and not is_late and not self._by_kernel[key]:
             allowed *= _FOR_A_CLEAR_KERNEL
         allowed = LEAST_EFFORT if self._by_kernel[key] >= most else allowed
-        with EFFORT.extra(allowed):
+        with EFFORT.extra(allowed * self._factor):
             yield
-            unspent = max(EFFORT.deadline - EFFORT.spent, 0)
+            unspent = max(EFFORT.deadline - EFFORT.spent, 0) / self._factor
         # What a fault took to explain says nothing of how hard the kernel is.
         taken = int(allowed - unspent)
         self._by_kernel[key] += taken // _DISCOUNT if unspent else taken
-        self._totals[question] += EFFORT.spent - start
+        self._totals[question] += (EFFORT.spent - start) // self._factor

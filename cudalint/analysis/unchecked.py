@@ -31,7 +31,8 @@ _OF_THE_KERNEL = tuple(each for each in QUESTIONS if each != "limits")
 _OF_THE_SHAPE = ("bounds", "coverage", "conflict", "limits")
 
 _AT_RUN_TIME = "Check it at run time, as with compute-sanitizer."
-_SPREAD = "Spread the kernels, instantiations and calls over several files."
+_RAISE = "Allow more work, as with --budget 10."
+_RAISE_OR_NARROW = "Allow more work, as with --budget 10, or state sizes under `input-ranges`."
 _STATE_RANGES = "State the sizes that occur under `input-ranges`, which narrows the search."
 _BUDGET = "a budget ran out"
 
@@ -94,7 +95,7 @@ def left_open(file: FileAnalysis, launch: Launch) -> Iterator[Open]:
 def why_not_reached(file: FileAnalysis, site: Span) -> Obstacle:
     """Say why no run of host code made a launch that is written."""
     if file.cut_short_around(site) or file.evaluator.steps >= budgets.FILE_STEPS:
-        return Obstacle(_BUDGET, "the budget ran out before the launch was reached", _SPREAD)
+        return Obstacle(_BUDGET, "the budget ran out before the launch was reached", _RAISE)
     if not file.graph.has_read(site):
         return file.program.explain(site)
     return Obstacle(
@@ -132,11 +133,11 @@ def _to_other_calls(file: FileAnalysis, launch: Launch) -> Obstacle | None:
     if name := file.cut_short_around(launch.event.at.span, *launch.event.at.callers):
         where = "a lambda or functor" if name == "operator()" else f"`{name}`"
         reason = f"the budget ran out before all instantiations and calls in {where} were followed"
-    elif launch.event.site in file.crowded:
+        return Obstacle(_BUDGET, reason, _RAISE)
+    if launch.event.site in file.crowded:
         reason = "it is launched in more ways than the budget allows to follow"
-    else:
-        return None
-    return Obstacle(_BUDGET, reason, _SPREAD)
+        return Obstacle(_BUDGET, reason, "Spread the instantiations and calls over several files.")
+    return None
 
 
 def _to_following(launch: Launch) -> Obstacle | None:
@@ -147,7 +148,7 @@ def _to_following(launch: Launch) -> Obstacle | None:
     if trace is None:
         signature = launch.kernel.signature if launch.kernel else launch.event.kernel_name
         reason = f"the file's budget ran out before this run of `{signature}` was followed"
-        return Obstacle(_BUDGET, reason, _SPREAD)
+        return Obstacle(_BUDGET, reason, _RAISE)
     if trace.gap or trace.skipped:
         reason = trace.gap or f"`{trace.skipped}` is too large to follow"
         return Obstacle("a kernel is too intricate to follow", reason, _AT_RUN_TIME)
@@ -202,7 +203,7 @@ def _behind(file: FileAnalysis, launch: Launch, why: Unknown) -> Obstacle:
     if why is UNREAD_CHECK and launch.host.unread:
         return file.program.explain(next(iter(launch.host.unread)))
     if why.is_budget:
-        return Obstacle(_BUDGET, why.reason, _STATE_RANGES)
+        return Obstacle(_BUDGET, why.reason, _RAISE_OR_NARROW)
     if why is NOT_SEARCHED:
         return Obstacle("neither a failing size nor a proof was found", why.reason, _STATE_RANGES)
     if value is None:

@@ -73,6 +73,7 @@ def add_analysis_options(parser: Parser) -> None:
     add("--stdin-filename", metavar="PATH", help="the path that standard input stands for")
     add("-j", "--jobs", type=int, metavar="N", help="worker processes (default: one per core)")
     switch("--no-cache", help="neither read nor write the cache")
+    add("--budget", type=int, metavar="FACTOR", help="times the work that each file may take")
     add("--time-limit", type=float, metavar="SECONDS", help="CPU time for each file (default: 60)")
     add("--memory-limit", metavar="SIZE", help="for each worker (default: 2GiB)")
     switch("-v", "--verbose", help="list all that was not checked, with the reason and the cure")

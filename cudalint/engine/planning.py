@@ -128,6 +128,7 @@ class Planner:
                 input_ranges=_by_current_names(dict(settings.input_ranges)),
                 ptxas=log,
                 wants_report=wants_report,
+                budget=settings.budget,
             )
             yield Task(job, settings.select, settings.time_limit, settings.memory_limit)
 

@@ -120,6 +120,7 @@ def faults_of(job: Job, gpu_name: str) -> Iterator[Faults]:
     gpu = next(it for it in job.gpus if it.name == gpu_name)
     with parsed_for(job, gpu.compiled_for) as program:
         if program.linked:
-            yield Faults(job, CalledFile(program, job.source.path, program.linked), gpu)
+            called = CalledFile(program, job.source.path, program.linked, job.budget)
+            yield Faults(job, called, gpu)
         else:
-            yield Faults(job, FileAnalysis(program, job.source.path), gpu)
+            yield Faults(job, FileAnalysis(program, job.source.path, job.budget), gpu)

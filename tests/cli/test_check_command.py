@@ -126,6 +126,8 @@ def test_spellings_from_other_tools(cudalint, write):
         (["--stict"], "did you mean '--strict'"),
         (["--available-memory", "lots"], "--available-memory: 'lots' is not a size"),
         (["--jobs", "0"], "--jobs: expected a whole number above zero"),
+        (["--budget", "0"], "--budget: expected a whole number above zero"),
+        (["--budget", "5000"], "--budget: expected a factor of at most 1000"),
         (["--time-limit", "nan"], "--time-limit: expected a number"),
         (["--gpu"], "expected one argument"),
         (["-D", "1x"], "NAME or NAME=value"),

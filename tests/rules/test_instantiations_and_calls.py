@@ -69,6 +69,16 @@ def test_where_the_budget_ends_is_said(cudalint, write, program):
     assert summary["launches_checked"] <= summary["launches_decided"] < summary["launches"]
 
 
+@pytest.mark.parametrize("program", [cases(400), LARGE], ids=["launcher", "kernel"])
+def test_the_budget_that_the_help_names_checks_the_rest(cudalint, write, program):
+    write("a.cu", program)
+    options = ("--format=json", "--select=array-out-of-bounds", "--time-limit=200")
+    assert "--budget 10" in cudalint(*options).json["unchecked"][-1]["help"]
+    result = cudalint(*options, "--budget=10").json
+    assert result["unchecked"] == []
+    assert len(result["findings"]) == (program is not LARGE)
+
+
 def test_a_file_that_only_instantiates_a_headers_template(cudalint, write):
     write(
         "attend.cuh",

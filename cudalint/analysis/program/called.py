@@ -44,7 +44,7 @@ class _Use(NamedTuple):
 class CalledFile(FileAnalysis):
     """Its launches are those of the file's own code that the other files lead to."""
 
-    def __init__(self, program: Program, path: str, linked: Linked) -> None:
+    def __init__(self, program: Program, path: str, linked: Linked, budget_factor: int = 1) -> None:
         self.roots: list[Function] = []  # the entries in other files
         self._linked = linked
         self._own = {function.origin: function for function in samples(program.functions)}
@@ -54,7 +54,7 @@ class CalledFile(FileAnalysis):
         self._runs: dict[Origin, list[Trace | None]] = {}  # None where the budget ran out
         self._alone: list[Launch] = []
         self._last_step = 0
-        super().__init__(program, path)
+        super().__init__(program, path, budget_factor)
 
     @property
     def checked_traces(self) -> list[Trace]:

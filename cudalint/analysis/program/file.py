@@ -23,12 +23,12 @@ _LEAST_DEFAULT = 32
 class FileAnalysis:
     """All that is known of a file without choosing a GPU, or running a kernel. See `Part`."""
 
-    def __init__(self, program: Program, path: str) -> None:
+    def __init__(self, program: Program, path: str, budget_factor: int = 1) -> None:
         forget_terms()
         self.program = program
         self.path = path
         self.graph = CallGraph()
-        self.evaluator = Evaluator(budgets.KERNEL_STEPS)
+        self.evaluator = Evaluator(budgets.KERNEL_STEPS, budget_factor)
         self.host_traces: list[Trace] = []
         self.launches: list[Launch] = []
         self.beside: list[Launch] = []  # not to be checked, but they may do what those leave undone

@@ -27,7 +27,7 @@ class Part:
         self.whole = whole
         self.program, self.path, self.graph = whole.program, whole.path, whole.graph
         self.evaluator = whole.evaluator.branch()
-        self.ledger = budgets.Ledger(group.share_of(whole_of(whole)))
+        self.ledger = budgets.Ledger(group.share_of(whole_of(whole)), self.evaluator.factor)
         self.host_traces = group.host_traces
         entries = dict.fromkeys(it.entry for it in (*group.launches, *group.beside))
         copies = {old: new for it in entries for old, new in it.copied(self.ledger).items()}

@@ -41,6 +41,7 @@ class Settings(NamedTuple):
     assert_macros: tuple[str, ...] = ()
     input_ranges: Mapping[str, tuple[int, int]] = {}
 
+    budget: int = 1
     time_limit: float = 60.0
     memory_limit: int = 2 * GIB
 

@@ -16,6 +16,7 @@ from cudalint.gpu.sizes import parse_size
 from cudalint.sources.patterns import Patterns
 
 _STANDARDS = ("c++03", "c++11", "c++14", "c++17", "c++20", "c++23")
+_LARGEST_FACTOR = 1000
 _NAME = r"[A-Za-z_]\w*"
 
 
@@ -87,6 +88,12 @@ def _count(value: object) -> int:
     if type(value) is not int or value < 1:
         raise ValueError(f"expected a whole number above zero, not {value!r}")
     return value
+
+
+def _factor(value: object) -> int:
+    if _count(value) > _LARGEST_FACTOR:
+        raise ValueError(f"expected a factor of at most {_LARGEST_FACTOR}, not {value!r}")
+    return _count(value)
 
 
 def _size(value: object) -> int:
@@ -179,6 +186,7 @@ _PLAIN: dict[str, Callable[[object], object]] = {
     "std": lambda value: _choice(_text(value).replace("gnu++", "c++"), _STANDARDS),
     "assert-macros": lambda value: _matching(_NAME, "a macro's name", _names(value)),
     "input-ranges": _input_ranges,
+    "budget": _factor,
     "time-limit": _seconds,
     "memory-limit": _size,
     "format": lambda value: _choice(value, LINT_FORMATS),

@@ -114,9 +114,9 @@ def _outcome(job: Job, program: Program, gpus: tuple[Gpu, ...], parts: KeptParts
     if program.linked:
         from cudalint.analysis.program.called import CalledFile
 
-        called = CalledFile(program, job.source.path, program.linked)
+        called = CalledFile(program, job.source.path, program.linked, job.budget)
         return _of_callers(called, FileCheck(job, called, gpus).outcome(parts))
-    file = FileAnalysis(program, job.source.path)
+    file = FileAnalysis(program, job.source.path, job.budget)
     return replace(FileCheck(job, file, gpus).outcome(parts), launchers=tuple(launchers(file)))
 
 

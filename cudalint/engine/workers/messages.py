@@ -31,6 +31,7 @@ class Job:
     wants_report: bool = False
     callers: Callers | None = None
     sites: tuple[Location, ...] | None = None
+    budget: int = 1  # times the usual
 
 
 @dataclass(frozen=True, slots=True)

@@ -184,7 +184,7 @@ def invoke(
             costs = m.shared.setdefault(function.origin, {})
             costs[function] = costs.get(function, 0) + m.steps - steps
         is_idle = m.on_device or m.events_seen == events
-        if is_idle and m.steps - steps > _TEDIOUS_STEPS[m.on_device]:
+        if is_idle and m.steps - steps > _TEDIOUS_STEPS[m.on_device] * m.factor:
             if m.on_device and m.is_rehearsing and function not in m.not_entered:
                 m.only_rehearsed[function] = m.steps - steps
             m.not_entered.add(function)
@@ -219,7 +219,8 @@ def _is_one_instantiation_too_many(m: Machine, function: Function, args: list[Va
     if any(isinstance(arg, Callee) for arg in args):
         return False  # a wrapper, which may be given a kernel that has not been seen yet
     costs: dict[Function, int] = m.shared.get(function.origin, {})
-    return len(costs) > 1 and function not in costs and sum(costs.values()) > _TEMPLATE_STEPS
+    is_spent = sum(costs.values()) > _TEMPLATE_STEPS * m.factor
+    return len(costs) > 1 and function not in costs and is_spent
 
 
 def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument]) -> Value | None:

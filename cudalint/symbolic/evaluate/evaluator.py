@@ -109,17 +109,18 @@ Machine.STATEMENTS.update(
 
 
 class Evaluator:
-    """Runs the functions of one file."""
+    """Runs the functions of one file. To a budget, `factor` steps count as one."""
 
-    def __init__(self, kernel_steps: int) -> None:
+    def __init__(self, kernel_steps: int, factor: int = 1) -> None:
         self._kernel_steps = kernel_steps
+        self.factor = factor
         self._shared: dict[Hashable, Any] = {}
         self.steps = 0
         self.set_outside_main: Container[object] = ()
 
     def branch(self) -> Evaluator:
         """Return one that starts from the globals which this one has met, and counts anew."""
-        other = Evaluator(self._kernel_steps)
+        other = Evaluator(self._kernel_steps, self.factor)
         other._shared = dict(self._shared)
         return other
 
@@ -147,7 +148,7 @@ class Evaluator:
 
             if (lessons := learn(m.tensors, m.trace)) == m.lessons:
                 break
-            self.steps -= m.steps
+            self.steps -= m.steps // self.factor
             m = run(lessons, lost)
         m.trace.left.update(_left_behind(m))
         return m.trace
@@ -162,7 +163,7 @@ class Evaluator:
         set_up: SetUp | None = None,
         this_type: Type = UNKNOWN,
     ) -> Machine:
-        m = Machine(self._shared, on_device=False, max_steps=max_steps)
+        m = Machine(self._shared, on_device=False, max_steps=max_steps, factor=self.factor)
         m.trace.is_of_main = function.name == "main"
         m.from_main = m.trace.is_of_main and knows_globals
         m.lessons, m.set_elsewhere = lessons, self.set_outside_main
@@ -178,7 +179,8 @@ class Evaluator:
     def run_kernel(
         self, kernel: Function, grid: Dim3, block: Dim3, args: list[Value], max_steps: int = 0
     ) -> Trace:
-        m = Machine(self._shared, on_device=True, max_steps=max_steps or self._kernel_steps)
+        max_steps = max_steps or self._kernel_steps
+        m = Machine(self._shared, on_device=True, max_steps=max_steps, factor=self.factor)
         built_in = {
             "threadIdx": THREAD_INDEX,
             "blockIdx": BLOCK_INDEX,
@@ -197,7 +199,7 @@ class Evaluator:
         except OutOfSteps:
             m.miss(f"`{function.name}` is too large to follow")
             m.cut_short(function)
-        self.steps += m.steps
+        self.steps += m.steps // self.factor
         return result
 
 

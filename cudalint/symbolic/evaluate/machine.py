@@ -93,10 +93,13 @@ class Machine:
     PLACES: ClassVar[dict[type, Callable[[Machine, Any], Value]]] = {}
     STATEMENTS: ClassVar[dict[type, Callable[[Machine, Any], None]]] = {}
 
-    def __init__(self, shared: dict[Hashable, Any], on_device: bool, max_steps: int) -> None:
+    def __init__(
+        self, shared: dict[Hashable, Any], on_device: bool, max_steps: int, factor: int = 1
+    ) -> None:
         self.shared = shared
         self.on_device = on_device
-        self.max_steps = max_steps
+        self.factor = factor  # of each budget in steps
+        self.max_steps = max_steps * factor
         self.steps = 0
         self.trace = Trace(is_of_kernel=on_device)
         self.from_main = False
