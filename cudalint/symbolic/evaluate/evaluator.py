@@ -139,7 +139,7 @@ class Evaluator:
         m = run({}, lost)
         # Ex) a thread that never ends hides those that are started after it.
         while news := callables.lost_in(m) - lost:
-            self.steps -= m.steps
+            self.steps -= m.steps // self.factor
             m = run({}, lost := lost | news)
         for _ in range(_MAX_RERUNS):
             if not m.tensors or m.trace.gap:
