@@ -140,7 +140,7 @@ struct Doubler : Sizer {
   int size() const override { return 2 * base; }
 };
 struct Marked { virtual int mark() const { return 1; } };
-struct Both : Doubler, Marked {
+struct MarkedDoubler : Doubler, Marked {
   int mark() const override { return base + 1; }
 };
 struct Shared : virtual Sizer {
@@ -156,7 +156,7 @@ struct Late : Early {
 };
 
 int exact_override_on_the_heap() { std::unique_ptr<Sizer> it(new Doubler); return it->size(); }
-int maybe_override_of_a_later_base() { Both it; Marked *base = &it; return base->mark(); }
+int maybe_override_of_a_later_base() { MarkedDoubler it; Marked *base = &it; return base->mark(); }
 int maybe_override_of_a_virtual_base() { Shared it; Sizer *base = &it; return base->size(); }
 int maybe_override_in_a_constructor() { return Late().seen; }
 int exact_pointer_to_a_method() { return std::invoke(&Sizer::scaled, Sizer(), 3); }

@@ -10,8 +10,8 @@ __global__ void copy_tiles(const int *in, int *out, int n) {
     if (FAULT || blockIdx.x * 128 + k < n) out[blockIdx.x * 128 + k] = tile[127 - k] + 1;
 }
 
-// The analysis cannot follow an address through a number, so no allocation is in sight.
-int *from_a_pool(size_t count) { return (int *)(size_t)device_zeros<int>(count); }
+// The analysis cannot follow an address through a mask, so no allocation is in sight.
+int *from_a_pool(size_t count) { return (int *)((size_t)device_zeros<int>(count) & ~size_t(15)); }
 
 int main(int, char **argv) {
   int n = atoi(argv[1]), *out = from_a_pool(n);

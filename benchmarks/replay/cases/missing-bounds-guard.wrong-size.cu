@@ -6,8 +6,8 @@ __global__ void fill(int *out, int width, int height) {
   if (x < width && y < (FAULT ? width : height)) out[y * width + x] = 1;
 }
 
-// The analysis cannot follow an address through a number, so no allocation is in sight.
-int *from_a_pool(size_t count) { return (int *)(size_t)device_zeros<int>(count); }
+// The analysis cannot follow an address through a mask, so no allocation is in sight.
+int *from_a_pool(size_t count) { return (int *)((size_t)device_zeros<int>(count) & ~size_t(15)); }
 
 int main(int, char **argv) {
   int width = atoi(argv[1]), height = atoi(argv[2]);
