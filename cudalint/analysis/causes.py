@@ -13,7 +13,7 @@ from cudalint.analysis.extents import Source, guarded_indices, step_bytes
 from cudalint.analysis.faults.bounds import Overrun, is_buffer, overruns, past_the_end
 from cudalint.analysis.faults.conflict import Conflict
 from cudalint.analysis.faults.coverage import Gap, are_axes_crossed, gaps
-from cudalint.analysis.program.launch import events_of
+from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads.guards import Guard, division_in, guards_in
 from cudalint.analysis.threads.strides import follows_launch
@@ -100,15 +100,21 @@ def _cause_of_gap(view: View, gap: Gap) -> GapCause:
         if launch.ends[position].value is None and position in THREAD_INDEX:
             step *= math.prod(last[each] + 1 for each in BLOCK_INDEX if each in form)
         is_cured = gap.missing.size - gap.missing.element < step
-        if is_cured and _rounds_down(launch.ends[position], scenario):
+        if is_cured and _rounds_down(launch, launch.ends[position], gap):
             return GapCause.ROUNDED_DOWN
     return GapCause.BLOCKS_APART if do_blocks_overlap else GapCause.TOO_FEW_THREADS
 
 
-def _rounds_down(size: Term, scenario: Scenario) -> bool:
+def _rounds_down(launch: Launch, size: Term, gap: Gap) -> bool:
     if size.value is not None:
-        return bool(size.traits & DIVIDED)
-    division = division_in(size)
+        # Ex) `(256 + 31) / 32` rounds up, though from too little if 257 elements are meant.
+        is_up = [
+            whole != gap.missing.size and whole % unit == unit - 1 > 1
+            for whole, unit in launch.host.divided
+            if whole // unit == size.value
+        ]
+        return bool(size.traits & DIVIDED) and not (is_up and all(is_up))
+    division, scenario = division_in(size), gap.verdict.scenario
     is_down = division is not None and division.rounding == "down"
     return (
         is_down and division is not None and scenario.value(division.term) == scenario.value(size)

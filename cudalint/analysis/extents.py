@@ -25,6 +25,7 @@ from cudalint.analysis.program.launch import (
     once_for_a_launch,
 )
 from cudalint.analysis.threads.guards import Division, Guard, division_in, guards_in
+from cudalint.analysis.ties import free_inputs
 from cudalint.records import NamedTuple, record
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.values import Pointer, Region, Space
@@ -110,10 +111,16 @@ class GuardedIndex(NamedTuple):
         if not self.guard.is_inclusive:
             return False
         size, access = build.add(self.guard.bound, ONE), self.main_access
-        size_bytes = products(build.multiply(size, constant(access.size_bytes)))
-        rows = self.accesses if inputs_of([size]) else ()
-        pitches = (it for each in rows for it in steps(each.offset)[0].values())
-        return size_bytes in map(products, filter(None, [access.region.size, *pitches]))
+        own = leaves_with(PER_THREAD, [self.guard.index])
+        lengths = [access.region.size]
+        for each in self.accesses:
+            lengths += (it for part, it in steps(each.offset)[0].items() if part not in own)
+        # Ex) `pairs[i].x` takes half of an element.
+        by_thread = (it for part, it in steps(access.offset)[0].items() if part in own)
+        least = min((it.integer for it in by_thread if it.integer), default=access.size_bytes)
+        units = (constant(access.size_bytes), constant(least))
+        sizes = [products(build.multiply(size, it)) for it in units]
+        return any(products(it) in sizes for it in lengths if it)
 
     @property
     def meant_extent(self) -> Extent:
@@ -148,8 +155,13 @@ def _is_in_the_same_terms(launch: Launch, access: Access, size: Term) -> bool:
     tests = inputs_of(test for test in access.at.path if test.traits & PER_THREAD)
     if access.region.is_set_up and (access.offset.traits & UNKNOWABLE or (reach and not own)):
         return False
-    is_alike = own <= reach | tests and reach <= own | inputs_of(launch.block)
+    sets = own, reach, tests, inputs_of(launch.block)
+    is_alike = _are_alike(*sets) or _are_alike(*(free_inputs(launch, it) for it in sets))
     return not own or is_alike or lacks_a_factor(launch, access, size)
+
+
+def _are_alike(own: set[Term], reach: set[Term], tests: set[Term], block: set[Term]) -> bool:
+    return own <= reach | tests and reach <= own | block
 
 
 def lacks_a_factor(launch: Launch, access: Access, size: Term) -> bool:

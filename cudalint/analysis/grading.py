@@ -20,6 +20,7 @@ from itertools import takewhile
 from cudalint.analysis import budgets, callers, invariants, remarks, witnesses
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import Inquiry
+from cudalint.analysis.ties import free_inputs
 from cudalint.findings import Severity
 from cudalint.records import NamedTuple
 from cudalint.symbolic.solve.query import (
@@ -250,8 +251,12 @@ def _may_be_tied(inquiry: Inquiry, suspicion: Suspicion) -> bool:
         return False
     if Sign.MEANT in suspicion.signs:
         return not (need <= room or room <= need)
-    shaping = inputs_of(inquiry.launch.block) if inquiry.launch else set()
-    return not need <= room <= need | shaping | callers.tested_flags(inquiry.launch)
+    launch = inquiry.launch
+    shaping = (inputs_of(launch.block) if launch else set()) | callers.tested_flags(launch)
+    if need <= room <= need | shaping:
+        return False
+    need, room = free_inputs(launch, need), free_inputs(launch, room)
+    return not need <= room <= need | free_inputs(launch, shaping)
 
 
 class _Attempt(NamedTuple):

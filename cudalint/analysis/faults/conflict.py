@@ -374,14 +374,17 @@ def _fills_the_tile(launch: Launch, access: Access, sizes: set[Term]) -> bool:
 
 
 def _measured_in(bounds: Iterable[Term]) -> set[Term]:
-    """Ex) `pitch % 4 == 0 ? width / 4 : width` is chosen by the pitch, but measures the width."""
+    """Ex) `pitch % 4 == 0 ? width / 4 : width` is chosen by the pitch, but measures the width.
+
+    And `width / head_size` says how many heads there are, but not how far an index goes in one.
+    """
     found: set[Term] = set()
     pending = list(bounds)
     while pending:
         term = pending.pop()
         if term.traits & INPUT and term not in found:
             found.add(term)
-            pending += term.args[1:] if term.op == "select" else term.args
+            pending += {"select": term.args[1:], "/": term.args[:1]}.get(term.op, term.args)
     return {each for each in found if each.op == "leaf"}
 
 
