@@ -172,10 +172,17 @@ def called_from(event: Event) -> list[Related]:
 def launched_at(launch: Launch) -> list[Related]:
     """Return the launch, the wrapper that it goes through, and the calls that lead to it."""
     event = launch.event
-    places = [note(event.site, "launched here")]
+    places = [note(event.site, f"launched here{_instantiation(launch)}")]
     if event.site != event.at.span:
         places.append(note(event.at.span, "through this launch"))
     return places + [each for each in called_from(event) if each.location != places[0].location]
+
+
+def _instantiation(launch: Launch) -> str:
+    """Ex) of `scale<scalar_t>` in a dispatch, only `scale<double>` may fail."""
+    kernel, others = launch.kernel, launch.entry.launches
+    is_one_of_several = any(it.site == launch.site and it.kernel is not kernel for it in others)
+    return f", as `{kernel.signature}`" if kernel and is_one_of_several else ""
 
 
 def kernel_of(launch: Launch) -> list[Related]:

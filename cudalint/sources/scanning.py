@@ -28,17 +28,21 @@ _TYPE_TEST = (
     rb"(?:%b)\(\)\s*(?:[=!]=|,\s*[\w:]*::\w+\s*\))" % b"|".join(_TYPE_WORDS)
     + rb"|[=!]=\s*(?:at|c10|torch)::(?!kC[PU])|\.to(?:Type)?\(\s*(?:at|c10|torch)::"
 )
+_DYNAMIC_SHARED = rb"extern\s+__shared__|__shared__\s+extern"
 _WORDS = bytes(byte if re.match(rb"[\w\0]", bytes([byte])) else 32 for byte in range(256))
 
 
 def words(text: bytes) -> set[bytes]:
     """Return the identifiers. One that qualifies another is there both with and without `::`.
 
-    Any test of a tensor's type adds the word `dtype==`.
+    Any test of a tensor's type adds the word `dtype==`, and a shared array that is sized by the
+    launch adds `extern+__shared__`.
     """
     found = set(text.replace(b"::", b"\0 ").translate(_WORDS).split())
     if not found.isdisjoint(_TYPE_WORDS) and re.search(_TYPE_TEST, text):
         found.add(b"dtype==")
+    if b"extern" in found and b"__shared__" in found and re.search(_DYNAMIC_SHARED, text):
+        found.add(b"extern+__shared__")
     qualifiers = [word[:-1] for word in found if word.endswith(b"\0")]
     return found.union(qualifiers, (word + b"::" for word in qualifiers))
 

@@ -108,6 +108,12 @@ def test_a_launch_that_only_a_later_instantiation_has_is_checked(cudalint, write
     assert [it["rule"] for it in cudalint("--format=json").json["findings"]] == ["block-too-large"]
 
 
+def test_the_instantiation_that_fails_is_named(cudalint, write):
+    write("a.cu", cases(3))
+    (finding,) = cudalint("--format=json").json["findings"]
+    assert "launched here, as `echo<1000>`" in [it["message"] for it in finding["related"]]
+
+
 def test_one_variable_without_a_value_is_one_finding(cudalint, write):
     write(
         "a.cu",

@@ -1,5 +1,6 @@
 // PyTorch's dispatch on types. A macro runs its body for one type: the first of a few candidates
 // that the checks before it allow. They are float or int, then up to two that the macro is given.
+// See torch_each_size.h for where it runs for several.
 #pragma once
 #pragma clang system_header
 #include "torch_types.h"
@@ -56,14 +57,17 @@ inline c10::ScalarType scalar_type(c10::ScalarType type) { return type; }
 #ifndef __CUDALINT_FURTHER  // see torch_tested_types.h
 #define __CUDALINT_FURTHER(...)
 #endif
+#ifndef __CUDALINT_CHOOSER  // see torch_each_size.h
+#define __CUDALINT_CHOOSER tensor_dispatch
+#endif
 #define __CUDALINT_IF_CHOSEN(alias, candidate, ...)             \
   if (__chosen == int(candidate)) {                             \
     using alias = ::c10::impl::ScalarTypeToCPPTypeT<candidate>; \
     return __VA_ARGS__();                                       \
   }
-#define __CUDALINT_CHOOSE(type, first, ...)                                          \
-  const int __chosen = ::__cudalint::tensor_dispatch(::__cudalint::dispatched(type), \
-                                                     first __CUDALINT_FURTHER(, __VA_ARGS__));
+#define __CUDALINT_CHOOSE(type, first, ...)                                             \
+  const int __chosen = ::__cudalint::__CUDALINT_CHOOSER(::__cudalint::dispatched(type), \
+                                                        first __CUDALINT_FURTHER(, __VA_ARGS__));
 #define __CUDALINT_DISPATCH2(alias, a, b, type, name, ...)          \
   [&] {                                                             \
     __CUDALINT_CHOOSE(type, int(a), int(b))                         \
@@ -80,11 +84,12 @@ inline c10::ScalarType scalar_type(c10::ScalarType type) { return type; }
     ::abort();                                                         \
   }()
 
-#define AT_DISPATCH_FLOATING_TYPES(...) AT_DISPATCH_FLOATING_TYPES_AND(::c10::kDouble, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_TYPES(...) \
+  __CUDALINT_DISPATCH2(scalar_t, ::c10::kFloat, ::c10::kDouble, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND_HALF(...) \
   AT_DISPATCH_FLOATING_TYPES_AND(::c10::kHalf, __VA_ARGS__)
-#define AT_DISPATCH_FLOATING_TYPES_AND(...) \
-  __CUDALINT_DISPATCH2(scalar_t, ::c10::kFloat, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_TYPES_AND(a, ...) \
+  __CUDALINT_DISPATCH3(::c10::kFloat, a, ::c10::kDouble, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND2(...) __CUDALINT_DISPATCH3(::c10::kFloat, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND3(a, b, c, ...) \
   AT_DISPATCH_FLOATING_TYPES_AND2(a, b, __VA_ARGS__)
@@ -97,7 +102,8 @@ inline c10::ScalarType scalar_type(c10::ScalarType type) { return type; }
 #define AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND2 AT_DISPATCH_FLOATING_TYPES_AND2
 #define AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND3 AT_DISPATCH_FLOATING_TYPES_AND3
 #define AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES_AND4 AT_DISPATCH_FLOATING_TYPES_AND4
-#define AT_DISPATCH_ALL_TYPES(...) AT_DISPATCH_FLOATING_TYPES_AND(::c10::kLong, __VA_ARGS__)
+#define AT_DISPATCH_ALL_TYPES(...) \
+  __CUDALINT_DISPATCH2(scalar_t, ::c10::kFloat, ::c10::kLong, __VA_ARGS__)
 #define AT_DISPATCH_ALL_TYPES_AND(...) AT_DISPATCH_FLOATING_TYPES_AND2(::c10::kLong, __VA_ARGS__)
 #define AT_DISPATCH_ALL_TYPES_AND2 AT_DISPATCH_FLOATING_TYPES_AND2
 #define AT_DISPATCH_ALL_TYPES_AND3 AT_DISPATCH_FLOATING_TYPES_AND3

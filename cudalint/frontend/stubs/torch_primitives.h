@@ -37,6 +37,8 @@ void tensor_become(tensor, tensor);
 long tensor_type_bytes(int type);
 // The first of the candidates that the checks so far let the type be, or -1.
 int tensor_dispatch(int type, ...);
+// The same, or else the type itself, if it is the first such candidate of another size.
+int tensor_dispatch_each(int type, ...);
 
 }  // namespace __cudalint
 

@@ -271,6 +271,23 @@ class _Primitives:
         self._table.note_use(as_number(type), ELEMENT_BYTES[fitting[0]])
         return constant(fitting[0], INT)
 
+    def dispatch_each(self, type: Value, *candidates: Value) -> Value:
+        term = build.without_casts(as_number(type))
+        allowed = self._table.allowed_types(self._m.path, term)
+        types = [it for each in candidates if (it := as_number(each).integer) in allowed]
+        firsts = {ELEMENT_BYTES[it]: it for it in reversed(types) if it in ELEMENT_BYTES}
+        if len(firsts) < 2:
+            return self.dispatch(type, *candidates)
+        chosen = constant(-1, INT)
+        for size_bytes, candidate in firsts.items():
+            tests = [build.compare("==", term, constant(candidate, INT))]
+            # Ex) `x.element_size()`, asked before the dispatch
+            if asked := self._table.type_bytes.get(term):
+                tests.append(build.compare("==", asked, constant(size_bytes)))
+            chosen = build.select(build.all_of(tests), constant(candidate, INT), chosen)
+            self._table.note_use(term, size_bytes)
+        return chosen
+
 
 def _or_else(given: Value, default: Term) -> Term:
     """Ex) a type that options may or may not name."""
