@@ -46,6 +46,7 @@ class Variable:
     is_constexpr: bool = False
     is_declared_elsewhere: bool = False  # than where it is defined, as by `extern` in a header
     cleanup: Expr | None = None
+    is_in_constant_memory: bool = False  # and no other file can name it
 
 
 @record

@@ -123,6 +123,9 @@ class Stage:
             if region not in self.buffers and region not in own and region.variable is None:
                 name = launch.name_of(region)
                 raise Refusal(f"the kernel reaches `{name}` by a pointer that is no argument")
+        for variable, _ in launch.event.constants:
+            if any(it.region.variable is variable for it in launch.accesses):
+                raise Refusal(f"the kernel needs what the host has copied to `{variable.name}`")
         for name in launch.trace.intrinsics if launch.trace else ():
             if name.startswith(_TEXTURE_CALLS):
                 raise Refusal(f"the kernel calls `{name}`, and so needs a texture or a surface")

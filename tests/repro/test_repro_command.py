@@ -131,6 +131,15 @@ def test_bad_usage(cudalint, write, words, message):
     assert message in run.stderr
 
 
+def test_a_size_in_constant_memory_is_refused(cudalint, write):
+    kernel = "__constant__ int n;\n" + GUARDED.replace(", int n", "")
+    copy = "int m = 1000; cudaMemcpyToSymbol(n, &m, 4);"
+    write("a.cu", f"{kernel}void run(float *v) {{ {copy} fill<<<m / 256, 256>>>(v); }}\n")
+    run = cudalint("repro", "a.cu:6")
+    assert (run.returncode, run.stdout) == (1, "")
+    assert "what the host has copied to `n`" in run.stderr
+
+
 def test_a_kernel_in_python_is_refused(cudalint, write):
     write("a.py", IN_PYTHON)
     run = cudalint("repro", "a.py:8")

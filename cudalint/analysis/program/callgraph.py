@@ -216,7 +216,9 @@ def _outline(function: Function) -> Outline:
     own = [each for each in callees if not each.is_stub]
     addressed = list(named.values())
     changed: set[Variable | Field] = {it.variable for it in places if isinstance(it, ex.Var)}
-    changed.update(it.field for it in places if isinstance(it, ex.Member))
+    members = [it for it in places if isinstance(it, ex.Member)]
+    changed.update(it.field for it in members)
+    changed.update(it.base.variable for it in members if isinstance(it.base, ex.Var))
     return Outline(
         calls, own, addressed, variables, changed, launches, handovers, matters, is_launcher
     )

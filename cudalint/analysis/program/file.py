@@ -10,7 +10,7 @@ from cudalint.analysis.program.bodies import Bodies
 from cudalint.analysis.program.callgraph import CallGraph, samples
 from cudalint.analysis.program.launch import Entry, Launch, events_of
 from cudalint.analysis.program.setters import is_no_worse, set_ups
-from cudalint.ir.expressions import Const
+from cudalint.ir.expressions import Const, Construct
 from cudalint.ir.program import Function, Origin, Program, Variable
 from cudalint.ir.spans import Span
 from cudalint.symbolic.evaluate.evaluator import Evaluator
@@ -75,6 +75,7 @@ class FileAnalysis:
 
     def _run_hosts(self) -> None:
         entries = self.graph.entries(self.program)
+        self.evaluator.is_lasting = self._is_a_lasting_shape
         if mains := [each for each in entries if each.name == "main"]:
             self.evaluator.set_outside_main = self.graph.changed_beyond(mains)
         first: dict[Origin, Function] = {}
@@ -112,6 +113,16 @@ class FileAnalysis:
                     for launch in self.launches[earlier:]:
                         launch.is_passed_over = not spans.isdisjoint(reached)
                     reached.update(it.event.at.span for it in self.launches[earlier:])
+
+    def _is_a_lasting_shape(self, variable: Variable) -> bool:
+        """Ex) `dim3 block(16, 16);`, which nothing sets. `dim3 grid;` is there to be set."""
+        init = variable.init
+        if not isinstance(init, Construct) or getattr(init.type, "name", "") != "dim3":
+            return False
+        is_fixed = all(isinstance(it, Const) for it in init.args)
+        is_sized = any(isinstance(it, Const) and it.value > 1 for it in init.args)
+        is_own = not variable.is_declared_elsewhere and not self.graph.may_change(variable)
+        return is_fixed and is_sized and is_own
 
     def _run_after_setters(self) -> None:
         again = {

@@ -82,13 +82,15 @@ class Follower:
 
     def _run(self, launch: Launch, has_budget: bool) -> Trace | None:
         kernel = self._launches[launch]
-        args = _arguments(launch, kernel)
-        key, start = (kernel, launch.grid, launch.block, tuple(args)), self._evaluator.steps
+        args, constants = _arguments(launch, kernel), launch.event.constants
+        key = (kernel, launch.grid, launch.block, *args, *constants.items())
+        start = self._evaluator.steps
         if key not in self._done and has_budget:
             is_first = kernel.origin not in self._first_runs
             is_early = self._spent < budgets.FIRST_KERNEL_STEPS
             most = budgets.FIRST_KERNEL_STEPS if is_first and is_early else budgets.KERNEL_STEPS
-            trace = self._evaluator.run_kernel(kernel, launch.grid, launch.block, args, most)
+            shape = launch.grid, launch.block
+            trace = self._evaluator.run_kernel(kernel, *shape, args, most, constants)
             self._done[key] = trace
             self._first_runs.setdefault(kernel.origin, (trace, self._evaluator.steps - start))
         launch.trace = self._done.get(key)

@@ -239,7 +239,8 @@ class Launch:
     @cached_property
     def arguments(self) -> list[Term]:
         """The numbers that the kernel is given."""
-        return [value for value, _ in self.event.args or () if isinstance(value, Term)]
+        given = [value for value, _ in self.event.args or () if isinstance(value, Term)]
+        return [*given, *self.event.constants.values()]
 
     @cached_property
     def ignored_axes(self) -> list[Term]:

@@ -126,6 +126,8 @@ class Declarations:
         )
         if is_const and variable.storage is Storage.LOCAL and not is_parameter:
             variable.is_constexpr = self._unit.span(declaration).text.startswith("constexpr")
+        if variable.storage is Storage.DEVICE and not queries.has_external_storage(first):
+            variable.is_in_constant_memory = any(it.kind == kinds.CONSTANT for it in attributes)
         self._variables[first.decl] = variable
         self._by_name.setdefault(variable.name, []).append((variable, declaration))
         is_outside = variable.storage is not Storage.LOCAL and declaration.kind == kinds.VARIABLE

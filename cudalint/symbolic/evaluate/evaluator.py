@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
-from cudalint.ir.program import Function
+from cudalint.ir.program import Function, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, UNSIGNED, Type
 from cudalint.symbolic.evaluate import (
@@ -23,7 +23,7 @@ from cudalint.symbolic.evaluate import (
     statements,
     variables,
 )
-from cudalint.symbolic.evaluate.events import Dim3, Trace
+from cudalint.symbolic.evaluate.events import Constants, Dim3, Trace
 from cudalint.symbolic.evaluate.machine import Machine, OutOfSteps
 from cudalint.symbolic.evaluate.set_up import SetUp, left_by
 from cudalint.symbolic.evaluate.values import (
@@ -117,6 +117,7 @@ class Evaluator:
         self._shared: dict[Hashable, Any] = {}
         self.steps = 0
         self.set_outside_main: Container[object] = ()
+        self.is_lasting: Callable[[Variable], bool] = lambda _: False  # a global's first value
 
     def branch(self) -> Evaluator:
         """Return one that starts from the globals which this one has met, and counts anew."""
@@ -167,7 +168,7 @@ class Evaluator:
         m.trace.is_of_main = function.name == "main"
         m.from_main = m.trace.is_of_main and knows_globals
         m.lessons, m.set_elsewhere = lessons, self.set_outside_main
-        m.lost_before = lost_callables
+        m.lost_before, m.is_lasting = lost_callables, self.is_lasting
         args = calls.inputs_for(function)
         this = None if this_type is UNKNOWN else fresh(INPUT, "this", this_type)
         if set_up:
@@ -177,10 +178,17 @@ class Evaluator:
         return m
 
     def run_kernel(
-        self, kernel: Function, grid: Dim3, block: Dim3, args: list[Value], max_steps: int = 0
+        self,
+        kernel: Function,
+        grid: Dim3,
+        block: Dim3,
+        args: list[Value],
+        max_steps: int = 0,
+        constants: Constants | None = None,
     ) -> Trace:
         max_steps = max_steps or self._kernel_steps
         m = Machine(self._shared, on_device=True, max_steps=max_steps, factor=self.factor)
+        m.constants = constants or {}
         built_in = {
             "threadIdx": THREAD_INDEX,
             "blockIdx": BLOCK_INDEX,

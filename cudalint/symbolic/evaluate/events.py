@@ -20,6 +20,7 @@ from cudalint.symbolic.terms.term import Number, Term, next_serial
 if TYPE_CHECKING:
     from cudalint.symbolic.evaluate.set_up import SetUp
 
+Constants = Mapping[tuple[Variable, int], Term]  # what `__constant__` variables hold, by offset
 Dim3 = tuple[Term, Term, Term]
 
 # The name of the unknown that a program gets when it asks.
@@ -245,6 +246,7 @@ class LaunchEvent(Event):
     stream: Value | None = None  # null for the default stream; None if it is not known
     irregular: Mapping[Term, Term] = MappingProxyType({})  # unknown values, with their stand-ins
     running: tuple[Function, ...] = ()  # the project's functions on the way to the launch
+    constants: Constants = MappingProxyType({})
 
 
 @dataclass(eq=False)

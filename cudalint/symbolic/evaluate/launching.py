@@ -9,7 +9,7 @@ from cudalint.ir.describe import describe
 from cudalint.ir.program import Function, KernelAttributes
 from cudalint.ir.spans import Span
 from cudalint.ir.types import LONG, UNKNOWN, UNSIGNED, PointerType, ReferenceType, Type
-from cudalint.symbolic.evaluate import stand_ins
+from cudalint.symbolic.evaluate import constant_memory, stand_ins
 from cudalint.symbolic.evaluate.containers import checks_of_elements
 from cudalint.symbolic.evaluate.events import Dim3, LaunchEvent
 from cudalint.symbolic.evaluate.expressions import pointer_value
@@ -148,6 +148,7 @@ def launch_event(
         is_wrapper=kernel is None
         and name in [each.name for each in (entry.params if entry else ())],
         running=tuple(it.function for it in m.frames if it.function and not it.is_stub),
+        constants=constant_memory.at_a_launch(m),
     )
     stand_ins.put_in(m, event)
     return event

@@ -15,6 +15,7 @@ from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate import members
 from cudalint.symbolic.evaluate.machine import Machine, Memory
 from cudalint.symbolic.evaluate.memory import is_tracked
+from cudalint.symbolic.evaluate.unwritten import is_lost
 from cudalint.symbolic.evaluate.values import (
     Cells,
     Contents,
@@ -92,7 +93,9 @@ def changed_cells(before: Memory, after: Memory, serial: int) -> Iterator[tuple[
     """Yield the cells that differ, with their new values, leaving out what was made since."""
     for region, new in after.items():
         old = before.get(region, region.initial)
-        if old is new or old == new or (region.is_made_here and region.serial > serial):
+        # Ex) `*slots[k] = 0` goes through another unknown pointer in each rehearsal.
+        is_new = region.serial > serial and (region.is_made_here or is_lost(region))
+        if old is new or old == new or is_new:
             continue
         changes = None
         if isinstance(old, Contents) and isinstance(new, Contents):
@@ -144,12 +147,22 @@ def is_invariant(term: Term, serial: int) -> bool:
 def ordered(test: Term, counter: Term) -> Term:
     """Turn `i != n` into `i < n` where `i` counts up to `n`, and likewise downward."""
     parts = []
-    for part in conjuncts(test):
+    for part in map(_in_whole_numbers, conjuncts(test)):
         growth = _growth(part, counter) if part.op == "!=" else None
         if growth is not None and growth.value:
             part = build.compare("<" if growth.value > 0 else ">", *part.args)
         parts.append(part)
     return build.all_of(parts)
+
+
+def _in_whole_numbers(test: Term) -> Term:
+    """Ex) `tile < ceilf(width / 32.f)` compares two floats that are whole."""
+    if test.op != "<" or test.args[0].op != "cast" or isinstance(test.args[0].type, IntType):
+        return test
+    (count,), bound = test.args[0].args, test.args[1]
+    if not isinstance(count.type, IntType) or bound.op not in ("ceil", "floor"):
+        return test
+    return build.compare("<", count, build.cast(bound, LONG))
 
 
 def rounds_allowed(test: Term, counter: Term) -> tuple[Term | None, bool]:

@@ -10,7 +10,7 @@ from cudalint.ir.program import Function, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import Stmt
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.events import Event, Moment, Step, Summary, Trace
+from cudalint.symbolic.evaluate.events import Constants, Event, Moment, Step, Summary, Trace
 from cudalint.symbolic.evaluate.values import Fresh, Region, Space, Value, choose
 from cudalint.symbolic.terms.build import negate
 from cudalint.symbolic.terms.conditions import Path, conjuncts, decided_by, join_paths
@@ -104,7 +104,10 @@ class Machine:
         self.trace = Trace(is_of_kernel=on_device)
         self.from_main = False
         self.set_elsewhere: Container[object] = ()  # as by a thread, or before `main` starts
+        self.is_lasting: Callable[[Variable], bool] = lambda _: False  # a global's first value
         self.builtins: dict[str, Value] = {}
+        self.constants: Constants = {}  # on the device
+        self.constant_notes: dict[tuple[Variable, int], Region] = {}  # on the host
 
         self.path: Path = ()
         self.memory: Memory = {}

@@ -178,16 +178,29 @@ def _load_data(m: Machine, place: Pointer, type: Type, span: Span) -> Value:
     region, offset = place
     key = (region, offset, type, m.stores.get(region))
     if key not in m.results:
-        loaded = m.results[key] = fresh(DATA, region.name, type, (offset,))
+        loaded = fresh(DATA, region.name, type, (offset,))
         if isinstance(loaded, Term):
             loaded.source = region
         elif isinstance(loaded, Fresh):
             loaded.origin = region
         elif isinstance(loaded, Pointer) and loaded.region.is_present:
             loaded.region.is_present.source = region
+        m.results[key] = _with_constants(m, place, type, loaded) if m.constants else loaded
     if m.on_device or not region.is_tensor or region.space is Space.DEVICE:
         m.record(_access(m, place, type, span, loaded=m.results[key]))
     return m.results[key]
+
+
+def _with_constants(m: Machine, place: Pointer, type: Type, data: Value) -> Value:
+    """Put in what the host has copied to a `__constant__` variable: see `constant_memory`."""
+    start = place.offset.integer
+    for (variable, at), number in m.constants.items():
+        if variable is place.region.variable and start is not None:
+            if at == start and number.type == type:
+                return number
+            if isinstance(data, Fresh) and at >= start:
+                data.set(at - start, number.type, number)
+    return data
 
 
 def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type, span: Span) -> Value:

@@ -9,10 +9,21 @@ from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
-from cudalint.ir.types import INT, LONG, SIZE, UNKNOWN, ArrayType, PointerType, RecordType, Type
+from cudalint.ir.types import (
+    INT,
+    LONG,
+    SIZE,
+    UNKNOWN,
+    ArrayType,
+    IntType,
+    PointerType,
+    RecordType,
+    Type,
+)
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import (
     callables,
+    constant_memory,
     events,
     host_calls,
     launching,
@@ -22,7 +33,7 @@ from cudalint.symbolic.evaluate import (
 from cudalint.symbolic.evaluate.cleanups import note_destructor
 from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Direction, Scope
 from cudalint.symbolic.evaluate.machine import UNSET, Frame, Machine
-from cudalint.symbolic.evaluate.memory import forget, is_tracked, store
+from cudalint.symbolic.evaluate.memory import forget, is_tracked, load, store
 from cudalint.symbolic.evaluate.unseen_code import escape
 from cudalint.symbolic.evaluate.values import (
     NULL,
@@ -59,6 +70,8 @@ from cudalint.symbolic.terms.term import (
 Primitive = Callable[[Machine, ex.Expr, list[Value]], Value]
 
 _SPACES = (Space.HOST, Space.DEVICE, Space.MANAGED, Space.MANAGED)
+_BYTE = IntType(8, False)
+_MAX_BYTES_AT_ONCE = 64
 _COMBINING = regex(r"Min|Max|And|Or|fetch_")
 
 
@@ -187,8 +200,6 @@ def _address_on_device(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
 
 def _copy(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     target, source, size, direction = args
-    if m.on_device:
-        escape(m, source, PointerType(UNKNOWN, to_const=True), call.span)
     return _transfer(m, call, target, source, as_number(size), as_number(direction))
 
 
@@ -227,8 +238,9 @@ def _transfer(
             else:
                 forget(m, region, f"`{region.name}`, filled by a copy")
     if m.on_device:
-        escape(m, target, UNKNOWN, call.span)
+        _move_in_a_kernel(m, call, target, source, size)
         return NULL
+    constant_memory.note_copy(m, target, source, size, call.span)
     users_call = _users_call(m)
     pointers = users_call.args[: 1 if source is None else 2] if users_call else []
     sizes = {_pointee(bare(arg).type).size_bytes for arg in pointers} - {None}
@@ -241,6 +253,27 @@ def _transfer(
     )
     m.record(transfer)
     return NULL
+
+
+def _move_in_a_kernel(
+    m: Machine, call: ex.Expr, target: Value, source: Value | None, size: Term
+) -> None:
+    """Ex) `memcpy(&value, bytes + at, 4)` is a load that needs no alignment."""
+    type = ArrayType(_BYTE, size.integer)
+
+    def is_one_access(place: Value) -> bool:
+        is_short = 0 < (size.integer or 0) <= _MAX_BYTES_AT_ONCE
+        return is_short and isinstance(place, Pointer) and not is_tracked(m, place.region)
+
+    value = ZEROS if source is None else unknown(type, "what `memcpy` copies")
+    if source and is_one_access(source):
+        value = load(m, source, type, call.span)
+    elif source:
+        escape(m, source, PointerType(UNKNOWN, to_const=True), call.span)
+    if is_one_access(target):
+        store(m, target, value, type, call.span)
+    else:
+        escape(m, target, UNKNOWN, call.span)
 
 
 def _copied(m: Machine, target: Value, source: Value | None, size: Term) -> Contents | None:

@@ -12,7 +12,6 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator
 from itertools import chain, islice
 
-from cudalint.ir.program import Variable
 from cudalint.ir.types import Field, IntType, PointerType, RecordType, Type
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Allocation
@@ -35,18 +34,28 @@ _MAX_FIELDS = 256
 
 
 class Member(NamedTuple):
-    """A scalar in an object of some type. `field` is the innermost that holds it."""
+    """A scalar in an object of some type, with the fields that hold it, the innermost last."""
 
     owner: RecordType
     offset: int
-    field: Field
+    way: tuple[Field, ...]
+
+    @property
+    def field(self) -> Field:
+        return self.way[-1]
+
+    @property
+    def is_further_axis(self) -> bool:
+        """Ex) `grid.y`, which `dim3(blocks)` sets to 1"""
+        is_of_dim3 = any(getattr(it.type, "name", "") == "dim3" for it in self.way[-2:-1])
+        return is_of_dim3 and self.field.offset_bytes > 0
 
 
 Slot = Member | Region  # a region is a global
 
 
-def _named(slot: Slot) -> Field | Variable | None:
-    return slot.field if isinstance(slot, Member) else slot.variable
+def _is_among(slot: Slot, changed: Container[object]) -> bool:
+    return any(it in changed for it in (slot.way if isinstance(slot, Member) else [slot.variable]))
 
 
 class SetUp(NamedTuple):
@@ -63,7 +72,8 @@ class SetUp(NamedTuple):
     def loosened(self, changed: Container[object]) -> SetUp:
         """Ex) `threads = 256` does not last if `tune()` sets it. A parameter may be anything."""
         computed = (slot for slot, it in self.numbers.items() if not _is_given(it))
-        return self._replace(loose=[*self.loose, *(it for it in computed if _named(it) in changed)])
+        changing = (it for it in computed if _is_among(it, changed))
+        return self._replace(loose=[*self.loose, *changing])
 
     def start(self, m: Machine, objects: list[Value]) -> None:
         """Fill in the globals, and the members of those objects whose type is there just once."""
@@ -132,7 +142,9 @@ def left_by(m: Machine, result: Value, result_type: Type) -> SetUp | None:
         elif isinstance(value, Term) and isinstance(_type_of(slot), IntType):
             left.numbers[slot] = value
             # Ex) `count = 0` and `is_managed = false` are there to be changed.
-            if value.value in (-1, 0, 1) or not _is_known(value) or _may_be_unset(m, value):
+            is_lasting = isinstance(slot, Member) and slot.is_further_axis
+            is_a_start = value.value in (-1, 0, 1) and not is_lasting
+            if is_a_start or not _is_known(value) or _may_be_unset(m, value):
                 left.loose.append(slot)
     return left if left.buffers else None
 
@@ -193,9 +205,11 @@ def _slots(m: Machine, result: Value, result_type: Type) -> Iterator[tuple[Slot,
                 yield member, contents.read(member.offset, member.field.type)
 
 
-def _members(owner: RecordType, part: RecordType, start: int) -> Iterator[Member]:
+def _members(
+    owner: RecordType, part: RecordType, start: int, way: tuple[Field, ...] = ()
+) -> Iterator[Member]:
     for field in () if part.is_union else part.fields:
         if isinstance(field.type, RecordType):
-            yield from _members(owner, field.type, start + field.offset_bytes)
+            yield from _members(owner, field.type, start + field.offset_bytes, (*way, field))
         elif isinstance(field.type, IntType | PointerType):
-            yield Member(owner, start + field.offset_bytes, field)
+            yield Member(owner, start + field.offset_bytes, (*way, field))

@@ -270,6 +270,7 @@ def overwrite(m: Machine, arg: Argument, with_input: bool, span: Span) -> bool:
         if target.size_bytes is None and not isinstance(target, RecordType):
             target = member.type if member else region.type
         is_one_object = isinstance(arg.type, ReferenceType) or not region.size
+        is_one_object |= with_input and _is_address_of_an_object(arg.source)
         if with_input and not is_one_object and _is_unset_array(m, place):
             target, is_one_object = region.type, True
         if is_one_object and place.offset.value is not None and layout_bytes(target) <= 4096:
@@ -302,6 +303,13 @@ def _member_addressed(source: ex.Expr) -> ex.Expr | None:
     address = bare(source)
     is_member = isinstance(address, ex.AddressOf) and isinstance(address.operand, ex.Member)
     return address.operand if is_member and isinstance(address, ex.AddressOf) else None
+
+
+def _is_address_of_an_object(source: ex.Expr) -> bool:
+    """Ex) `scanf("%d", &count)` for a global, but not `fread(&table[0], 4, count, file)`"""
+    address = bare(source)
+    named = address.operand if isinstance(address, ex.AddressOf) else None
+    return isinstance(named, ex.Var | ex.Member) and not isinstance(named.type, ArrayType)
 
 
 def _is_unset_array(m: Machine, place: Pointer) -> bool:

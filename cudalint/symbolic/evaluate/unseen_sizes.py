@@ -23,7 +23,7 @@ from cudalint.symbolic.evaluate.values import Contents, Fresh, Pointer, Space, V
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.term import INPUT, OPAQUE, Term, leaf, leaves_with
 
-_MEMBER = regex(r"[\w.>\-\[\]()]*(?:\.|->)(\w+)")
+_MEMBER = regex(r"[\w.>\-\[\]()]*(?:\.|->)(\w+)(?:(?:\(\))?\[\d\])?")  # Ex) `t.shape()[0]` too
 _ROOT = string.ascii_letters + string.digits + "_"
 _MAX_AXIS = 7
 

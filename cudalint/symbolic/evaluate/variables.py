@@ -122,7 +122,8 @@ def global_place(
     # Ex) `int count = 0;`, which a header declares for an option parser in another file
     is_to_be_set = variable.is_declared_elsewhere and isinstance(init, Const) and not init.value
     is_as_written = m.from_main and variable not in m.set_elsewhere and not is_to_be_set
-    starts_known = init is not None and (variable.is_const or is_as_written or in_function)
+    is_constant = variable.is_const or m.is_lasting(variable)
+    starts_known = init is not None and (is_constant or is_as_written or in_function)
     key = (variable, variable.storage is Storage.STATIC and (starts_known, m.on_device))
     if variable.storage is Storage.DYNAMIC_SHARED:
         # Every `extern __shared__` array starts at the same address.
