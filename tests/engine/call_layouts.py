@@ -217,6 +217,15 @@ FAULTS = {
         "missing-bounds-guard",
         beside(main("scale(v, 1000);", count=500), launcher=FILL),
     ),
+    "an allocation by a constructor": (
+        "missing-bounds-guard",
+        beside(
+            SCALE_H + "struct Wave {\n float *v;\n int n;\n"
+            " Wave(int count) : n(count) { cudaMalloc(&v, n * 2); }\n"
+            " void step() { scale(v, n); }\n};\nint main() { Wave(1000).step(); }\n",
+            launcher=FILL,
+        ),
+    ),
     "an allocation in the launcher's file": (
         "missing-bounds-guard",
         beside(

@@ -38,6 +38,7 @@ _SIZED = rb"""(?x)
 """
 # Ex) `fits(n)` or `sizes.round()`, but not `fill(v, n)`
 _SHORT_CALL = rb"(?:\b(\w+)(?:\.|->))?\b(\w+)\s*\(([^(),;]*)\)"
+_MAIN = rb"int\s+main\s*\("
 _ASSIGNMENT = rb"\b(\w+)(?:\.\w+)*\s*[-+*/]?=(?!=)(.*)"
 _DECLARATION = rb"\w(?:\s+|\s*[*&]+\s*|>+\s*[*&]?\s*)(\w+)\s*(?=[=;:(\[{])"
 
@@ -74,6 +75,9 @@ def has_own_values(code: bytes, use: Use) -> bool:
     # Ex) `Backend cuda = {open, scale, close};` is no function, and makes no call.
     if not holder.name and use.arguments is None:
         return False
+    # Ex) `main` makes the object, whose constructor allocates the members that are handed on.
+    if holder.is_method and re.search(_MAIN, code):
+        return True
     variables = _variables_of(code, holder)
     # Ex) `time_it(scale, v, 1000)`, but not `m.def("scale", &scale)`
     rest = code[use.offset : code.find(b";", use.offset)].partition(b",")[2]
