@@ -65,6 +65,8 @@ def left_open(file: FileAnalysis, launch: Launch) -> Iterator[Open]:
         for value in [it for it in launch.irregular_in(sizes) if it not in given][:1]:
             obstacle = _behind(file, launch, depends_on(value, f"the {part}"))
             yield Open(_OF_THE_SHAPE, obstacle, is_decided=False)
+    if launch.event.args is None and launch.kernel and launch.kernel.params:
+        yield Open(_OF_THE_KERNEL, file.program.explain(launch.event.at.span))
     if obstacle := _to_following(launch):
         yield Open(_OF_THE_KERNEL, obstacle, is_decided=False)
     if launch.trace is None:

@@ -50,6 +50,13 @@ void run(float **rows, float *own) {
     clear<<<1, 256>>>(rows);
 }
 """
+UNKNOWN_END = """\
+__global__ void clear(float *data, const int *count, int n) {{
+    int i = blockIdx.x * 64 + threadIdx.x;
+    {} data[i] = 0;
+}}
+void run(float *data, const int *count) {{ clear<<<4, 64>>>(data, count, {}); }}
+"""
 
 
 def lint(cudalint, *arguments):
@@ -70,6 +77,11 @@ def test_a_table_from_outside_leaves_no_size_to_compare(cudalint, write):
     assert lint(cudalint)["unchecked"] == []
 
 
+def test_a_loop_with_a_stride_is_checked_for_an_unknown_end(cudalint, write):
+    write("a.cu", UNKNOWN_END.format("for (; i < n; i += 256)", "COUNT"))
+    assert lint(cudalint)["unchecked"] == []
+
+
 def test_a_fetched_count_is_checked_for_every_value(cudalint, write):
     write("a.cu", FETCHED.replace("n / 64", "(n + 63) / 64"))
     result = lint(cudalint)
@@ -82,6 +94,9 @@ def test_a_fetched_count_is_checked_for_every_value(cudalint, write):
         (GATHER, 4, "gather", "bounds", "an index of `in` depends on the data in `at`"),
         (FETCHED, 8, "clear", "coverage", "it depends on the data in `n`"),
         (THROUGH_A_TABLE, 5, "clear", "bounds", "could not be traced to one of the allocations"),
+        (UNKNOWN_END.format("if (i < n)", "COUNT"), 5, "clear", "coverage", "`COUNT`"),
+        (UNKNOWN_END.format("if (i < *count)", 0), 5, "clear", "coverage", "the data in `count`"),
+        (UNKNOWN_END.format("if (i < n)", "(size<n_t<2>>)(4)"), 5, "clear", "bounds", "`n_t`"),
         (DECLARED, 4, "fill", "coverage", "the body of `fill` is not in sight"),
         (KERNEL, 1, "fill", "limits", "no launch of `fill` is in sight"),
         (WRAPPED, 4, "fill", "limits", "launched by `start`, whose body is not in sight"),

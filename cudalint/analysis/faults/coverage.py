@@ -10,6 +10,7 @@ have, which no access of the kernel, no other launch and no copy touches.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from cudalint.analysis import extents, implied_extents
 from cudalint.analysis.extents import Extent, GuardedIndex, Source, guarded_indices
@@ -22,22 +23,24 @@ from cudalint.analysis.threads.reach import Irregular, Reach, Unreached
 from cudalint.analysis.threads.strides import follows_launch, step_not_taken
 from cudalint.analysis.threads.unrolled import shifts_of
 from cudalint.analysis.tiles import in_whole_shares
-from cudalint.ir.types import FLOAT, LONG
+from cudalint.ir.types import FLOAT, LONG, IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.values import Space
-from cudalint.symbolic.solve.query import Unknown
+from cudalint.symbolic.solve.query import Unknown, depends_on
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
 from cudalint.symbolic.terms.linear import products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
+    BLOCK_INDEX,
     COUNTER,
     DIVIDED,
     INPUT,
     OPAQUE,
     PER_THREAD,
     THREAD,
+    UNKNOWABLE,
     ZERO,
     Term,
     constant,
@@ -67,6 +70,8 @@ def gaps(view: View) -> list[Gap]:
     launch = view.launch
     if launch.trace is None or launch.trace.gap or not _does_work(launch):
         return []
+    for write, end in islice(_unknown_ends(launch), 1):
+        view.give_up(depends_on(end, f"how much of `{launch.name_of(write.region)}` is meant"))
     found: dict[object, Gap | None] = {}
     for extent, access in _meant(view):
         # Copies of a guard, as unrolling makes them, stand or fall together.
@@ -88,6 +93,27 @@ def _does_work(launch: Launch) -> bool:
         and (access.offset.value is None or getattr(access.value, "value", None) is None)
         and access.region.space is not Space.CONSTANT
         for access in launch.accesses
+    )
+
+
+def _unknown_ends(launch: Launch) -> Iterator[tuple[Access, Term]]:
+    """Ex) `if (i < n) v[i] = 0`, where `n` was lost. A loop with a stride is right for any `n`."""
+    writes = {it.at.path: it for it in launch.global_accesses if it.is_write and not it.escapes}
+    for write in writes.values() if launch.event.args else ():
+        for test in write.at.path if write.offset.traits & BLOCK else ():
+            if _is_guard_of_unknown_size(test):
+                yield write, leaves_with(UNKNOWABLE, [test])[0]
+
+
+def _is_guard_of_unknown_size(test: Term) -> bool:
+    """Ex) not `i < lengths[row]`, whose bound differs from thread to thread."""
+    if test.op not in ("<", "<=") or not test.args[1].traits & UNKNOWABLE:
+        return False
+    index, bound = test.args
+    return (
+        isinstance(index.type, IntType)
+        and index.traits & (BLOCK | COUNTER | UNKNOWABLE) == BLOCK
+        and not any(it.traits & PER_THREAD for it in subterms([bound], into_leaves=True))
     )
 
 
@@ -209,7 +235,7 @@ def _signs(view: View, extent: Extent, room: list[Term]) -> Sign:
     if guard is None:
         # Ex) `<<<n / 256, 256>>>` with no guard at all: n may be known to divide.
         return signs | (Sign.ASSUMED if extent.division else Sign.MEANT)
-    if follows_launch(launch, guard) or are_axes_crossed(view, guard):
+    if follows_launch(launch, guard) or are_axes_crossed(view, guard) or _is_astray(launch, guard):
         return signs | Sign.ANY_LAUNCH
     return signs | (Sign.MEANT if step_not_taken(view, guard) else Sign.NONE)
 
@@ -254,6 +280,24 @@ def are_axes_crossed(view: View, guard: Guard) -> bool:
         and is_cut_from(blocks_behind(other), guard)
         for other, _ in guarded_indices(launch)
     )
+
+
+def _is_astray(launch: Launch, guard: Guard) -> bool:
+    """Say whether the grid has this guard's extent on another axis, or another's on this.
+
+    Ex) `dim3(rows, (width + 255) / 256)`, where `blockIdx.x` goes along the width.
+    Ex) `dim3((width + 15) / 16, (width + 15) / 16)`, under `x < width && y < height`.
+    """
+    axes, own = leaves_with(BLOCK, [guard.index]), inputs_of([guard.bound])
+    sizing = inputs_of(launch.ends[it] for it in axes)
+    if len(axes) != 1 or not own or not sizing or own & sizing or inputs_of([guard.index]):
+        return False
+    for axis in (it for it in BLOCK_INDEX if it is not axes[0]):
+        if cut := extents.cut_from(launch, axis):
+            is_tested = implied_extents.tests_this_edge(launch, axis, cut.extent)
+            if inputs_of([cut.extent]) == (sizing if is_tested else own):
+                return True
+    return False
 
 
 def _after_whole_vectors(view: View, guarded: GuardedIndex) -> Gap | None:

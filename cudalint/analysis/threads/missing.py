@@ -66,7 +66,7 @@ class MissingElements:
         if self.under(scenario):
             return None
         name = self._view.launch.name_of(self.access.region)
-        return f"other accesses may do the elements of `{name}` that one index leaves out"
+        return f"an index skips elements of `{name}`, and whether other work does them is open"
 
     def under(self, scenario: Scenario) -> Missing | None:
         size = scenario.integer(self.extent.size) or 0

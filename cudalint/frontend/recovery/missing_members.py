@@ -16,7 +16,9 @@ from cudalint.sources import scanning
 
 _MISSING = regex(r"no member named '\w+' in '|member reference (?:base )?type ")
 _NAME = regex(rb"[A-Za-z_]\w*")
-_SUFFIX = regex(rb"\s*(?:(?:\.|->)\s*\w+|([(\[]))")
+_TEMPLATE_ARGUMENTS = rb"<[\w\s:,*<>]*>(?=\()"
+_SUFFIX = regex(rb"\s*(?:(?:\.|->)\s*(?:template\s+)?\w+(?:%b)?|([(\[]))" % _TEMPLATE_ARGUMENTS)
+_TEMPLATE_CALL = regex(rb"\w+" + _TEMPLATE_ARGUMENTS)
 _CHANGED = regex(rb"\s*(?:[-+*/%|&^]?=(?!=)|<<=|>>=|\+\+|--|<[\w\s:,*]*>\s*\()")
 _FURTHEST_ROOT = 200
 
@@ -33,8 +35,13 @@ def repair(errors: list[Error], edits: Edits) -> set[Error]:
     return mended
 
 
+def breaks_the_syntax(error: Error) -> bool:
+    """Ex) `tensor.data<float>()` is read as comparisons, which costs a launch its arguments."""
+    return bool(_TEMPLATE_CALL.match(error.file.code, error.offset))
+
+
 def _use_at(error: Error) -> Span | None:
-    """Return `a.b[i]->c(x)` around an error, if it is only read."""
+    """Return `a.b[i]->c<float>(x)` around an error, if it is only read."""
     code = error.file.code
     for root in _NAME.finditer(code, max(error.offset - _FURTHEST_ROOT, 0), error.offset):
         before = code[max(root.start() - _FURTHEST_ROOT, 0) : root.start()].rstrip()

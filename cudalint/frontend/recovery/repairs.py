@@ -78,8 +78,10 @@ class Repairs:
         macros = {macro.name for macro in self.macros if macro.meaning != b";"}
         mended = undeclared.repair(unit, edits, needed, [*map(unit.span, failed)], macros)
         templates = [unit.span(it) for it in (*failed, *filter(queries.template_of, launchers))]
-        in_templates = errors_in(translation.errors, templates)
-        mended |= missing_members.repair([it for it in in_templates if it not in mended], edits)
+        in_launches = errors_in(translation.errors, [site.span for site in unit.sites])
+        costly = errors_in(translation.errors, templates)
+        costly += filter(missing_members.breaks_the_syntax, in_launches)
+        mended |= missing_members.repair([it for it in costly if it not in mended], edits)
         if edits.count == before:
             mended |= lost_launches.open_range_loops(translation.errors, unit.sites, edits)
         remaining = [error for error in translation.errors if error not in mended]
