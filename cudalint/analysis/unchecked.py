@@ -86,7 +86,7 @@ def left_open(file: FileAnalysis, launch: Launch) -> Iterator[Open]:
                     yield Open(("bounds", "conflict"), obstacle, is_decided=is_decided)
     if obstacle := _to_its_caller(file, launch):
         yield Open(_OF_THE_SHAPE, obstacle)
-    if obstacle := _to_placing(launch):
+    if obstacle := _to_placing(file, launch):
         yield Open(("bounds",), obstacle)
     for question, why in launch.unanswered:
         if question in QUESTIONS:
@@ -166,23 +166,30 @@ def _to_its_caller(file: FileAnalysis, launch: Launch) -> Obstacle | None:
     return Obstacle("a call through a pointer or an object was not followed", reason, _AT_RUN_TIME)
 
 
-def _to_placing(launch: Launch) -> Obstacle | None:
-    """Ex) `rows[0][i]`, where `rows[0]` may be a buffer whose size the host shows."""
-    regions = dict.fromkeys(it.region for it in launch.accesses)
-    lost = next((it for it in regions if _is_lost(it)), None)
-    if lost is None or all(it.region in regions for it in events_of(launch.host, Allocation)):
+def _to_placing(file: FileAnalysis, launch: Launch) -> Obstacle | None:
+    """Ex) `rows[0][i]`, where `rows[0]` may be a buffer whose size the host shows.
+
+    To `main` no buffer is from outside, so each has a size somewhere.
+    """
+    regions, host = dict.fromkeys(it.region for it in launch.accesses), launch.host
+    lost = next((it for it in regions if _is_lost(it, host.is_of_main)), None)
+    are_all_found = all(it.region in regions for it in events_of(host, Allocation))
+    if lost is None or (are_all_found and not host.is_of_main):
         return None
+    for span, name in host.unread.items():
+        if lost.name.startswith(name) or launch.event.at.span.holds(span):
+            return file.program.explain(span)
     name = launch.name_of(lost)
     buffer = "a buffer" if is_phrase(name) else f"a buffer behind `{name}`"
-    reason = f"{buffer} could not be traced to one of the allocations in sight"
+    reason = f"{buffer} could not be traced to an allocation in sight"
     return Obstacle("a pointer could not be followed", reason, _AT_RUN_TIME)
 
 
-def _is_lost(region: Region) -> bool:
+def _is_lost(region: Region, is_in_main: bool) -> bool:
     """A buffer from outside has no size either, but nothing in sight could have given it one."""
     held = region.initial
     is_unplaced = region.space is Space.UNKNOWN and region.size is None
-    return is_unplaced and isinstance(held, Fresh) and held.trait != INPUT
+    return is_unplaced and isinstance(held, Fresh) and (held.trait != INPUT or is_in_main)
 
 
 def _out_of_sight(name: str) -> Obstacle:

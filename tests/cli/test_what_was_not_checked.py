@@ -57,6 +57,11 @@ __global__ void clear(float *data, const int *count, int n) {{
 }}
 void run(float *data, const int *count) {{ clear<<<4, 64>>>(data, count, {}); }}
 """
+IN_MAIN = """\
+float *view(float *);
+__global__ void clear(float *data) {{ data[threadIdx.x] = 0; }}
+int main() {{ float *v; {}; clear<<<1, 256>>>({}); }}
+"""
 
 
 def lint(cudalint, *arguments):
@@ -93,10 +98,14 @@ def test_a_fetched_count_is_checked_for_every_value(cudalint, write):
     [
         (GATHER, 4, "gather", "bounds", "an index of `in` depends on the data in `at`"),
         (FETCHED, 8, "clear", "coverage", "it depends on the data in `n`"),
-        (THROUGH_A_TABLE, 5, "clear", "bounds", "could not be traced to one of the allocations"),
+        (THROUGH_A_TABLE, 5, "clear", "bounds", "could not be traced to an allocation"),
         (UNKNOWN_END.format("if (i < n)", "COUNT"), 5, "clear", "coverage", "`COUNT`"),
         (UNKNOWN_END.format("if (i < *count)", 0), 5, "clear", "coverage", "the data in `count`"),
         (UNKNOWN_END.format("if (i < n)", "(size<n_t<2>>)(4)"), 5, "clear", "bounds", "`n_t`"),
+        (IN_MAIN.format("cudaMalloc(&v, COUNT * 4)", "v"), 3, "clear", "bounds", "`COUNT`"),
+        (IN_MAIN.format("cudaMalloc(&v, 4096)", "v + FIRST"), 3, "clear", "bounds", "`FIRST`"),
+        (IN_MAIN.format("cudaMalloc(&v, 4)", "view(v)"), 3, "clear", "bounds", "not be traced"),
+        (IN_MAIN.format("Pool<float> p(4)", "p.data()"), 3, "clear", "bounds", "not declared"),
         (DECLARED, 4, "fill", "coverage", "the body of `fill` is not in sight"),
         (KERNEL, 1, "fill", "limits", "no launch of `fill` is in sight"),
         (WRAPPED, 4, "fill", "limits", "launched by `start`, whose body is not in sight"),

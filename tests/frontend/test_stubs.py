@@ -135,7 +135,7 @@ def test_torch_use(code):
 
 @pytest.mark.parametrize(
     ("check", "types"),
-    [("x.dim() == 2", ["float"]), ("x.dtype() != at::kFloat", ["float", "c10::Half"])],
+    [("x.dim() == 2", ["float"]), ("x.dtype() != at::kFloat", ["float", "c10::Half", "double"])],
 )
 def test_further_types_are_instantiated_only_where_a_type_is_tested(check, types):
     found = program(f"""

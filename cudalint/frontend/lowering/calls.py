@@ -279,7 +279,7 @@ def _unresolved(scope: Scope, written: Cursor, arguments: list[Cursor], span: Sp
     """Lower a call that an error or a template parameter kept clang from resolving."""
     callee = stripped(written)
     values = [expressions.lower(scope, a) for a in arguments if not is_omitted(a)]
-    target = only_candidate(callee, len(values))
+    target = only_candidate(callee, len(values)) or _allocator_in_c(callee, values)
     if target and target.kind != kinds.FUNCTION_TEMPLATE and not declarations.is_kernel(target):
         function = scope.unit.declarations.function(target)
         is_method = function.is_method and callee.kind == kinds.MEMBER
@@ -300,6 +300,15 @@ def _unresolved(scope: Scope, written: Cursor, arguments: list[Cursor], span: Sp
         elif not isinstance(called, Unknown) or called.parts:
             values.insert(0, called)
     return scope.unknown(UNKNOWN, span, values, _name_of(scope, callee))
+
+
+def _allocator_in_c(callee: Cursor, values: list[Expr]) -> Cursor | None:
+    """Ex) `cudaMalloc(&v, COUNT * 4)` allocates whatever `COUNT` is, and whatever `v` points at."""
+    plain = (it for it in candidates(callee) if it.kind == kinds.FUNCTION)
+    fitting = (
+        it for it in plain if it.name().startswith("cudaMalloc") and accepts(it, len(values))
+    )
+    return next(fitting, None) if values and isinstance(values[0].type, PointerType) else None
 
 
 def _lacks_an_overload(function: Function, values: list[Expr]) -> bool:

@@ -153,6 +153,16 @@ __CUDALINT_ALLOCATES(cudaMallocManaged, managed)
 __CUDALINT_ALLOCATES(cudaMallocHost, pinned)
 __CUDALINT_ALLOCATES(cudaHostAlloc, pinned)
 
+// The C forms. They also serve for a call whose size could not be read.
+inline cudaError_t cudaMalloc(void **memory, size_t bytes) {
+  *memory = __cudalint::allocate(__cudalint::device, bytes);
+  return cudaSuccess;
+}
+inline cudaError_t cudaMallocManaged(void **memory, size_t bytes, unsigned flags = 1) {
+  *memory = __cudalint::allocate(__cudalint::managed, bytes);
+  return cudaSuccess;
+}
+
 // Rows are padded to the alignment of a texture, which is 512 bytes.
 template <class T>
 cudaError_t cudaMallocPitch(T **memory, size_t *pitch, size_t width, size_t rows) {
