@@ -80,9 +80,11 @@ class CallGraph:
                     callers.setdefault(callee.origin, []).append(function.origin)
         # Ex) `time_it(launch, n)` in a program, which may call `launch` in sight
         users = {origin: list(found) for origin, found in callers.items()}
-        for function in reached if any(each.name == "main" for each in hosts) else ():
+        is_a_program = any(each.name == "main" for each in hosts)
+        for function in reached:
             for other in self.outline(function).addressed:
-                users.setdefault(other.origin, []).append(function.origin)
+                if is_a_program or not (other.is_exported or other.is_kernel):
+                    users.setdefault(other.origin, []).append(function.origin)
         self.addressed = addressed
         outlines = [(each.origin, self.outline(each)) for each in reached]
         mattering = _with_callers({at for at, each in outlines if each.matters_on_host}, users)
@@ -93,6 +95,10 @@ class CallGraph:
             if each.origin in mattering
             and (each.origin not in callers or each in addressed or each.is_extern_c)
         }
+
+    def taking_address_of(self, function: Function) -> list[Function]:
+        """Return those of the functions that were read so far."""
+        return [it for it, outline in self._outlines.items() if function in outline.addressed]
 
     def has_read(self, span: Span) -> bool:
         """Say whether the parser made out the code at a place, in the functions read so far."""

@@ -84,8 +84,11 @@ class FileAnalysis:
         if mains:
             self.indirect = {it for it in launching if self._is_called_indirectly(it)}
             launching += [it for it in mains if self.indirect and it not in launching]
-        for entry in sorted(launching, key=lambda each: each in self.indirect):
+        local = {it for it in self.graph.addressed if not it.is_exported}
+        for entry in sorted(launching, key=lambda each: each in self.indirect or each in local):
             if entry in self.indirect and self._is_called_by_main(entry):
+                continue
+            if entry in local and self._is_called_where_chosen(entry):
                 continue
             sample, start = first.setdefault(entry.origin, entry), self.evaluator.steps
             if spent[entry.origin] < budgets.STEPS_FOR_EACH_LAUNCHER or start < budgets.SPARE_STEPS:
@@ -150,6 +153,17 @@ class FileAnalysis:
         body = Bodies([function])
         whole = (each for each in self.launches if each.host.is_of_main and not each.host.gap)
         return any(map(body.on_the_way_to, whole))
+
+    def _is_called_where_chosen(self, function: Function) -> bool:
+        """Ex) `auto step = n % 256 ? ragged : exact; step(v, n);`, for two static functions"""
+        ways = [
+            it.event.running
+            for it in self.launches
+            if function in it.event.running
+            if not it.host.gap and function.name not in it.host.called_unseen
+        ]
+        choosers = self.graph.taking_address_of(function)
+        return bool(ways) and all(any(it in way for way in ways) for it in choosers)
 
     def _run_host(self, entry: Function, only: set[Span] | None = None) -> None:
         if self.evaluator.steps < budgets.FILE_STEPS:
