@@ -138,6 +138,10 @@ def from_rows(launch: Launch, access: Access) -> Extent | None:
     pitch, count, column, length = rows
     if pitch is length or (pitch not in axes and pitch is not count):
         return None
+    # Ex) `b[k * b.width + x]` under `x < c.width`, where the grid has `b.width` along that `x`
+    along = (cut_from(launch, it) for it in leaves_with(BLOCK, [column]))
+    if any(it and _as_input(it.extent) is pitch for it in along):
+        return None
     # Ex) `m[row * n + k]` beside `m[row * n + column]` is a part of the same row.
     alike = (it for it in launch.global_accesses if it.region is access.region)
     if any(it.is_write or (_rows_of(it) or ())[::3] != (pitch, length) for it in alike):

@@ -235,8 +235,10 @@ def _signs(view: View, extent: Extent, room: list[Term]) -> Sign:
     if guard is None:
         # Ex) `<<<n / 256, 256>>>` with no guard at all: n may be known to divide.
         return signs | (Sign.ASSUMED if extent.division else Sign.MEANT)
-    if follows_launch(launch, guard) or are_axes_crossed(view, guard) or _is_astray(launch, guard):
+    if follows_launch(launch, guard) or are_axes_crossed(view, guard):
         return signs | Sign.ANY_LAUNCH
+    if stray := _of_a_stray_axis(launch, guard):
+        return signs | stray
     return signs | (Sign.MEANT if step_not_taken(view, guard) else Sign.NONE)
 
 
@@ -282,22 +284,22 @@ def are_axes_crossed(view: View, guard: Guard) -> bool:
     )
 
 
-def _is_astray(launch: Launch, guard: Guard) -> bool:
-    """Say whether the grid has this guard's extent on another axis, or another's on this.
+def _of_a_stray_axis(launch: Launch, guard: Guard) -> Sign:
+    """The grid may have this guard's extent on another axis, or another's extent on this.
 
-    Ex) `dim3(rows, (width + 255) / 256)`, where `blockIdx.x` goes along the width.
-    Ex) `dim3((width + 15) / 16, (width + 15) / 16)`, under `x < width && y < height`.
+    Ex) `dim3(rows, (width + 255) / 256)`, where `blockIdx.x` goes along the width, is a slip.
+    Ex) `dim3(tiles(width), tiles(width))`, under `x < width && y < height`, may be for squares.
     """
     axes, own = leaves_with(BLOCK, [guard.index]), inputs_of([guard.bound])
     sizing = inputs_of(launch.ends[it] for it in axes)
     if len(axes) != 1 or not own or not sizing or own & sizing or inputs_of([guard.index]):
-        return False
+        return Sign.NONE
     for axis in (it for it in BLOCK_INDEX if it is not axes[0]):
         if cut := extents.cut_from(launch, axis):
             is_tested = implied_extents.tests_this_edge(launch, axis, cut.extent)
             if inputs_of([cut.extent]) == (sizing if is_tested else own):
-                return True
-    return False
+                return Sign.ANY_LAUNCH | (Sign.ASSUMED if is_tested else Sign.NONE)
+    return Sign.NONE
 
 
 def _after_whole_vectors(view: View, guarded: GuardedIndex) -> Gap | None:

@@ -18,7 +18,7 @@ from cudalint.symbolic.evaluate.events import Constants
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.members import scalars_in
 from cudalint.symbolic.evaluate.memory import is_tracked, load, moved
-from cudalint.symbolic.evaluate.values import Pointer, Region, Space, Value, pointers_in
+from cudalint.symbolic.evaluate.values import Pointer, Region, Space, Value, fresh, pointers_in
 from cudalint.symbolic.terms.term import DATA, UNKNOWABLE, Term, constant, leaf
 
 _MAX_SCALARS = 128  # of a record; more make a table
@@ -39,8 +39,16 @@ def note_copy(m: Machine, target: Value, source: Value | None, size: Term, span:
                 m.memory[_note(m, variable, at, type)] = number
 
 
+def forget(m: Machine) -> None:
+    """Each GPU has such variables of its own."""
+    for note in m.constant_notes.values() if m.alive else ():
+        m.memory[note] = fresh(DATA, note.name, note.type)
+
+
 def at_a_launch(m: Machine) -> Constants:
     """Code that did not parse may have copied something else to the variables that it names."""
+    if m.may_be_captured:
+        return {}
     variables = {variable for variable, _ in m.constant_notes}
     doubted = {it for it in variables if any(it.name in span.text for span in m.trace.unread)}
     return {

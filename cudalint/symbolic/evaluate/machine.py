@@ -108,6 +108,7 @@ class Machine:
         self.builtins: dict[str, Value] = {}
         self.constants: Constants = {}  # on the device
         self.constant_notes: dict[tuple[Variable, int], Region] = {}  # on the host
+        self.may_be_captured = False  # a launch, by a graph that makes it at other times
 
         self.path: Path = ()
         self.memory: Memory = {}

@@ -370,6 +370,7 @@ def _set(m: Machine, call: ex.Expr, name: str, kernel: Function | None, bytes: V
 def _select_device(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     """What was allocated so far may lie on another GPU."""
     m.allocations = []
+    constant_memory.forget(m)
     return NULL
 
 

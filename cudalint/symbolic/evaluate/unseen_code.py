@@ -110,6 +110,7 @@ def call_unseen(
         unwritten.to_unseen_code(m, [arg.value for arg in args], call.span)
         if _REPLAYS.match(function.name if function else _callee(call)):
             unwritten.hand_over(m, [unknown(PointerType(UNKNOWN), "a graph's buffer")], call.span)
+            m.may_be_captured = True
     if not m.on_device and not is_library and not is_skipped:
         _may_launch(m, call, function.name if function else _callee(call), args)
     changed = [overwrite(m, arg, gives_inputs, call.span) for arg in args]

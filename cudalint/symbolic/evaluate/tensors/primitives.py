@@ -276,7 +276,7 @@ class _Primitives:
         allowed = self._table.allowed_types(self._m.path, term)
         types = [it for each in candidates if (it := as_number(each).integer) in allowed]
         firsts = {ELEMENT_BYTES[it]: it for it in reversed(types) if it in ELEMENT_BYTES}
-        if len(firsts) < 2:
+        if len(firsts) < 2 or self._may_be_restricted(term):
             return self.dispatch(type, *candidates)
         chosen = constant(-1, INT)
         for size_bytes, candidate in firsts.items():
@@ -287,6 +287,12 @@ class _Primitives:
             chosen = build.select(build.all_of(tests), constant(candidate, INT), chosen)
             self._table.note_use(term, size_bytes)
         return chosen
+
+    def _may_be_restricted(self, type: Term) -> bool:
+        """Ex) `x.data_ptr<float>()` throws for other types, and so may an unseen `check(x)`."""
+        calls = (it for it in self._m.trace.events if isinstance(it, host_calls.HostCall))
+        has_unseen = any(it.callee is host_calls.Callee.UNSEEN for it in calls)
+        return has_unseen or len(self._table.used_as.get(type, ())) == 1
 
 
 def _or_else(given: Value, default: Term) -> Term:
