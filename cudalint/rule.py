@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
 from cudalint.analysis.resources.filling import Fill, fill
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, locate, note
 from cudalint.findings import Edit, Finding, Fix, Location, Related, Severity
 

@@ -25,6 +25,7 @@ LAYERS = (
 RANKS = {part: rank for rank, row in enumerate(LAYERS) for part in row}
 # nvcc is given a Source, and a compilation database names architectures.
 ALLOWED = {("gpu", "sources"), ("sources", "gpu")}
+GRADING = ("grading.py", "verdicts.py")
 
 
 def imported_names(tree):
@@ -68,7 +69,7 @@ def violations(root):
             yield f"{relative.as_posix()}: {part} has no place in LAYERS"
             continue
         tree = ast.parse(path.read_bytes())
-        if part in ("analysis", "diagnostics", "rules") and path.name != "grading.py":
+        if part in ("analysis", "diagnostics", "rules") and path.name not in GRADING:
             for line in levels_chosen(tree):
                 yield f"{relative.as_posix()}:{line}: only the grading module decides a level"
         for line, name in imported_names(tree):

@@ -1,4 +1,4 @@
-"""Which inputs count, and how loud a fault is. No other module decides a level.
+"""Which inputs count, and how loud a fault is. No question or rule decides a level.
 
 Nearly every launch fails for some size. So a question hands over a *suspicion*, and this module
 asks the solver for a witness among ever less likely inputs. The first that is found sets the level:
@@ -13,15 +13,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from enum import Enum, Flag, IntEnum, auto
 from functools import cached_property
 from itertools import takewhile
 
 from cudalint.analysis import budgets, callers, invariants, remarks, witnesses
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import Inquiry
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.ties import free_inputs
-from cudalint.findings import Severity
+from cudalint.analysis.verdicts import Level, Verdict
 from cudalint.records import NamedTuple
 from cudalint.symbolic.solve.query import (
     OUT_OF_BUDGET,
@@ -33,12 +33,10 @@ from cudalint.symbolic.solve.query import (
     Witness,
     depends_on,
 )
-from cudalint.symbolic.solve.triggers import Above, Ragged
 from cudalint.symbolic.terms.build import compare, multiply
 from cudalint.symbolic.terms.conditions import Path, necessary
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.linear import product_of
-from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     CHOSEN,
     FALSE,
@@ -65,122 +63,6 @@ _MOST_RAISED_ALONE = 4
 _NEAR_MISS_FACTOR = 8
 
 UNREAD_CHECK = Unknown("a check before the launch could not be read")
-
-
-class Level(IntEnum):
-    NOTE = 0
-    STRICT = 1
-    LIMIT = 2
-    WARNING = 3
-    ERROR = 4
-
-    @property
-    def is_limit(self) -> bool:
-        return self is Level.LIMIT
-
-    @property
-    def is_beyond_ordinary(self) -> bool:
-        return self in (Level.STRICT, Level.LIMIT)
-
-    @property
-    def severity(self) -> Severity:
-        """A limit, and what only --strict shows, is a warning wherever it is shown."""
-        return {Level.NOTE: Severity.NOTE, Level.ERROR: Severity.ERROR}.get(self, Severity.WARNING)
-
-
-class Outcome(Enum):
-    """What a rule knows without a search, since no input has a say in it."""
-
-    FAILS = auto()
-    CONTRADICTS_ITSELF = auto()  # the code says one thing and does another
-    MAY_FAIL = auto()  # by its data, or by how much memory is free
-    ASSUMES = auto()  # it takes for granted what nothing checks, and real use may break
-    IS_SLOW = auto()
-
-    @property
-    def level(self) -> Level:
-        levels = {
-            Outcome.FAILS: Level.ERROR,
-            Outcome.ASSUMES: Level.LIMIT,
-            Outcome.IS_SLOW: Level.NOTE,
-        }
-        return levels.get(self, Level.WARNING)
-
-
-class Sign(Flag):
-    """What the code shows about a fault, besides its numbers."""
-
-    NONE = 0
-    MEANT = auto()  # it means to handle such inputs, as with a stride that is never taken
-    ANY_LAUNCH = auto()  # it means to work whatever the grid and the block are
-    ASSUMED = auto()  # it takes for granted that there are no such inputs
-    BY_CHANCE = auto()  # it takes certain data, or a certain timing
-    IN_ONE_WARP = auto()  # it takes lanes of a warp that are out of step
-    IN_REGISTERS = auto()  # it takes a build that leaves a small array in memory, as -G does
-    NO_DATA = auto()  # it takes a size of zero
-    NOT_DEGENERATE = auto()  # its query asks for enough work, though single sizes may be small
-    WRAPS = auto()
-    IN_FLOATS = auto()  # the launch is sized in floats, which count exactly up to 2^24
-
-
-class Suspicion(NamedTuple):
-    """A fault that happens where a `need` outgrows its `room`, if the query has a witness."""
-
-    query: Query
-    need: Sequence[Term] = ()
-    room: Sequence[Term] = ()
-    signs: Sign = Sign.NONE
-    # What must be large enough for the threads to get there at all.
-    enablers: Sequence[Term] = ()
-    # What the code may take for granted of its inputs. A fault that needs otherwise is a limit.
-    assumed: Path = ()
-    # The number of elements in the data.
-    elements: Term | None = None
-    # A quantity that is the same for all threads, and the most that it may be.
-    bounded: tuple[Term, Term] | None = None
-
-
-class Verdict(NamedTuple):
-    """`sizes` are the inputs that the fault is about; `query` is the one that was suspected.
-
-    `idle` inputs lie on the side of a choice that is not taken, as an option does with its default.
-    """
-
-    level: Level
-    scenario: Scenario
-    sizes: tuple[Term, ...]
-    query: Query
-    trigger: Above | Ragged | None = None
-    idle: frozenset[Term] = frozenset()
-    question: str = ""
-
-    def values(self) -> dict[str, int]:
-        """Return the sizes by name, with any other input that had to be raised for the fault."""
-        chosen = self.scenario.chosen
-        shown = leaves_with(
-            INPUT, [*self.query.shown, *self.query.ends.values()] * bool(self.sizes)
-        )
-        others = [each for each in shown if chosen.get(each, 1) > 1 and each not in self.idle]
-        return dict(map(self._named, [*self.sizes, *others]))
-
-    def _named(self, size: Term) -> tuple[str, int]:
-        """A round of a loop on the host is known by the loop's own variable."""
-        for variable in size.source.inductions if size.traits & ROUND else ():
-            if (value := self.scenario.integer(variable.value)) is not None:
-                return variable.name, value
-        return size.name, self.scenario.chosen[size]
-
-    @property
-    def is_loud(self) -> bool:
-        return self.level >= Level.WARNING
-
-    def sizes_only(self) -> Scenario:
-        """Return the scenario without its threads and rounds."""
-        sizes = self.scenario.sizes()
-        return Scenario(sizes, self.scenario.target)
-
-    def of_a_race(self) -> Verdict:
-        return self._replace(level=min(self.level, Level.WARNING))
 
 
 def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) -> Verdict | None:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from cudalint.analysis.grading import Outcome, Verdict
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.verdicts import Outcome, Verdict
 from cudalint.findings import Alias, Finding, Fix, Location, Related, Severity
 from cudalint.ir.spans import Span
 from cudalint.ir.types import IntType

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
 from cudalint.analysis.speed.layouts import lane_distance
 from cudalint.analysis.speed.traffic import Site, traffic
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, called_from, lead_in
 from cudalint.findings import Finding
 from cudalint.symbolic.terms.term import INPUT

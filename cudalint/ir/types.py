@@ -111,3 +111,10 @@ def layout_bytes(type: Type) -> int:
 def referred(type: Type) -> Type:
     """Return the type that a reference stands for, or the type itself."""
     return type.target if isinstance(type, ReferenceType) else type
+
+
+def pointee(type: Type) -> Type:
+    """Return what a pointer points at, or an array holds."""
+    if isinstance(type, ArrayType):
+        return type.element
+    return type.target if isinstance(type, PointerType) else UNKNOWN

@@ -11,13 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from cudalint.analysis.grading import Outcome, Verdict
 from cudalint.analysis.program.called import CalledFile
 from cudalint.analysis.program.file import FileAnalysis
 from cudalint.analysis.program.groups import groups_of, whole_of
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.part import Part
 from cudalint.analysis.program.view import Options, View
+from cudalint.analysis.verdicts import Outcome, Verdict
 from cudalint.diagnostics.context import Context
 from cudalint.engine.registry import load_rule
 from cudalint.engine.workers.file_check import parsed_for

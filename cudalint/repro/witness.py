@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from cudalint.analysis import budgets
-from cudalint.analysis.grading import Verdict
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import BOOL, IntType
 from cudalint.repro.refusal import Refusal
 from cudalint.symbolic.evaluate.events import Access

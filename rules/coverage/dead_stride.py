@@ -43,10 +43,10 @@ If the grid always covers the data. Then remove the stride.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.stride_loops import DeadStep, dead_steps, early_exits
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads.guards import Guard
 from cudalint.analysis.threads.strides import is_grid_wide, unused_steps
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import edits, origins, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity

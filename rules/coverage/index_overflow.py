@@ -41,8 +41,8 @@ from cudalint.analysis.faults.wrap import (
     wrapped_argument,
     wrapped_extent,
 )
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import origins
 from cudalint.diagnostics.context import Context, kernel_of, locate, note
 from cudalint.diagnostics.widening import widen_product

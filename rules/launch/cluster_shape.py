@@ -30,8 +30,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from cudalint.analysis.faults import limits
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.view import View
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity

@@ -33,8 +33,8 @@ There is no reason to: where one number is meant, write only that.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import events_of
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import edits
 from cudalint.diagnostics.context import Context, locate
 from cudalint.findings import Finding, Severity

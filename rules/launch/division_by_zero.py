@@ -38,7 +38,7 @@ If callers never pass such sizes.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.divisions import divisions_by_zero
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

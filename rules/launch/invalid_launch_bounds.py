@@ -25,7 +25,7 @@ If the file is never built for that architecture.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity

@@ -31,7 +31,7 @@ If callers never pass such sizes. Stating their range in the settings says so.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults import limits
-from cudalint.analysis.grading import Sign
+from cudalint.analysis.suspicions import Sign
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, checks_passed, note
 from cudalint.findings import Finding, Severity

@@ -51,11 +51,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cudalint.analysis.faults import limits
-from cudalint.analysis.grading import Verdict
 from cudalint.analysis.program.kernel import shared_arrays
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
 from cudalint.analysis.resources.shared_memory import has_fallback, shared_need_and_limit
+from cudalint.analysis.verdicts import Verdict
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, checks_passed, kernel_of, note
 from cudalint.findings import NO_OPT_IN, Finding, Related, Severity

@@ -35,7 +35,7 @@ If a caller in another file checks.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

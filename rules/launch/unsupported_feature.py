@@ -39,7 +39,7 @@ If the build compiles this file only for newer architectures. A compilation data
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.features import emptied, lacks
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

@@ -34,7 +34,7 @@ If callers never pass such sizes. Checking that before the call says so.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.copies import Slip, copy_overruns, slips
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.ir.naming import is_phrase

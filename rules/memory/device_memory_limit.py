@@ -38,10 +38,10 @@ If a caller falls back to a smaller size when the allocation fails.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.fallbacks import is_a_try
 from cudalint.analysis.program.launch import follows_answer_of
 from cudalint.analysis.resources.reservations import memory_use
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context
 from cudalint.findings import Finding, Severity
 from cudalint.gpu.sizes import format_bytes

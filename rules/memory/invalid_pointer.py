@@ -40,7 +40,7 @@ from collections.abc import Iterator
 
 from cudalint.analysis.faults.bad_pointers import Slip, bad_arguments, null_use
 from cudalint.analysis.faults.lifetimes import stale_uses
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import host_wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity

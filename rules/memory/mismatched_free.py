@@ -34,7 +34,7 @@ import re
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.lifetimes import FREED_BY, mismatches
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

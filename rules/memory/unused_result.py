@@ -41,7 +41,7 @@ If the kernel is run only to be profiled.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.results import unused_results
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

@@ -55,8 +55,8 @@ from cudalint.analysis.faults.host_pointers import (
     is_reached,
     reaches_host_memory,
 )
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.view import View
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Related, Severity

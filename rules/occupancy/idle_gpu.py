@@ -37,9 +37,9 @@ If the data is always small, or other streams are meant to use the rest of the G
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.resources.filling import fill
 from cudalint.analysis.threads.strides import has_work_for_more_blocks
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity

@@ -38,8 +38,8 @@ is the limit, half of it applies.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.resources.filling import Fill, fill
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity

@@ -36,8 +36,8 @@ If the block's shape follows the data, and the waste is measured not to matter.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.resources.filling import fill
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, kernel_of
 from cudalint.findings import Finding, Severity

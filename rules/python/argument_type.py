@@ -35,8 +35,8 @@ If the kernel is meant to read the bits as another type.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.host.python_arguments import arguments_of
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.ir.types import FloatType, IntType, Type

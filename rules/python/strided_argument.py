@@ -34,8 +34,8 @@ If the kernel is written for that layout, or the order of the elements makes no 
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.host.python_arguments import arguments_of
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

@@ -31,8 +31,8 @@ and is not noted. Nor is what the compiler does in float by itself, such as `x *
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.speed.doubles import Island, islands
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity

@@ -37,8 +37,8 @@ If the array has to be indexed that way and the kernel is fast enough.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.resources.reservations import is_costly
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

@@ -32,7 +32,7 @@ used.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context
 from cudalint.diagnostics.stack_wording import frame_phrase, frame_places

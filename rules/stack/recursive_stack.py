@@ -40,9 +40,9 @@ file of the program sets it, there is a notice in place of the finding.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.resources.recursion import becomes_loop
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import DEFAULT_STACK, Finding, Severity
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES

@@ -46,7 +46,7 @@ If the higher occupancy that the register cap buys is measured to be worth more.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule

@@ -42,8 +42,8 @@ If the memory is there to spare on every GPU that the code runs on.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.resources.reservations import COSTLY_SHARE
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context
 from cudalint.diagnostics.stack_wording import frame_phrase, frame_places, threads_phrase
 from cudalint.findings import UNASKED_FRAME, Finding, Severity

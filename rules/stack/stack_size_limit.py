@@ -29,9 +29,9 @@ If the program tries smaller sizes when the call fails.
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.fallbacks import is_a_try
 from cudalint.analysis.resources.reservations import COSTLY_SHARE
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics.context import Context
 from cudalint.diagnostics.stack_wording import threads_phrase
 from cudalint.findings import Finding, Severity

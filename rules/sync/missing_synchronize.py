@@ -41,7 +41,7 @@ If the program is always run with `CUDA_LAUNCH_BLOCKING=1`.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.streams import overlaps, unflushed
-from cudalint.analysis.grading import Outcome
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import host_wording
 from cudalint.diagnostics.context import Context
 from cudalint.findings import Finding, Severity

@@ -46,8 +46,8 @@ If the operator is never called on another stream, nor captured in a graph.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.host.operators import copies_on_default_stream, on_default_stream
+from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import HABIT, Finding, Severity

@@ -10,10 +10,12 @@ start anywhere that its own type allows, so its fault must be one wherever it st
 
 from __future__ import annotations
 
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.callgraph import CallGraph
 from cudalint.analysis.program.launch import Launch, once_for_a_launch
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare
 from cudalint.ir.spans import Span

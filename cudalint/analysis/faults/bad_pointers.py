@@ -12,10 +12,12 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from cudalint.analysis.faults.lifetimes import FREED_BY
-from cudalint.analysis.grading import Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import View
+from cudalint.analysis.suspicions import Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Variable

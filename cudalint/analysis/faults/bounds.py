@@ -13,10 +13,11 @@ from functools import partial
 
 from cudalint.analysis import extents, implied_extents
 from cudalint.analysis.extents import Extent, Source
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.lookups import is_held_inside, unconfined
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.guards import Guard, division_in, joins_axes
 from cudalint.analysis.threads.relayed import guard_in_data, padded_mask
 from cudalint.analysis.tiles import (
@@ -26,6 +27,7 @@ from cudalint.analysis.tiles import (
     is_padded_on_the_host,
     works_on_whole_tiles,
 )
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import FLOAT, LONG
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.collective_events import StorageAccess

@@ -16,9 +16,10 @@ from itertools import chain
 
 from cudalint.analysis.callers import argument_count
 from cudalint.analysis.extents import guarded_indices
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads import collisions
 from cudalint.analysis.threads.data_tests import DataTests, freedom_for, key_of_an_election
 from cudalint.analysis.threads.guards import division_in
@@ -29,6 +30,7 @@ from cudalint.analysis.threads.reordering import may_be_reordered
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_uniform
 from cudalint.analysis.tiles import in_whole_shares
+from cudalint.analysis.verdicts import Verdict
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, Barrier, Event, Scope

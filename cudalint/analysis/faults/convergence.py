@@ -14,12 +14,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain
 
-from cudalint.analysis.grading import Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.threads.collisions import covering, is_any_slot, same_address
 from cudalint.analysis.threads.parting import Parting, may_differ
 from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.verdicts import Verdict
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope
 from cudalint.symbolic.solve.query import OUT_OF_BUDGET, Query

@@ -11,9 +11,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of, inputs_of, may_be_refused
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.types import UNSIZED_INT, PointerType

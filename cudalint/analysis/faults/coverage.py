@@ -14,15 +14,17 @@ from itertools import islice
 
 from cudalint.analysis import extents, implied_extents
 from cudalint.analysis.extents import Extent, GuardedIndex, Source, guarded_indices
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.guards import Guard, division_in
 from cudalint.analysis.threads.missing import Missing, MissingElements
 from cudalint.analysis.threads.reach import Irregular, Reach, Unreached
 from cudalint.analysis.threads.strides import follows_launch, step_not_taken
 from cudalint.analysis.threads.unrolled import shifts_of
 from cudalint.analysis.tiles import in_whole_shares
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import FLOAT, LONG, IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access

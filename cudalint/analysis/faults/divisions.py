@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Outcome, Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import (
     bare_input,
     events_of,
@@ -20,6 +20,8 @@ from cudalint.analysis.program.launch import (
     tensor_behind,
 )
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Outcome, Verdict
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import LaunchEvent, Trace

@@ -13,11 +13,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.guards import Guard
 from cudalint.analysis.threads.strides import stride_guard
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Summary

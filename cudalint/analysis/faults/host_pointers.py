@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from enum import Enum
 
 from cudalint.analysis.faults.handles import is_shadow
-from cudalint.analysis.grading import Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
+from cudalint.analysis.suspicions import Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import BOOL, RecordType
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex

@@ -12,9 +12,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.wrap import narrow_parts
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade, is_ordinary
+from cudalint.analysis.grading import grade, is_ordinary
 from cudalint.analysis.program.launch import events_of, inputs_of, may_be_refused
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.spans import Span
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple

@@ -12,10 +12,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.handles import may_be_told_apart
-from cudalint.analysis.grading import Verdict
 from cudalint.analysis.host.uses import Use, Uses
 from cudalint.analysis.program.launch import events_of
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.describe import describe
 from cudalint.ir.expressions import Call
 from cudalint.records import NamedTuple

@@ -8,11 +8,13 @@ rows = 65,536, and the cap shows that the code meant to respect the limit.
 
 from __future__ import annotations
 
-from cudalint.analysis.grading import UNREAD_CHECK, Sign, Suspicion, Verdict, grade, realistic
+from cudalint.analysis.grading import UNREAD_CHECK, grade, realistic
 from cudalint.analysis.program.fallbacks import is_one_of_a_sweep
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import Inquiry, View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.guards import division_in
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import LONG, IntType
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex

@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING
 
 from cudalint.analysis import budgets
 from cudalint.analysis.callers import free_dimension, usual_sizes
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of, inputs_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import LONG
 from cudalint.records import NamedTuple

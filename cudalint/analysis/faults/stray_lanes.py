@@ -14,12 +14,14 @@ from functools import cached_property, partial
 
 from cudalint.analysis import budgets
 from cudalint.analysis.callers import defaults, free_dimension, usual_sizes
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.view import View
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.lanes import Absence, Flow, Stray, Warp
 from cudalint.analysis.threads.parting import Parting, may_differ
 from cudalint.analysis.threads.two_threads import rank
+from cudalint.analysis.verdicts import Verdict
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import LONG
 from cudalint.records import NamedTuple

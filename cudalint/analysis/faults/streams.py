@@ -13,11 +13,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, product
 
-from cudalint.analysis.grading import Verdict
 from cudalint.analysis.host.order import Timeline, Work
 from cudalint.analysis.host.uses import Use, Uses
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.expressions import FunctionRef
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple

@@ -9,13 +9,15 @@ from __future__ import annotations
 
 from cudalint.analysis.extents import GuardedIndex, guarded_indices
 from cudalint.analysis.faults.coverage import Gap, gaps
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch, inputs_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads import strides
 from cudalint.analysis.threads.collisions import updates_in_place
 from cudalint.analysis.threads.guards import Guard
 from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.spans import Span
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import LoopExit, Step, Summary

@@ -7,10 +7,12 @@ from functools import cache
 
 from cudalint.analysis.causes import OverrunCause, overruns_by
 from cudalint.analysis.extents import guarded_indices
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of, inputs_of
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import View
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.describe import bare
 from cudalint.ir.expressions import Call
 from cudalint.ir.spans import Span

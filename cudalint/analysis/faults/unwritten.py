@@ -16,13 +16,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from cudalint.analysis import callers, extents
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import inputs_of
 from cudalint.analysis.program.new_memory import is_looked_at, unwritten_regions
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.earlier_writes import History, Store
 from cudalint.analysis.threads.flows import Flows, conditions_of
 from cudalint.analysis.threads.uses import Use
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import LONG, FloatType, IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access

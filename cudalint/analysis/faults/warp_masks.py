@@ -15,11 +15,13 @@ from functools import cached_property
 from itertools import groupby
 
 from cudalint.analysis.faults.stray_lanes import Spoilt, Strays, in_one_group
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of, inputs_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.parting import Parting, may_differ
 from cudalint.analysis.threads.two_threads import Twin, rank
+from cudalint.analysis.verdicts import Verdict
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import LONG
 from cudalint.records import NamedTuple

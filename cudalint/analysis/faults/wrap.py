@@ -13,10 +13,12 @@ from enum import Enum, auto
 from functools import cache
 
 from cudalint.analysis.extents import GuardedIndex, guarded_indices
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.guards import Guard
+from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.spans import Span
 from cudalint.ir.types import LONG, IntType
 from cudalint.records import NamedTuple

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import takewhile
 
-from cudalint.analysis.grading import Outcome
 from cudalint.analysis.program.launch import Launch, events_of, inputs_of, tensor_behind
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.verdicts import Outcome
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.expressions import Call, Const
 from cudalint.ir.types import RecordType, Type

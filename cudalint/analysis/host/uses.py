@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import Inquiry, View
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Event, Summary, Trace, Transfer
 from cudalint.symbolic.evaluate.values import Region

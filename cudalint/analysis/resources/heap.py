@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 
 from cudalint.analysis.faults.limits import volume
-from cudalint.analysis.grading import Sign, Suspicion, Verdict, grade
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import ENDLESS, POSITIONS, Launch, events_of, inputs_of
 from cudalint.analysis.program.view import View
+from cudalint.analysis.suspicions import Sign, Suspicion
+from cudalint.analysis.verdicts import Verdict
 from cudalint.gpu.limits import DEFAULT_HEAP_BYTES, LEAST_HEAP_ALLOCATION_BYTES
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Allocation, Release

@@ -12,9 +12,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from cudalint.analysis.grading import Sign, Suspicion
 from cudalint.analysis.program.launch import bare_input, events_of, inputs_of
 from cudalint.analysis.program.view import View
+from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.ir.types import IntType

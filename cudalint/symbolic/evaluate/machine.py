@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Hashable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from cudalint.ir.expressions import Construct, Expr
+from cudalint.ir.expressions import Call, Construct, Expr
 from cudalint.ir.program import Function, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import Stmt
@@ -183,6 +183,12 @@ class Machine:
         if frame.is_stub and frame.call:
             span = frame.call.span
         return Moment(span, self.path, self.loops, frame.callers)
+
+    @property
+    def users_call(self) -> Call | None:
+        """The user's call of the stub that is running."""
+        call = self.frame.call
+        return call if self.frame.is_stub and isinstance(call, Call) else None
 
     def record(self, event: Event) -> None:
         self.events_seen += 1

@@ -9,17 +9,7 @@ from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
-from cudalint.ir.types import (
-    INT,
-    LONG,
-    SIZE,
-    UNKNOWN,
-    ArrayType,
-    IntType,
-    PointerType,
-    RecordType,
-    Type,
-)
+from cudalint.ir.types import INT, LONG, SIZE, UNKNOWN, ArrayType, PointerType, RecordType, pointee
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import (
     callables,
@@ -28,33 +18,28 @@ from cudalint.symbolic.evaluate import (
     host_calls,
     launching,
     properties,
-    unwritten,
+    transfers,
 )
 from cudalint.symbolic.evaluate.cleanups import note_destructor
-from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Direction, Scope
+from cudalint.symbolic.evaluate.events import PAGEABLE_ACCESS, Scope
 from cudalint.symbolic.evaluate.machine import UNSET, Frame, Machine
-from cudalint.symbolic.evaluate.memory import forget, is_tracked, load, store
+from cudalint.symbolic.evaluate.memory import store
 from cudalint.symbolic.evaluate.unseen_code import escape
 from cudalint.symbolic.evaluate.values import (
     NULL,
-    ZEROS,
     Callee,
     Choice,
-    Contents,
     Fresh,
     Pointer,
     Region,
     Space,
     Value,
-    as_cells,
     as_number,
-    fresh,
     pointers_in,
     unknown,
 )
 from cudalint.symbolic.terms.build import cast, compare, multiply, select
 from cudalint.symbolic.terms.term import (
-    DATA,
     FALSE,
     OPAQUE,
     SIZEOF,
@@ -70,8 +55,6 @@ from cudalint.symbolic.terms.term import (
 Primitive = Callable[[Machine, ex.Expr, list[Value]], Value]
 
 _SPACES = (Space.HOST, Space.DEVICE, Space.MANAGED, Space.MANAGED)
-_BYTE = IntType(8, False)
-_MAX_BYTES_AT_ONCE = 64
 _COMBINING = regex(r"Min|Max|And|Or|fetch_")
 
 
@@ -85,7 +68,7 @@ def _allocate(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
 
 
 def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
-    users_call = _users_call(m)
+    users_call = m.users_call
     target = users_call.args[0] if users_call and users_call.args and space != Space.HOST else None
     name = _owner(m) or (target and (_receiver(m) or describe(target))) or "a buffer"
     region = Region(name, Space.DEVICE if m.on_device else space, UNKNOWN)
@@ -100,8 +83,8 @@ def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
         m.allocations.append(region)
     m.uses_heap |= m.on_device
     if m.on_device or space is not Space.HOST:
-        pointer_type = _pointee(bare(target).type) if target else UNKNOWN
-        element_bytes = _pointee(pointer_type).size_bytes
+        pointer_type = pointee(bare(target).type) if target else UNKNOWN
+        element_bytes = pointee(pointer_type).size_bytes
         live = launching.live_bytes(m)
         m.record(events.Allocation(at, region, size, element_bytes, live, users_call))
     return Pointer(region)
@@ -126,16 +109,6 @@ def _receiver(m: Machine) -> str | None:
     place = m.frame.args[0] if m.frame.is_stub and m.frame.args else None
     variable = place.region.variable if isinstance(place, Pointer) else None
     return variable.name if variable and isinstance(variable.type, PointerType) else None
-
-
-def _users_call(m: Machine) -> ex.Call | None:
-    return m.frame.call if m.frame.is_stub and isinstance(m.frame.call, ex.Call) else None
-
-
-def _pointee(type: Type) -> Type:
-    if isinstance(type, ArrayType):
-        return type.element
-    return type.target if isinstance(type, PointerType) else UNKNOWN
 
 
 def new(m: Machine, expr: ex.New) -> Value:
@@ -169,7 +142,7 @@ def delete(m: Machine, expr: ex.Delete) -> Value:
 def _release(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     regions = [pointer.region for pointer in pointers_in(args[0])]
     written = call.args[0] if isinstance(call, ex.Call) else getattr(call, "pointer", call)
-    if isinstance(deleted := _pointee(bare(written).type), RecordType) and args[0] is not NULL:
+    if isinstance(deleted := pointee(bare(written).type), RecordType) and args[0] is not NULL:
         note_destructor(m, deleted, call.span)
     if not m.is_rehearsing:
         m.freed.update(it for it in regions if it.is_made_here)
@@ -196,124 +169,6 @@ def _address_on_device(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     for region, _ in pointers_in(args[0]):
         region.is_looked_up = True
     return args[0]
-
-
-def _copy(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
-    target, source, size, direction = args
-    return _transfer(m, call, target, source, as_number(size), as_number(direction))
-
-
-def _fill(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
-    target, size, direction = args
-    return _transfer(m, call, target, None, as_number(size), as_number(direction))
-
-
-def _zero(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
-    """Ex) `memset(&options, 0, sizeof(options))`"""
-    target, size = args
-    if isinstance(target, Pointer) and _is_a_whole_record(m, target, as_number(size)):
-        m.memory[target.region] = ZEROS
-    return NULL
-
-
-def _is_a_whole_record(m: Machine, place: Pointer, size: Term) -> bool:
-    region = place.region
-    is_own = region.variable is not None and is_tracked(m, region) and m.alive and not m.on_device
-    is_whole = place.offset.value == 0 and size.integer == (region.type.size_bytes or -1)
-    return is_own and is_whole and isinstance(region.type, RecordType)
-
-
-def _transfer(
-    m: Machine, call: ex.Expr, target: Value, source: Value | None, size: Term, kind: Term
-) -> Value:
-    direction = Direction.INFERRED if kind.integer is None else Direction(kind.integer)
-    copied = _copied(m, target, source, size)
-    unwritten.hand_over(m, [target, *unwritten.held_in(m, source)], call.span)
-    for region, _ in pointers_in(target):
-        if copied:
-            m.memory[region] = copied
-        elif is_tracked(m, region) and m.alive and region.space is not Space.UNKNOWN:
-            if region.variable and region.size is None:
-                m.memory[region] = fresh(DATA, region.name, region.type)
-            else:
-                forget(m, region, f"`{region.name}`, filled by a copy")
-    if m.on_device:
-        _move_in_a_kernel(m, call, target, source, size)
-        return NULL
-    constant_memory.note_copy(m, target, source, size, call.span)
-    users_call = _users_call(m)
-    pointers = users_call.args[: 1 if source is None else 2] if users_call else []
-    sizes = {_pointee(bare(arg).type).size_bytes for arg in pointers} - {None}
-    ends = [end if isinstance(end, Pointer) else None for end in (target, source)]
-    element_bytes = 1 if len(sizes) > 1 else next(iter(sizes), None)
-    at = m.moment(call.span)
-    held = _pointer_fields(m, ends[1]) if ends[1] else {}
-    transfer = events.Transfer(
-        at, ends[0], ends[1], size, direction, element_bytes, users_call, source is None, held
-    )
-    m.record(transfer)
-    return NULL
-
-
-def _move_in_a_kernel(
-    m: Machine, call: ex.Expr, target: Value, source: Value | None, size: Term
-) -> None:
-    """Ex) `memcpy(&value, bytes + at, 4)` is a load that needs no alignment."""
-    type = ArrayType(_BYTE, size.integer)
-
-    def is_one_access(place: Value) -> bool:
-        is_short = 0 < (size.integer or 0) <= _MAX_BYTES_AT_ONCE
-        return is_short and isinstance(place, Pointer) and not is_tracked(m, place.region)
-
-    value = ZEROS if source is None else unknown(type, "what `memcpy` copies")
-    if source and is_one_access(source):
-        value = load(m, source, type, call.span)
-    elif source:
-        escape(m, source, PointerType(UNKNOWN, to_const=True), call.span)
-    if is_one_access(target):
-        store(m, target, value, type, call.span)
-    else:
-        escape(m, target, UNKNOWN, call.span)
-
-
-def _copied(m: Machine, target: Value, source: Value | None, size: Term) -> Contents | None:
-    """Return what a buffer or a record on the host holds after all of it is copied."""
-    if not isinstance(target, Pointer) or not isinstance(source, Pointer) or not m.alive:
-        return None
-    if not is_tracked(m, source.region) or m.on_device or source.offset.value != 0:
-        return None
-    whole = target.region.size and target.region.size.integer
-    is_table = target.region.space is Space.HOST and whole is not None and whole == size.integer
-    if not (is_table and target.offset.value == 0) and not _is_a_whole_record(m, target, size):
-        return None
-    held = m.memory.get(source.region, source.region.initial)
-    return held if isinstance(held, Contents) else None
-
-
-def _inherit(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
-    """Ex) `sizes.push_back(rows); sizes.push_back(64);` keeps `rows`."""
-    target, source = args
-    if isinstance(target, Pointer) and isinstance(source, Pointer) and source.offset is ZERO:
-        held = m.memory.get(source.region)
-        if isinstance(held, Contents) and target.region.space is Space.HOST:
-            m.memory[target.region] = held
-    return NULL
-
-
-def _pointer_fields(m: Machine, record: Pointer) -> dict[int, Pointer]:
-    """Return the pointers in a record or an array on the host, by their offsets."""
-    held = m.memory.get(record.region)
-    if not isinstance(held, Contents) or record.offset.value != 0:
-        return {}
-    type = record.region.type
-    fields = type.fields if isinstance(type, RecordType) else []
-    found = {
-        each.offset_bytes: held.read(each.offset_bytes, each.type)
-        for each in fields
-        if isinstance(each.type, PointerType)
-    }
-    found |= {offset: value for offset, (_, value) in as_cells(held).cells.items()}
-    return {offset: value for offset, value in found.items() if isinstance(value, Pointer)}
 
 
 def _target(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
@@ -419,7 +274,7 @@ def _is_on_device(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
 
 
 def _opaque(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
-    users_call = _users_call(m)
+    users_call = m.users_call
     function = describe(users_call.callee) if users_call else None
     result = unknown(call.type, f"the result of `{function}`" if function else "a run-time value")
     if isinstance(result, Term):
@@ -435,10 +290,10 @@ BY_NAME: dict[str, Primitive] = {
         "pin": _pin,
         "new_handle": host_calls.new_handle,
         "address_on_device": _address_on_device,
-        "copy": _copy,
-        "fill": _fill,
-        "zero": _zero,
-        "inherit": _inherit,
+        "copy": transfers.copy,
+        "fill": transfers.fill,
+        "zero": transfers.zero,
+        "inherit": transfers.inherit,
         "target": _target,
         "pageable_access": _pageable_access,
         "resident_blocks": _occupancy_query("resident_blocks"),
