@@ -62,14 +62,14 @@ template <class T, class Allocator = allocator<T>> struct vector {
   size_t __room = 0;  // unused; it gives a vector its real size
 
   vector() : __items(nullptr), __count(0) {}
-  explicit vector(size_t count) { resize(count); }
-  vector(size_t count, const T &) { resize(count); }
+  explicit vector(size_t count) { __renew(count); }
+  vector(size_t count, const T &) { __renew(count); }
   vector(initializer_list<T> values) { __copy(values.begin(), values.size()); }
   vector(const vector &other) { __copy(other.__items, other.__count); }
   vector(vector &&other) : __items(other.__items), __count(other.__count) {
     other.__items = nullptr, other.__count = 0;
   }
-  template <class From> vector(From *first, From *last) { resize(last - first); }
+  template <class From> vector(From *first, From *last) { __renew(last - first); }
   template <class Iterator, class = decltype(&Iterator::base)>  // Thrust's
   vector(Iterator first, Iterator last) : vector(last - first) {}
   vector &operator=(vector other) {
@@ -81,17 +81,22 @@ template <class T, class Allocator = allocator<T>> struct vector {
   size_t capacity() const { return __cudalint::opaque<size_t>(); }
   __CUDALINT_SEQUENCE(T)
 
-  // A change of size gives new memory of exactly that size, with contents unknown.
-  void resize(size_t count) {
+  // A change of size gives new memory of exactly that size, with contents unknown but for pointers.
+  void __renew(size_t count) {
     __items = __allocate(count);
     __count = count;
   }
+  void resize(size_t count) {
+    const T *earlier = __items;
+    __renew(count);
+    if constexpr (__is_pointer(T)) __cudalint::inherit(__items, earlier);
+  }
   void resize(size_t count, const T &) { resize(count); }
-  void assign(size_t count, const T &) { resize(count); }
-  template <class From> void assign(From *first, From *last) { resize(last - first); }
+  void assign(size_t count, const T &) { __renew(count); }
+  template <class From> void assign(From *first, From *last) { __renew(last - first); }
   void push_back(const T &value) {
     const T *earlier = __items;
-    resize(__count + 1);
+    __renew(__count + 1);
     __cudalint::inherit(__items, earlier);
     back() = value;
   }
@@ -111,7 +116,8 @@ template <class T, class Allocator = allocator<T>> struct vector {
   }
   T *insert(const T *place, initializer_list<T>) { return erase(place); }
   T *erase(const T *first, const T *last = nullptr) {
-    resize(__cudalint::opaque<size_t>());
+    __renew(__cudalint::opaque<size_t>());
+    __cudalint::inherit(__items, __cudalint::opaque<T *>());
     return __cudalint::opaque<T *>();
   }
   void swap(vector &other) {

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cudalint.ir.types import BOOL, UNKNOWN
+from cudalint.symbolic.evaluate import buffer_arrays, loop_inputs
 from cudalint.symbolic.evaluate import loop_effects as effects
-from cudalint.symbolic.evaluate import loop_inputs
 from cudalint.symbolic.evaluate.events import Allocation, Carried, Event, Induction, LoopExit
 from cudalint.symbolic.evaluate.loop_effects import Cell
 from cudalint.symbolic.evaluate.loop_rehearsal import LoopRun
@@ -98,6 +98,8 @@ def _memory_after(run: LoopRun) -> Memory:
             final = inputs.final(cell.name, first, old, new)
         elif first is NULL and old and new and cell.offset is None:
             final = inputs.final_pointer(cell.name, cell.region.type, old, new)
+        elif isinstance(new, buffer_arrays.Buffers):
+            final = buffer_arrays.after_loop(cell.region, first, old, new, run.serial)
         if final is not None:
             cell.put(after, final)
     inputs.note_checks()

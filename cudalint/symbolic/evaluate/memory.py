@@ -18,6 +18,7 @@ from cudalint.ir.types import (
     layout_bytes,
 )
 from cudalint.symbolic.evaluate import members, unwritten
+from cudalint.symbolic.evaluate.buffer_arrays import Buffers, with_buffer
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.host_calls import NullUse
 from cudalint.symbolic.evaluate.machine import Machine
@@ -208,6 +209,8 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type, span
     region, offset = place
     if held is ZEROS:
         return held.read(0, type)
+    if isinstance(held, Buffers) and held.at is offset and isinstance(type, PointerType):
+        return held.latest
     name = _name_of(held) if isinstance(held, Fresh) and held.trait == INPUT else region.name
     if region.space is Space.UNKNOWN and (array := members.indexed_array(region.type, offset)):
         name = members.name_at(region, array.start).partition("[")[0]
@@ -237,7 +240,7 @@ def _load_somewhere(m: Machine, place: Pointer, held: Contents, type: Type, span
         buffers = entries_of(place, held, type)
         m.varying_loads += any(isinstance(it, Pointer) and it.region.size for it in buffers)
         take_their_size(element, buffers)
-    return element
+    return held.sized(element, type) if isinstance(held, Buffers) else element
 
 
 def _note_element(m: Machine, element: Value, array: Fresh) -> None:
@@ -282,8 +285,10 @@ def store(m: Machine, place: Value, value: Value, type: Type, span: Span) -> Non
     elif offset.value is None:
         if isinstance(value, Contents) and isinstance(type, RecordType) and not m.on_device:
             _note_members(m, value, type)
+        if buffers := with_buffer(region, m.memory.get(region, region.initial), offset, value):
+            m.memory[region] = buffers
         # The field beside an indexed array is still what it was, and sizes often live there.
-        if region.space is not Space.UNKNOWN or not isinstance(region.type, RecordType):
+        elif region.space is not Space.UNKNOWN or not isinstance(region.type, RecordType):
             forget(m, region, f"`{region.name}`, written at a varying index")
         elif not m.on_device:
             m.filled_members.add((region, members.indexed_array(region.type, offset)))
@@ -332,8 +337,10 @@ def forget(m: Machine, region: Region, why: str) -> None:
         m.trace.handed.add(region)
     if not isinstance(held, Contents):
         m.memory[region] = unknown(region.type, why)
-    elif not isinstance(held, Fresh) or held.trait != OPAQUE:
+    elif not isinstance(held, Fresh) or held.trait != OPAQUE or isinstance(held, Buffers):
         m.memory[region] = Fresh(OPAQUE, why)
+    else:
+        held.is_unset = False
 
 
 def moved(place: Value, bytes: Term) -> Value:

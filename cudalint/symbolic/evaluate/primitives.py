@@ -73,6 +73,7 @@ def _new_region(m: Machine, call: ex.Expr, space: Space, size: Term) -> Pointer:
     name = _owner(m) or (target and (_receiver(m) or describe(target))) or "a buffer"
     region = Region(name, Space.DEVICE if m.on_device else space, UNKNOWN)
     region.initial = Fresh(OPAQUE, "a value from the heap")
+    region.initial.is_unset = True
     region.size, region.is_made_here = cast(size, LONG), True
     at = m.moment(call.span)
     region.span = at.span

@@ -14,6 +14,7 @@ from cudalint.symbolic.evaluate.values import (
     NULL,
     ZEROS,
     Contents,
+    Fresh,
     Pointer,
     Space,
     Value,
@@ -66,7 +67,7 @@ def _transfer(
         elif is_tracked(m, region) and m.alive and region.space is not Space.UNKNOWN:
             if region.variable and region.size is None:
                 m.memory[region] = fresh(DATA, region.name, region.type)
-            else:
+            elif source is not None or not _is_unset(m.memory.get(region, region.initial)):
                 forget(m, region, f"`{region.name}`, filled by a copy")
     if m.on_device:
         _move_in_a_kernel(m, call, target, source, size)
@@ -84,6 +85,10 @@ def _transfer(
     )
     m.record(transfer)
     return NULL
+
+
+def _is_unset(held: Value | None) -> bool:
+    return isinstance(held, Fresh) and held.is_unset
 
 
 def _move_in_a_kernel(
@@ -124,6 +129,8 @@ def _copied(m: Machine, target: Value, source: Value | None, size: Term) -> Cont
 def inherit(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     """Ex) `sizes.push_back(rows); sizes.push_back(64);` keeps `rows`."""
     target, source = args
+    if isinstance(target, Pointer) and isinstance(target.region.initial, Fresh):
+        target.region.initial.is_unset &= source is NULL
     if isinstance(target, Pointer) and isinstance(source, Pointer) and source.offset is ZERO:
         held = m.memory.get(source.region)
         if isinstance(held, Contents) and target.region.space is Space.HOST:

@@ -189,7 +189,17 @@ ZEROS = Zeros()
 class Fresh(Contents):
     """Bytes from elsewhere. Each becomes a leaf with the given trait when it is first read."""
 
-    __slots__ = ("array", "is_pointed_at", "made", "name", "origin", "sources", "trait", "type")
+    __slots__ = (
+        "array",
+        "is_pointed_at",
+        "is_unset",
+        "made",
+        "name",
+        "origin",
+        "sources",
+        "trait",
+        "type",
+    )
 
     def __init__(
         self,
@@ -204,6 +214,7 @@ class Fresh(Contents):
         self.type = type
         self.sources = sources
         self.is_pointed_at = is_pointed_at
+        self.is_unset = False  # at most a fill has written there
         self.origin: Region | None = None  # for a record that was loaded whole
         self.array: Fresh | None = None  # for what a loop on the host reaches through an element
         self.made: dict[tuple[int, object], Value] = {}

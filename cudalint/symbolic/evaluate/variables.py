@@ -82,6 +82,7 @@ def new_local(m: Machine, name: str, type: Type, value: Value | None) -> Pointer
     region.is_made_here = True
     if value is None and isinstance(type, ArrayType | RecordType):
         value = Fresh(OPAQUE, f"`{name}`, which no linted code sets")
+        value.is_unset = True
     if value is not None and m.alive:
         m.memory[region] = value
     m.scope.append(region)
