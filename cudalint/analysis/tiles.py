@@ -90,6 +90,20 @@ def in_whole_panels(access: Access) -> Path:
     return tuple(is_multiple(it, constant(max(units))) for it in sizes)
 
 
+def in_whole_groups(launch: Launch, access: Access) -> Path:
+    """Ex) `v[i - i % 32 + i % 32 / 2 + 16]` under `i < n` takes `n` for whole groups of 32."""
+    rests = [
+        it for it in subterms([access.offset]) if it.op == "%" and _unit_of(it) >= _LEAST_PANEL
+    ]
+    return tuple(
+        is_multiple(guard.bound, constant(_unit_of(rest)))
+        for guard, accesses in (guarded_indices(launch) if rests else ())
+        for rest in rests
+        if access in accesses and inputs_of([guard.bound])
+        if products(rest.args[0]) == products(guard.index)
+    )
+
+
 def _unit_of(part: Term) -> int:
     """Ex) 32, for each of `i / 32`, `i >> 5`, `i % 32` and `i & 31`."""
     operand = part.args[1].integer or 0

@@ -23,6 +23,7 @@ from cudalint.analysis.threads.relayed import guard_in_data, padded_mask
 from cudalint.analysis.tiles import (
     has_a_halo,
     has_padded_rows,
+    in_whole_groups,
     in_whole_panels,
     is_padded_on_the_host,
     works_on_whole_tiles,
@@ -233,7 +234,8 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
     sizing = inputs_of([*launch.grid, *launch.block])
     others = leaves_with(INPUT, need) if is_of_grid else []
     assumed = tuple(build.compare("<=", it, _FEW) for it in others if it not in sizing)
-    assumed += in_whole_panels(access) if is_buffer(access.region) else ()
+    if is_buffer(access.region):
+        assumed += in_whole_panels(access) + in_whole_groups(launch, access)
     if offset.traits & BLOCK and implied_extents.ignored_count(launch, extent.size):
         signs |= Sign.ANY_LAUNCH
     # Ex) `ceilf(n / 64.f) * ceilf(n / 64.f)` elements are exact for any ordinary `n`.
