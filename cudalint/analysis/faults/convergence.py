@@ -59,9 +59,13 @@ class Divergence(NamedTuple):
 @question("convergence")
 def divergence(view: View) -> Divergence | None:
     trace = view.launch.trace
+    if not trace or trace.gap:
+        return None
     found = None
-    for barrier in _barriers(view) if trace and not trace.gap else ():
-        for test in filter(may_differ, barrier.at.path):
+    # A thread that fails an assertion ends the kernel, and leaves none waiting.
+    met = trace.with_assertions_met()
+    for barrier in _barriers(view):
+        for test in (it for it in barrier.at.path if may_differ(it) and met(it) is not TRUE):
             if EFFORT.is_used_up():
                 view.give_up(OUT_OF_BUDGET)
                 return found

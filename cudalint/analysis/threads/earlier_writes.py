@@ -117,8 +117,7 @@ class History:
     def _with_assertions_met(self) -> Callable[[Term], Term]:
         """Ex) a writer that fails the check of a span's bounds ends the kernel, readers and all."""
         trace = self.view.launch.trace
-        required = trace.required if trace else ()
-        return build.substituter(dict.fromkeys(required, TRUE)) if required else lambda test: test
+        return trace.with_assertions_met() if trace else lambda test: test
 
     def _may_overtake(self, write: Access, read: Access) -> bool:
         """Ex) another thread's store, further down but with no barrier between, is a race."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from types import MappingProxyType
@@ -14,8 +14,9 @@ from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, Type
 from cudalint.records import NamedTuple, record
 from cudalint.symbolic.evaluate.values import Pointer, Region, Value
+from cudalint.symbolic.terms.build import substituter
 from cudalint.symbolic.terms.conditions import Path
-from cudalint.symbolic.terms.term import Number, Term, next_serial
+from cudalint.symbolic.terms.term import TRUE, Number, Term, next_serial
 
 if TYPE_CHECKING:
     from cudalint.symbolic.evaluate.set_up import SetUp
@@ -296,3 +297,7 @@ class Trace:
     divided: dict[tuple[int, int], None] = field(default_factory=dict)  # constants, with a rest
     required: set[Term] = field(default_factory=set)  # or else the program aborts, or throws
     compared: set[tuple[Number, Number]] = field(default_factory=set)  # constants, lesser first
+
+    def with_assertions_met(self) -> Callable[[Term], Term]:
+        """Return a function that takes the required tests to hold."""
+        return substituter(dict.fromkeys(self.required, TRUE)) if self.required else lambda it: it

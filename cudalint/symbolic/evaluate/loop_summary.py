@@ -159,7 +159,14 @@ def _note_leaks(run: LoopRun, events: list[Event], end: Memory) -> None:
 
 
 def _round_is_reached(run: LoopRun, onward: Path) -> Path:
-    """Return the condition that the round before this one did not leave the loop."""
+    """Return the condition that the round before this one did not leave the loop, or abort."""
+    met = run.m.trace.with_assertions_met()
+    survived = _held_a_round_earlier(run, [it for it in onward if met(it) is TRUE])
+    run.m.trace.required.update(survived)
+    return _held_a_round_earlier(run, [it for it in onward if met(it) is not TRUE]) + survived
+
+
+def _held_a_round_earlier(run: LoopRun, onward: list[Term]) -> Path:
     going_on = build.all_of(each for each in onward if not goes_either_way(each))
     if going_on is TRUE:
         return ()

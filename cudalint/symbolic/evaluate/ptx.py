@@ -66,8 +66,11 @@ def asm(m: Machine, statement: st.Asm) -> None:
         offsets = tuple(each.offset for each in inputs if isinstance(each, Pointer))
         result = fresh(trait, "the result of inline PTX", operand.type, sources + offsets)
         store(m, m.place(operand), result, operand.type, statement.span)
-    if re.match(_ENDING, text):
+    ending = re.match(_ENDING, text)
+    if ending and ending[1] == "trap":
         m.abort()
+    elif ending:  # `exit` ends this thread alone.
+        m.leave()
     elif not is_followed and (re.search(_SYNCHRONISING, text) or not text):
         m.record(Barrier(m.moment(statement.span), Scope.UNMODELLED))
 
