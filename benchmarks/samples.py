@@ -108,9 +108,10 @@ def at_other_revisions(is_unread: bool, number: int, only: str) -> Iterator[Draw
             yield repo, root, sorted(it.relative_to(root).as_posix() for it in half)
 
 
-def rewritten_files(only: str) -> Iterator[Draw]:
-    """Yield the files of the projects' histories that share few lines with any other sample."""
-    for (repo, commit), rows in groupby(read_table("rewritten.tsv"), itemgetter("repo", "commit")):
+def rewritten_files(number: int, only: str) -> Iterator[Draw]:
+    """Yield files of the projects' histories with many lines that no other sample has."""
+    chosen = (it for it in read_table("rewritten.tsv") if int(it["set"]) == number)
+    for (repo, commit), rows in groupby(chosen, itemgetter("repo", "commit")):
         if only in repo:
             yield repo, checkout({"repo": repo, "commit": commit}), [it["path"] for it in rows]
 

@@ -81,7 +81,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="of the sample within the half")
     parser.add_argument("--new", action="store_true", help="all that no lower seed draws instead")
     parser.add_argument("--revisions", type=int, metavar="SET", help="other commits instead")
-    parser.add_argument("--rewritten", action="store_true", help="new code in the histories")
+    parser.add_argument(
+        "--rewritten", type=int, nargs="?", const=1, metavar="SET", help="new code in the histories"
+    )
     parser.add_argument("--only", default="", help="a part of a repository's name")
     parser.add_argument("--save", type=Path, help="write cudalint's JSON here, by checkout")
     arguments, options = parser.parse_known_args()
@@ -90,7 +92,8 @@ def main() -> int:
     verdicts |= {} if arguments.unread else read_verdicts("verdicts-rest.tsv")
     total, results, runs = Counter(), {}, []
     if arguments.rewritten:
-        verdicts, draws = read_verdicts("verdicts-rewritten.tsv"), rewritten_files(arguments.only)
+        verdicts = read_verdicts("verdicts-rewritten.tsv")
+        draws = rewritten_files(arguments.rewritten, arguments.only)
     elif arguments.revisions:
         draws = at_other_revisions(arguments.unread, arguments.revisions, arguments.only)
     else:
