@@ -14,7 +14,7 @@ from cudalint.symbolic.evaluate.events import Constants, Event, Moment, Step, Su
 from cudalint.symbolic.evaluate.values import Fresh, Region, Space, Value, choose
 from cudalint.symbolic.terms.build import negate
 from cudalint.symbolic.terms.conditions import Path, conjuncts, decided_by, join_paths
-from cudalint.symbolic.terms.term import FALSE, Term, constant, next_serial
+from cudalint.symbolic.terms.term import FALSE, TRUE, Term, constant, next_serial
 
 if TYPE_CHECKING:
     from cudalint.symbolic.evaluate.loop_effects import Cell
@@ -217,10 +217,12 @@ class Machine:
         return self.notes[key]
 
     def assume(self, condition: Term) -> None:
+        """Go on only where a condition holds. The rest aborts, so it holds for the callers too."""
         condition = decided_by(self.path, condition)
         if condition is FALSE:
             self.abort()
-        else:
+        elif condition is not TRUE:
+            self.aborts += 1
             self.path += conjuncts(condition)
             self.trace.required.update(conjuncts(condition))
 

@@ -87,9 +87,7 @@ class _Primitives:
 
     def _require(self, condition: Term) -> None:
         """PyTorch throws if it doesn't hold."""
-        if condition is not TRUE:
-            self._m.aborts += 1
-            self._m.assume(condition)
+        self._m.assume(condition)
 
     def rank(self, handle: Value) -> Value:
         return self._with(handle, lambda it: it.shape.rank)
