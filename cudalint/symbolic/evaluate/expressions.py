@@ -10,6 +10,7 @@ from cudalint.ir.types import (
     LONG,
     SIZE,
     UNKNOWN,
+    VOID,
     ArrayType,
     FloatType,
     IntType,
@@ -100,13 +101,21 @@ def this(m: Machine, expr: ex.This) -> Value:
 
 def read(m: Machine, expr: ex.Expr) -> Value:
     """Return the value of an expression that names a place."""
-    value = load(m, m.place(expr), expr.type, expr.span)
+    place = m.place(expr)
+    value = load(m, place, expr.type, expr.span)
     if not isinstance(value, Term) or value.op != "leaf":
         return value
-    if isinstance(expr, ex.Member) and value.name.endswith(("[...]", "this[0]")):
-        # The field is of a base that is a template, or of some element of a table.
+    if isinstance(expr, ex.Member) and value.name.endswith("]") and _is_unnamed(value, place):
         value.name = describe(m.frame.call) if m.frame.is_stub and m.frame.call else expr.field.name
     return (properties.in_field(m, expr) or value) if value.traits & (INPUT | OPAQUE) else value
+
+
+def _is_unnamed(field: Term, place: Value) -> bool:
+    """Ex) a field of a base that is a template, of some element of a table, or behind a `void *`."""
+    region = place.region if isinstance(place, Pointer) else None
+    if region and region.type is VOID and field.name.startswith(f"{region.name}["):
+        return True
+    return field.name.endswith(("[...]", "this[0]"))
 
 
 def member_place(m: Machine, expr: ex.Member) -> Value:

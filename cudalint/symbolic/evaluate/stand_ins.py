@@ -52,7 +52,7 @@ def put_in(m: Machine, event: LaunchEvent) -> None:
     }
     names = {it: _name(m, it, it in given) for it in lost if it not in unseen}
     data = [] if m.on_device else leaves_with(DATA, [*event.grid, *event.block])
-    names |= {it: it.name for it in data if it.type != BOOL}
+    names |= {it: quoted_in(it.name) or it.name for it in data if it.type != BOOL}
     event.irregular = {it: _for_irregular(m, it, name) for it, name in names.items() if name}
     event.irregular |= dict.fromkeys(_of_optional_sizes(event), TRUE)
     event.grid, event.block = (
