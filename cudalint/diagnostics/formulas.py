@@ -7,6 +7,10 @@ Conversions that keep the value are left out. What could not be followed is a qu
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cudalint.findings import SAME_SIZES, Finding
 from cudalint.ir.naming import is_phrase
 from cudalint.ir.types import IntType
 from cudalint.symbolic.terms.build import add, subtract
@@ -34,6 +38,12 @@ def formula(term: Term, scenario: Scenario) -> str:
     """What has a value in the scenario is written as that. A very long formula is `UNKNOWN`."""
     text = _Writer(scenario).operand(term, _CHOICE, 0)
     return text if len(text) <= _MAX_CHARACTERS else UNKNOWN
+
+
+def of_sizes(finding: Finding, sizes: Iterable[Term], scenario: Scenario) -> Finding:
+    """Give a finding a grid or a block for its cause, if that can be written out."""
+    written = ", ".join(formula(it, scenario) for it in sizes)
+    return finding if UNKNOWN in written else replace(finding, cause=SAME_SIZES + written)
 
 
 class _Writer:

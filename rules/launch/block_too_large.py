@@ -35,6 +35,7 @@ from cudalint.diagnostics.context import (
     checks_passed,
     kernel_of,
 )
+from cudalint.diagnostics.formulas import of_sizes
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -46,7 +47,7 @@ def check(context: Context) -> Iterator[Finding]:
             sizes = wording.shape(launch.block, verdict.scenario)
             amount = f"{sizes} = {value:,}" if "×" in sizes else sizes
             amount = f"{amount} threads" if name == "threads" else f"{value:,} threads along z"
-            yield context.fault(
+            finding = context.fault(
                 launch,
                 launch.event.site,
                 verdict,
@@ -55,6 +56,7 @@ def check(context: Context) -> Iterator[Finding]:
                 "Use a fixed block, such as 256 threads, and put the rest of the work in the grid.",
                 [*checks_passed(launch, verdict), *kernel_of(launch)],
             )
+            yield of_sizes(finding, launch.block, view.base)
 
 
 RULE = Rule("block-too-large", "launch", Severity.ERROR, __doc__, check)

@@ -36,6 +36,7 @@ from cudalint.diagnostics.context import (
     checks_passed,
     kernel_of,
 )
+from cudalint.diagnostics.formulas import of_sizes
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -44,7 +45,7 @@ def check(context: Context) -> Iterator[Finding]:
     for view in context.views():
         if breach := limits.grid_breach(view):
             launch, (axis, value, limit, verdict) = view.launch, breach
-            yield context.fault(
+            finding = context.fault(
                 launch,
                 launch.event.site,
                 verdict,
@@ -55,6 +56,7 @@ def check(context: Context) -> Iterator[Finding]:
                 else "Put the large axis on x, or cap the grid and loop over the rest.",
                 [*checks_passed(launch, verdict), *kernel_of(launch)],
             )
+            yield of_sizes(finding, launch.grid, view.base)
 
 
 RULE = Rule("grid-too-large", "launch", Severity.ERROR, __doc__, check, reads_kernels=False)

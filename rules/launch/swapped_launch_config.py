@@ -38,6 +38,7 @@ from cudalint.diagnostics.context import (
     Context,
     kernel_of,
 )
+from cudalint.diagnostics.formulas import of_sizes
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 
@@ -47,7 +48,7 @@ def check(context: Context) -> Iterator[Finding]:
         if limits.is_swapped(view) and (breach := limits.block_breach(view)):
             launch, scenario = view.launch, breach.verdict.scenario
             grid, block = (wording.shape(each, scenario) for each in (launch.grid, launch.block))
-            yield context.fault(
+            finding = context.fault(
                 launch,
                 launch.event.site,
                 breach.verdict,
@@ -56,6 +57,7 @@ def check(context: Context) -> Iterator[Finding]:
                 "Put the number of blocks first: <<<grid, block>>>.",
                 kernel_of(launch),
             )
+            yield of_sizes(finding, (*launch.grid, *launch.block), view.base)
 
 
 RULE = Rule("swapped-launch-config", "launch", Severity.ERROR, __doc__, check)

@@ -203,3 +203,10 @@ def test_a_size_from_the_command_line_has_its_variables_name(cudalint, write):
     )
     [finding] = cudalint("--select=missing-bounds-guard", "--format=json").json["findings"]
     assert finding["message"].startswith("with count = ")
+
+
+@pytest.mark.parametrize(("count", "sizes"), [(3, [1, 1, 1, 1]), (4, [4, 1])])
+def test_many_launches_with_one_faulty_block_are_one_finding(cudalint, write, count, sizes):
+    write("a.cu", launches("blur", *[2048] * count, 4096))
+    run = cudalint("a.cu", "--select=block-too-large", "--format=json")
+    assert list(map(len, places(run))) == sizes

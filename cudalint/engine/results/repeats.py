@@ -1,4 +1,4 @@
-"""One note or limit for each cause, however many places have it.
+"""One finding for each cause, however many places have it.
 
     blur<<<dim3(1, rows), 32>>>(image);      one limit on `rows`, here,
     sharpen<<<dim3(1, rows), 32>>>(image);   which lists this place too
@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from math import prod
 
-from cudalint.findings import HABIT, Finding, Severity
+from cudalint.findings import HABIT, SAME_SIZES, Finding, Severity
 
 _LEAST_FOR_A_HABIT = 4
 
@@ -24,7 +24,7 @@ def merge_repeats(findings: Iterable[Finding]) -> tuple[Finding, ...]:
         groups.setdefault(_cause(finding) or number, []).append((number, finding))
     merged: dict[int, Finding] = {}
     for group in groups.values():
-        is_rare = group[0][1].cause == HABIT and len(group) < _LEAST_FOR_A_HABIT
+        is_rare = _is_a_habit(group[0][1]) and len(group) < _LEAST_FOR_A_HABIT
         merged.update(group if is_rare else [_merged(group)])
     return tuple(merged[number] for number in sorted(merged))
 
@@ -35,12 +35,18 @@ def apart(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(found, key=lambda it: (it.location[:3], it.rule)))
 
 
+def _is_a_habit(finding: Finding) -> bool:
+    return finding.cause.startswith((HABIT, SAME_SIZES)) and not finding.assumption
+
+
 def _cause(finding: Finding) -> Hashable:
     if finding.assumption:
         where = finding.location.path, finding.severity, finding.is_limit
         return finding.rule, finding.assumption, where, finding.gpus
     if finding.cause == HABIT:
         return finding.rule, finding.severity
+    if finding.cause.startswith(SAME_SIZES):
+        return finding.rule, finding.cause, finding.location.path, finding.severity, finding.gpus
     # A fix is for one place.
     if finding.severity is Severity.NOTE and not finding.fix:
         return finding.rule, finding.cause or finding.message, finding.gpus
