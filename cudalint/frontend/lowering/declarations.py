@@ -237,11 +237,7 @@ class Declarations:
             if attribute.kind != kinds.ANNOTATE:
                 continue
             name = attribute.name()
-            values = [initializers.integer(self._unit, value) for value in attribute.children()]
-            if is_template_text(kernel):
-                # For an argument that depends on the template, libclang lists its operands.
-                written = _written_numbers(self._unit.span(attribute).text, name)
-                values = values if None not in values and len(values) == len(written) else written
+            values = self._arguments_of(attribute, kernel)
             first, second, third = [*values, None, None, None][:3]
             if name == "launch_bounds":
                 result.max_threads, result.min_blocks = first, second
@@ -257,6 +253,20 @@ class Declarations:
         if not result.cluster and any(it.name() == "cluster_dims" for it in attributes):
             result.block = None  # the grid counts clusters of unknown size
         return result
+
+    def _arguments_of(self, attribute: Cursor, kernel: Cursor) -> list[int | None]:
+        """Of an argument that has an error or depends on a template, libclang lists the operands.
+
+        Ex) the 128 of `__launch_bounds__(THREADS_FOR(128))`, where nothing defines the macro
+        """
+        span = self._unit.span(attribute)
+        values = [initializers.integer(self._unit, value) for value in attribute.children()]
+        written = _written_numbers(span.text, attribute.name())
+        if self._unit.damage.within(span):
+            return written
+        may_be_operands = is_template_text(kernel) or (written and None in values)
+        is_whole = None not in values and len(values) == len(written)
+        return written if may_be_operands and not is_whole else values
 
 
 def _written_numbers(attribute: str, name: str) -> list[int | None]:
