@@ -20,6 +20,7 @@ class Library(NamedTuple):
     path: str
     mentions: frozenset[bytes]
     prefixes: tuple[bytes, ...]
+    headers: tuple[frozenset[bytes], ...]  # the words of each mention such as `paddle/extension`
     replaces: tuple[str, ...]
 
 
@@ -33,7 +34,9 @@ def _libraries() -> list[Library]:
         lists = {key: value.replace("//", "").split() for key, value in _HEADING.findall(comment)}
         mentions = frozenset(word.encode() for word in lists.get("Mentioned as", ()))
         prefixes = tuple(b" " + word[:-1] for word in mentions if word.endswith(b"*"))
-        libraries.append(Library(path, mentions, prefixes, tuple(lists.get("Replaces", ()))))
+        headers = tuple(frozenset(word.split(b"/")) for word in mentions if b"/" in word)
+        replaces = tuple(lists.get("Replaces", ()))
+        libraries.append(Library(path, mentions, prefixes, headers, replaces))
     return libraries
 
 
@@ -43,7 +46,9 @@ def mentioned_in(words: set[bytes]) -> set[str]:
     return {
         library.path
         for library in _libraries()
-        if not library.mentions.isdisjoint(words) or any(p in spaced for p in library.prefixes)
+        if not library.mentions.isdisjoint(words)
+        or any(prefix in spaced for prefix in library.prefixes)
+        or any(header <= words for header in library.headers)
     }
 
 
