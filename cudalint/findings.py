@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 # The cause of a warning that a project earns in many files at once, or in few.
 HABIT = "a habit of the project"
-# How the cause starts of a fault in a grid or a block, which many launches of a file may share.
-SAME_SIZES = "the sizes "
+# How the cause starts of a fault in a grid or a block, which many launches may share.
+SAME_SIZES = "the sizes"
 # The causes that rest on a limit which nothing in the file raises.
 DEFAULT_LIMITS = ("the stack", "a large frame", "the heap", "no opt-in")
 DEFAULT_STACK, UNASKED_FRAME, DEFAULT_HEAP, NO_OPT_IN = DEFAULT_LIMITS

@@ -18,6 +18,7 @@ from cudalint.analysis.threads.guards import division_in
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import ArrayType
 from cudalint.symbolic.evaluate.collective_events import BlockCall
+from cudalint.symbolic.evaluate.undeclared import MAY_GO_ON
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms.build import COMPARISONS, compare, without_casts
@@ -297,13 +298,16 @@ def whole_shares_of_a_tile(launch: Launch | None) -> Path:
     )
 
 
-def unread_checks(launch: Launch | None, inputs: Sequence[Term]) -> Path:
+def unread_checks(inquiry: Inquiry, inputs: Sequence[Term]) -> Path:
     """Return the host's unknown tests of these inputs, as conditions that admit nothing.
 
     Ex) `if (is_supported(n))`, where the function has no body in sight.
     """
+    launch = inquiry.launch
 
     def guess(test: Term) -> Term:
+        if inquiry.options.strict and test.name == MAY_GO_ON:
+            return TRUE
         return TRUE if set(subterms([test], into_leaves=True)).isdisjoint(inputs) else FALSE
 
     if launch and not launch.host.stand_ins.keys().isdisjoint(inputs):

@@ -167,7 +167,7 @@ class _Grader:
         self._sizes = [it for it in leaves_with(CHOSEN, terms) if it not in suspicion.query.ends]
         self._inputs = [size for size in self._sizes if size.traits & INPUT]
         # A check that could not be read may refuse just these inputs.
-        self._unread_checks = callers.unread_checks(launch, self._inputs)
+        self._unread_checks = callers.unread_checks(inquiry, self._inputs)
         checks = () if FALSE in self._unread_checks else self._unread_checks
         self._query = suspicion.query._replace(
             given=(*suspicion.query.given, *checks),
@@ -353,6 +353,10 @@ class _Grader:
             answer = find(
                 query._replace(methods=query.methods & ~Method.PROOF) if is_same else query
             )
+        if isinstance(answer, Impossible) and is_shown and self._unread_checks:
+            unchecked = tuple(it for it in query.given if it not in self._unread_checks)
+            is_refused = isinstance(find(query._replace(given=unchecked)), Witness)
+            answer = UNREAD_CHECK if is_refused else answer
         if isinstance(answer, Unknown) and is_shown:
             self._inquiry.give_up(answer)
         if not isinstance(answer, Witness):

@@ -7,9 +7,11 @@ Conversions that keep the value are left out. What could not be followed is a qu
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
+from cudalint.analysis.program.launch import inputs_of
+from cudalint.analysis.program.view import View
 from cudalint.findings import SAME_SIZES, Finding
 from cudalint.ir.naming import is_phrase
 from cudalint.ir.types import IntType
@@ -40,10 +42,13 @@ def formula(term: Term, scenario: Scenario) -> str:
     return text if len(text) <= _MAX_CHARACTERS else UNKNOWN
 
 
-def of_sizes(finding: Finding, sizes: Iterable[Term], scenario: Scenario) -> Finding:
-    """Give a finding a grid or a block for its cause, if that can be written out."""
-    written = ", ".join(formula(it, scenario) for it in sizes)
-    return finding if UNKNOWN in written else replace(finding, cause=SAME_SIZES + written)
+def of_sizes(finding: Finding, view: View, sizes: Sequence[Term]) -> Finding:
+    """Give a finding for its cause the grid or block that a function makes of its inputs."""
+    written = ", ".join(formula(it, view.base) for it in sizes)
+    if UNKNOWN in written or not inputs_of(sizes):
+        return finding
+    functions = (it.name for it in view.launch.event.running[-1:])
+    return replace(finding, cause=" ".join([SAME_SIZES, written, *functions]))
 
 
 class _Writer:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cudalint.ir.expressions import Expr
+from cudalint.ir.expressions import Expr, Member
 from cudalint.ir.spans import Span
 from cudalint.records import record
 
@@ -37,9 +38,12 @@ class Declare(Stmt):
 
 @record
 class If(Stmt):
+    """`complains_if` is the outcome that leads to a message, from which there may be no return."""
+
     condition: Expr
     then: Stmt | Expr
     otherwise: Stmt | Expr | None
+    complains_if: bool | None = None
 
 
 @record
@@ -60,12 +64,13 @@ class Loop(Stmt):
 class Case:
     """The statements from one label to the next, into which they fall. `default` has no value.
 
-    `last` is the end of a range, as in `case 1 ... 16`.
+    `last` is the end of a range, as in `case 1 ... 16`. It `complains` as a branch of `If` may.
     """
 
     value: Expr | None
     body: list[Stmt | Expr]
     last: Expr | None = None
+    complains: bool = False
 
 
 @record
@@ -113,3 +118,4 @@ class Lost(Stmt):
     """Source that the parser dropped or a repair blanked, with the variables that it names."""
 
     variables: list[Variable]
+    members: Sequence[Member] = ()  # those of `this`

@@ -13,7 +13,7 @@ _HIP_SUFFIX = ".hip"
 CXX_SUFFIXES = (*CPP_SUFFIXES, _HIP_SUFFIX)
 
 # Most files have none of these, and cost only the reading.
-_HINTS = (b"__global__", b"<<<", b"<< <", b"cudaLaunch", b"hipLaunch", b"Idx.x", b"hip_runtime")
+_HINTS = (b"__global__", b"<<<", b"<< <", b"cudaLaunch", b"LaunchKernel", b"Idx.x", b"hip_runtime")
 
 # These are compiled when first used, which most runs never do.
 _QUOTED_INCLUDE = rb'#[ \t]*include[ \t]*"([^\r\n"]*)"'
@@ -22,7 +22,7 @@ _MACRO_NAMED = rb"\#[ \t]*(?:define|undef|ifn?def)[ \t]+\w+|defined[\s(]+\w+"
 _KERNEL_OR_LAUNCH = rb"""(?x)
     __global__\b [^;{}(]{1,500} \( [^;{}]{1,8000} \{
   | <<(?<!<<<)[ \t]*<(?!<) [^;]{1,1000}? >[ \t]*>[ \t]*> [\s\\]* \(
-  | (?:cudaLaunch(?:Cooperative)?|hipLaunch)Kernel\w* \s* [(<] (?!\s*const\b)
+  | (?:cudaLaunch(?:Cooperative)?|(?:hip|\bGpu|\bCuda)Launch)Kernel\w* \s* [(<] (?!\s*const\b)
 """
 # Ex) `MY_KERNEL void fill(float *to) { to[threadIdx.x] = 0; }`. Headers are left to includers.
 _THREAD_INDEX = rb"\b(?:thread|block)Idx\.x\b"

@@ -17,9 +17,9 @@ CPP_SUFFIXES = (*_CPP_HEADERS, *_CPP_SOURCES, ".mm", ".ino")
 
 _MAX_BYTES = 16 * 1024 * 1024
 # Searching for these is many times quicker than for a pattern, and most files have none.
-_HINTS = (b"__global__", b"__device__", b"Idx.x", b"cuda", b"cuLaunch", b"<<<", b"<< <")
-_LAUNCH = rb"<<(?<!<<<) ?<(?!<)|cudaLaunch|cuLaunch"
-_CUDA = rb"__global__|__device__|(?:thread|block)Idx\.x|cuda[A-Z]|" + _LAUNCH
+_HINTS = (b"__global__", b"__device__", b"Idx.x", b"cuda", b"_CUDA", b"Launch", b"<<<", b"<< <")
+_LAUNCH = rb"<<(?<!<<<) ?<(?!<)|cudaLaunch|cuLaunch|\b(?:Gpu|Cuda)LaunchKernel\b"
+_CUDA = rb"__global__|__device__|(?:thread|block)Idx\.x|cuda[A-Z]|GOOGLE_CUDA|" + _LAUNCH
 
 # What is left open runs to the end, so that no text takes quadratic time: this has no time limit.
 _COMMENT_OR_STRING = rb"""(?sx)

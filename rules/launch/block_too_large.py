@@ -56,7 +56,7 @@ def check(context: Context) -> Iterator[Finding]:
                 "Use a fixed block, such as 256 threads, and put the rest of the work in the grid.",
                 [*checks_passed(launch, verdict), *kernel_of(launch)],
             )
-            yield of_sizes(finding, launch.block, view.base)
+            yield of_sizes(finding, view, launch.block)
 
 
 RULE = Rule("block-too-large", "launch", Severity.ERROR, __doc__, check)

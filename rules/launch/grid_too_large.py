@@ -56,7 +56,7 @@ def check(context: Context) -> Iterator[Finding]:
                 else "Put the large axis on x, or cap the grid and loop over the rest.",
                 [*checks_passed(launch, verdict), *kernel_of(launch)],
             )
-            yield of_sizes(finding, launch.grid, view.base)
+            yield of_sizes(finding, view, launch.grid)
 
 
 RULE = Rule("grid-too-large", "launch", Severity.ERROR, __doc__, check, reads_kernels=False)

@@ -57,7 +57,7 @@ def check(context: Context) -> Iterator[Finding]:
                 "Put the number of blocks first: <<<grid, block>>>.",
                 kernel_of(launch),
             )
-            yield of_sizes(finding, (*launch.grid, *launch.block), view.base)
+            yield of_sizes(finding, view, (*launch.grid, *launch.block))
 
 
 RULE = Rule("swapped-launch-config", "launch", Severity.ERROR, __doc__, check)

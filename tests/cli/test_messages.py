@@ -206,7 +206,11 @@ def test_a_size_from_the_command_line_has_its_variables_name(cudalint, write):
 
 
 @pytest.mark.parametrize(("count", "sizes"), [(3, [1, 1, 1, 1]), (4, [4, 1])])
-def test_many_launches_with_one_faulty_block_are_one_finding(cudalint, write, count, sizes):
-    write("a.cu", launches("blur", *[2048] * count, 4096))
-    run = cudalint("a.cu", "--select=block-too-large", "--format=json")
+def test_many_launches_with_one_faulty_shape_are_one_finding(cudalint, write, count, sizes):
+    swapped = "  blur<<<256, (n + 255) / 256>>>(v);\n"
+    functions = [f"void {name}(float *v, int n) {{\n" for name in ("many", "one")]
+    write(
+        "a.cu", KERNEL % "blur" + f"{functions[0]}{swapped * count}}}\n{functions[1]}{swapped}}}\n"
+    )
+    run = cudalint("a.cu", "--select=swapped-launch-config", "--format=json")
     assert list(map(len, places(run))) == sizes

@@ -134,6 +134,25 @@ def test_torch_use(code):
 
 
 @pytest.mark.parametrize(
+    ("header", "parameter", "size"),
+    [
+        (
+            "tensorflow/core/util/gpu_kernel_helper.h",
+            "const Eigen::GpuDevice &device",
+            "tensorflow::GetGpuLaunchConfig(1000, device).block_count",
+        ),
+        ("tensorflow/core/framework/op_kernel.h", "tensorflow::Tensor &x", "x.dim_size(0)"),
+        ("paddle/extension.h", "const paddle::Tensor &x", "x.shape()[0]"),
+        ("xla/ffi/api/ffi.h", "xla::ffi::Buffer<xla::ffi::F32> x", "x.element_count()"),
+        ("NvInfer.h", "const nvinfer1::PluginTensorDesc *x", "x[0].dims.d[1]"),
+    ],
+)
+def test_use_in_a_custom_op(header, parameter, size):
+    code = f'#include "{header}"\nlong f({parameter}) {{ return {size}; }}'
+    assert nodes(reached(function(code)), Lost | Unknown) == []
+
+
+@pytest.mark.parametrize(
     ("check", "types"),
     [("x.dim() == 2", ["float"]), ("x.dtype() != at::kFloat", ["float", "c10::Half", "double"])],
 )

@@ -84,7 +84,10 @@ def _in_record(launch: Launch, access: Access) -> HostPointer | None:
         return None
     # Ex) a copy to `&record->values`, or a kernel, may put a device pointer in its place.
     is_rewritten = any(
-        each.trace is None or any(use.region is holder and use.is_write for use in each.accesses)
+        each.trace is None
+        or each.event.args is None
+        or each.trace.unread
+        or any(use.region is holder and use.is_write for use in each.accesses)
         for each in launch.entry.launches
     )
     offset = load.args[0].integer or 0
@@ -129,7 +132,7 @@ def _is_ruled_by_its_place(launch: Launch, access: Access) -> bool:
     """Ex) `device_of(p) == 0 ? p : upload(p)`, where `device_of` has no body in sight."""
     parts = subterms([*launch.event.at.path, *access.at.path])
     tested = [without_casts(side) for it in parts if it.op in ("==", "!=") for side in it.args]
-    tested += [it for it in parts if it.type == BOOL]
+    tested += [it for it in parts if it.type == BOOL or it.traits == OPAQUE]
     return any(access.region in launch.host.asked_about.get(it, ()) for it in tested)
 
 

@@ -19,7 +19,7 @@ from cudalint.ir.types import LONG, IntType
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Dim3, Event
-from cudalint.symbolic.solve.query import Query, Unknown
+from cudalint.symbolic.solve.query import Query, Unknown, depends_on
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.arithmetic import limits
 from cudalint.symbolic.terms.conditions import Path, necessary
@@ -27,6 +27,7 @@ from cudalint.symbolic.terms.linear import product_of
 from cudalint.symbolic.terms.term import (
     DIVIDED,
     FALSE,
+    INPUT,
     OPAQUE,
     PER_THREAD,
     TARGET,
@@ -40,6 +41,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _ANSWERS_OF_A_KERNEL = regex(r"\bcudaFuncGetAttributes|\bcudaOccupancy|^resident_blocks$")
+_NAMES_A_LIMIT = regex(r"(?i)max\w*(?:thread|block|grid|smem|shared)")
 _UNJUDGED = UNKNOWABLE | PER_THREAD | WRAPPED
 
 
@@ -115,6 +117,9 @@ def _breach(view: View, quantity: Quantity, query: Query, signs: Sign) -> Breach
     if _is_looked_up_first(view.launch, value):
         view.give_up(UNREAD_CHECK)
         return None
+    if bound := _bound_out_of_sight(view.launch, value):
+        view.give_up(depends_on(bound, "whether the launch is made"))
+        return None
     if is_one_of_a_sweep(view.launch):
         view.give_up(Unknown("a loop tries several shapes, and may pass over one that is refused"))
         return None
@@ -131,8 +136,31 @@ def _is_made_only_if_it_fits(launch: Launch) -> bool:
 def _is_looked_up_first(launch: Launch, value: Term) -> bool:
     """Ex) `if (supported.count(threads))`, in the round of a loop that has 2,048."""
     tests = (it for it in launch.event.at.path if it not in launch.host.required)
-    asked = {it.integer for test in leaves_with(OPAQUE, tests) for it in test.args}
-    return value.integer is not None and value.integer in asked
+    answers = leaves_with(OPAQUE | INPUT, tests)
+    asked = {it.integer for test in answers for it in launch.host.asked_with.get(test, test.args)}
+    return not asked.isdisjoint(_fixed_amounts(launch, value))
+
+
+def _fixed_amounts(launch: Launch, value: Term) -> set[int]:
+    """The host knows a block's dynamic shared memory, but seldom its static part."""
+    is_of_shape = value in launch.grid or value is volume(launch.block) or value in launch.block
+    amounts = [value] if is_of_shape else [value, launch.event.shared_bytes]
+    return {it.integer for it in amounts if it.integer and value.integer}
+
+
+def _bound_out_of_sight(launch: Launch, value: Term) -> Term | None:
+    """Return an unknown number that a size is held to, and that may be the GPU's limit.
+
+    Ex) `if (bytes <= most_shared())`, for a constant `bytes`, or `min(2048, max_threads())`
+    """
+    amounts, event = _fixed_amounts(launch, value), launch.event
+    tests = (it for it in subterms(event.at.path) if it.op in ("<", "<="))
+    bounds = [it.args[1] for it in tests if it.args[0].integer in amounts]
+    used = inputs_of([*launch.grid, *launch.block, *launch.arguments])
+    unused = [it for it in leaves_with(INPUT | OPAQUE, bounds) if it not in used]
+    capped = build.without_casts(value)
+    caps = leaves_with(INPUT, capped.args if capped.op == "min" else ())
+    return next(iter([*unused, *(it for it in caps if _NAMES_A_LIMIT.search(it.name))]), None)
 
 
 def _is_guarded_wrongly(view: View, quantity: Quantity) -> bool:

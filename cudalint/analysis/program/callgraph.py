@@ -214,9 +214,10 @@ def _outline(function: Function) -> Outline:
     nodes = walk(function.body) if function.body and names_a_kernel else ()
     handovers = [each for node in nodes for each in _handovers(node)]
     is_launcher = bool(launches or handovers) or any(
-        each.name.startswith("cudaLaunch") for each in callees
+        each.name.startswith("cudaLaunch") or (each.is_stub and "GpuLaunchKernel" in each.name)
+        for each in callees
     )
-    matters |= bool(launches or handovers) or any(
+    matters |= is_launcher or any(
         each.is_stub and each.name.startswith(("cuda", "cuCtx")) for each in callees
     )
     own = [each for each in callees if not each.is_stub]

@@ -108,7 +108,8 @@ def _exhaustion(
 
 def _repeats(launch: Launch) -> int:
     """Return how often the host's loops make a launch, if no other kernel may free its memory."""
-    if any(each.trace is None or events_of(each.trace, Release) for each in launch.entry.launches):
+    traces = (it.trace for it in launch.entry.launches)
+    if any(it is None or it.unread or events_of(it, Release) for it in traces):
         return 1
     others = set(launch.event.at.path) - {loop.test for loop in launch.event.at.loops}
     if any(each.traits & (ROUND | UNKNOWABLE) for each in others):

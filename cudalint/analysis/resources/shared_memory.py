@@ -44,8 +44,12 @@ def _may_have_opted_in(target: Target, view: View) -> bool:
     has_other_inputs = inputs_of([opt_in]) - inputs_of([launch.event.shared_bytes])
     if opt_in.traits & UNKNOWABLE or has_other_inputs:
         return True
-    return launch.kernel is None or any(
-        each.kernel is None or (each.kernel is launch.kernel and each not in launch.host.events)
+    kernel = launch.kernel
+    return kernel is None or any(
+        each.kernel is None
+        or (each.kernel is kernel and each not in launch.host.events)
+        # Ex) the parser lost which instantiation is launched.
+        or (kernel.is_uninstantiated and each.kernel.name == kernel.name)
         for each in target.settings("shared")
     )
 

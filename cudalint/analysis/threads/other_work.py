@@ -22,7 +22,9 @@ from cudalint.symbolic.solve.query import Answer, Impossible, Query, Witness
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
 from cudalint.symbolic.terms.scenario import Scenario
-from cudalint.symbolic.terms.term import INPUT, Term, constant, divisions
+from cudalint.symbolic.terms.term import INPUT, ONE, ZERO, Term, constant, divisions
+
+_MAY_WRITE = (Callee.THRUST, Callee.OTHER_LIBRARY, Callee.UNSEEN)
 
 
 class OtherWork:
@@ -115,10 +117,13 @@ class OtherWork:
                 yield event, event.offset, constant(event.size_bytes)
             elif isinstance(event, Transfer) and event.target and event.target.region is region:
                 yield event, event.target.offset, event.size
-            elif isinstance(event, HostCall) and event.callee is Callee.THRUST:
+            elif isinstance(event, HostCall) and event.callee in _MAY_WRITE:
                 # Ex) `thrust::fill(thrust::device, v + done, v + n, 0)`
                 own = [it for it in event.args if isinstance(it, Pointer) and it.region is region]
-                yield from ((event, it.offset, ENDLESS) for it in own[:1])
+                # Ex) `if (n % 256) finish(v, n);` is there for the rest, wherever that starts.
+                tests = (it for it in event.at.path if it not in launch.event.at.path)
+                skipped = ONE if event.callee is Callee.UNSEEN and divisions(tests) else ZERO
+                yield from ((event, build.add(it.offset, skipped), ENDLESS) for it in own[:1])
 
     def _touching(self, launch: Launch, access: Access, address: int) -> Answer:
         conditions = covering(access.offset, constant(access.size_bytes), address)

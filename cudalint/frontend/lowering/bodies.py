@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from cudalint.frontend.clang import kinds, queries
@@ -116,9 +117,19 @@ def _initialisations(
             written[way[0]] = value
         else:
             bases.append(value)
+    written = _lost_initialisers(scope, record, span) | written
     values = dict(initializers.defaults(scope, record, span, skip={*written, *built})) | written
     members = [
         Assign(field.type, value.span, None, Member(field.type, value.span, this, field), value)
         for field, value in sorted(values.items(), key=lambda item: item[0].offset_bytes)
     ]
     return [*bases, *members]
+
+
+def _lost_initialisers(scope: Scope, record: RecordType, body: Span) -> dict[Field, Expr]:
+    """Ex) clang drops `threads(LIB_THREADS)`, and the member must not get its default instead."""
+    heading = body._replace(start=scope.unit.span(scope.owner).start, end=body.start)
+    if not scope.unit.damage.within(heading):
+        return {}
+    names = re.findall(r"(?<!:)[:,]\s*(\w+)\s*[({]", heading.text)
+    return {it: scope.unknown(it.type, heading) for it in record.fields if it.name in names}

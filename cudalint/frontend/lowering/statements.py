@@ -238,9 +238,12 @@ def _if(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:
         scope.take_errors(Span(span.file, *skipped))
         return [Block(span, [*head, *body])]
     branches = [lower(scope, then), *(_else(scope, it) for it in otherwise)]
+    complains_if = None
     if not scope.is_on_device:
         branches = [*map(giving_up.ended, branches)]
-    node = If(span, condition, branches[0], branches[1] if otherwise else None)
+        complaints = [giving_up.complains([it]) for it in branches]
+        complains_if = complaints[0] if complaints.count(True) == 1 else None
+    node = If(span, condition, branches[0], branches[1] if otherwise else None, complains_if)
     return [Block(span, [*head, node]) if head else node]
 
 
@@ -291,6 +294,8 @@ def _switch(scope: Scope, cursor: Cursor, span: Span) -> list[Node]:
         if nodes and isinstance(nodes[0], Lost) and re.search(r"\bcase\b", nodes[0].span.text):
             cases.append(Case(scope.unknown(value.type, nodes[0].span), []))
         (cases[-1].body if cases else head).extend(nodes)
+    for case in cases if not scope.is_on_device else ():
+        case.complains = giving_up.complains(case.body)
     node = Switch(span, value, cases)
     return [Block(span, [*head, node]) if head else node]
 

@@ -27,7 +27,7 @@ _ARCH_FEATURE = rb"__CUDA_(?:HAS_)?ARCH_(?:FEAT_|HAS_FEATURE|SPECIFIC|FAMILY_SPE
 # Macros of the stubs that test the architecture.
 _BOUNDS_BY_ARCH = {b"C10_LAUNCH_BOUNDS_2", b"C10_MIN_BLOCKS_PER_SM"}
 _ARCH_WORDS = {b"__CUDA_ARCH__", *_BOUNDS_BY_ARCH}
-_LAUNCH_CALL = regex(rb"cudaLaunch\w*Kernel")
+_LAUNCH_CALL = regex(rb"cudaLaunch\w*Kernel|(?:Gpu|Cuda)LaunchKernel")
 
 
 def take(
@@ -87,6 +87,10 @@ def listed(unit: Unit) -> tuple[list[Cursor], list[Cursor]]:
     kept.sort(key=lambda pair: (order.get((at := unit.span(pair[0])).file, 0), at.start))
     kernels = [cursor for cursor, is_kernel in kept if is_kernel]
     return kernels, [cursor for cursor, is_kernel in kept if not is_kernel]
+
+
+def launches_by_call(span: Span) -> bool:
+    return _LAUNCH_CALL.search(span.file.text, span.start, span.end) is not None
 
 
 def _instantiated_callers(

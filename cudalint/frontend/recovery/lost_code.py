@@ -6,11 +6,11 @@ import re
 from typing import TYPE_CHECKING
 
 from cudalint.frontend.clang.libclang import Cursor
-from cudalint.ir.expressions import AddressOf, Expr, This, Var
+from cudalint.ir.expressions import AddressOf, Deref, Expr, Member, This, Var
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import Lost, Stmt
-from cudalint.ir.types import UNKNOWN, PointerType, referred
+from cudalint.ir.types import UNKNOWN, PointerType, RecordType, referred
 from cudalint.regexes import regex
 from cudalint.sources import scanning
 
@@ -19,12 +19,23 @@ if TYPE_CHECKING:
 
 # A macro that expands to nothing leaves its `;` behind as a statement, and so outside the gap.
 _DROPPED_STATEMENT = regex(rb"\w.*[;}]", re.DOTALL)
+_UNQUALIFIED = regex(rb"(?<![\w.:])(?<!->)\w+")
 _AROUND_STATEMENTS = b" \t\r\n\\;{}"
 
 
 def lost(scope: Scope, span: Span) -> Lost:
     scope.take_errors(span)
-    return Lost(span, _named_in(scope, span))
+    return Lost(span, _named_in(scope, span), _members_in(scope, span))
+
+
+def _members_in(scope: Scope, span: Span) -> list[Member]:
+    """Ex) `threads` in `threads = lib::most;`, but not in `options.threads = lib::most;`"""
+    if not isinstance(scope.this, RecordType):
+        return []
+    code = scope.unit.translation.file_of(span).code[span.start : span.end]
+    names = {name.decode() for name in _UNQUALIFIED.findall(code.replace(b"this->", b" "))}
+    this = Deref(scope.this, span, This(PointerType(scope.this), span))
+    return [Member(it.type, span, this, it) for it in scope.this.fields if it.name in names]
 
 
 def lost_initializer(scope: Scope, variable: Variable) -> Expr | None:

@@ -64,7 +64,9 @@ class Repairs:
         kernels, functions = whole_program.listed(unit)
         launchers = _holding(unit, functions, unit.sites)
         failed = _failed_templates(unit)
-        by_call = [span for span in map(unit.span, functions) if "cudaLaunch" in span.text]
+        by_call = [
+            span for span in map(unit.span, functions) if whole_program.launches_by_call(span)
+        ]
         users = [*map(unit.span, (*kernels, *launchers, *failed)), *by_call]
         users += lost_launches.functions_around(translation, _outside(users, unit.sites))
         users += _would_instantiate(unit, functions, launchers)

@@ -16,7 +16,7 @@ from cudalint.regexes import regex
 _REACH_BYTES = 4000
 _MOST_DECLARATIONS = 40
 _NAMED_SO = regex(
-    r"(?:\w*_)?(?:(?:index|idx|size|count|offset)(?:_?t|_?type)?|u?int\d*(?:_t)?|[iu](?:32|64))",
+    r"(?!\w*atomic)(?:\w*_)?(?:(?:index|idx|size|count|offset)(?:_?t|_?type)?|u?int\d*(?:_t)?|[iu](?:32|64))",
     re.IGNORECASE,
 )
 _OPERAND = rb"(?<![\w.>])%b\b(?!\s*(?:[.(\[]|->|::))"

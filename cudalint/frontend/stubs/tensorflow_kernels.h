@@ -27,22 +27,16 @@ namespace tensorflow {
 
 cudaStream_t GetGpuStream(const OpKernelContext *), GetCudaStream(const OpKernelContext *);
 
-struct __Launch {
-  Status cudaLaunchStatus() const { return {}; }
-};
-
 // An empty grid or block is no error: nothing is launched.
 template <class... Parameters>
-__Launch GpuLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
-                         cudaStream_t stream, __cudalint::same<Parameters>... arguments) {
+Status GpuLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
+                       cudaStream_t stream, __cudalint::same<Parameters>... arguments) {
   void *addresses[] = {(void *)&arguments..., nullptr};
   if (grid.x && grid.y && grid.z && block.x && block.y && block.z)
     cudaLaunchKernel(kernel, grid, block, addresses, shared_bytes, stream);
   return {};
 }
 
-// The call graph knows a launcher by a call whose name starts with `cudaLaunch`.
-#define GpuLaunchKernel(...) GpuLaunchKernel(__VA_ARGS__).cudaLaunchStatus()
 #define CudaLaunchKernel GpuLaunchKernel
 
 // The indices that one thread takes in a grid-stride loop.

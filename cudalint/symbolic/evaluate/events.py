@@ -273,6 +273,7 @@ class Trace:
     irregular: dict[Term, Term] = field(default_factory=dict)  # inputs for other unknown values
     given_by: dict[Term, Span] = field(default_factory=dict)  # unread code behind some of those
     asked_about: dict[Term, list[Region]] = field(default_factory=dict)  # by unseen calls' results
+    asked_with: dict[Term, tuple[Term, ...]] = field(default_factory=dict)  # and their numbers
     # The inputs that a function with no body in sight makes of numbers alone, with its name.
     computed_by: dict[Term, str] = field(default_factory=dict)
     cut_short: dict[Origin, Span] = field(default_factory=dict)  # bodies not run for every call

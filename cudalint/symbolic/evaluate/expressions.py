@@ -111,7 +111,7 @@ def read(m: Machine, expr: ex.Expr) -> Value:
 
 
 def _is_unnamed(field: Term, place: Value) -> bool:
-    """Ex) a field of a base that is a template, of some element of a table, or behind a `void *`."""
+    """Ex) a field of a base that is a template, of a table's element, or behind a `void *`."""
     region = place.region if isinstance(place, Pointer) else None
     if region and region.type is VOID and field.name.startswith(f"{region.name}["):
         return True

@@ -7,7 +7,7 @@ import re
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.types import BOOL, PointerType, RecordType, Type, referred
-from cudalint.symbolic.evaluate import unwritten
+from cudalint.symbolic.evaluate import unseen_settings, unwritten
 from cudalint.symbolic.evaluate.events import Barrier, Scope
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import is_tracked, load, moved, store
@@ -21,11 +21,14 @@ def lost(m: Machine, statement: st.Lost) -> None:
     span, text = statement.span, statement.span.text
     why = m.trace.unread[span] = f"`{excerpt(span)}`, which the parser lost"
     numbers = []
-    if not statement.variables:  # Ex) `WAIT_FOR_GPU;`
+    named: list[tuple[ex.Expr, str, bool]] = [
+        (ex.Var(it.type, span, it), it.name, it.is_const) for it in statement.variables
+    ]
+    named += ((it, it.field.name, False) for it in statement.members)
+    if not named:  # Ex) `WAIT_FOR_GPU;`
         unwritten.to_unseen_code(m, [], span)
-    for variable in statement.variables:
-        place = m.place(ex.Var(variable.type, span, variable))
-        type = referred(variable.type)
+    for use, name, is_const in named:
+        place, type = m.place(use), referred(use.type)
         unwritten.to_unseen_code(m, [place], span)
         if not isinstance(place, Pointer):
             continue
@@ -34,12 +37,15 @@ def lost(m: Machine, statement: st.Lost) -> None:
             continue
         value = load(m, place, type, span)
         escape(m, value, type, span)
+        if "HostRegister" in text:
+            unseen_settings.may_pin(value)
         numbers += [value] if isinstance(value, Term) else []
-        if (not variable.is_const and _may_set(variable.name, text, m.on_device)) or (
+        if (not is_const and _may_set(name, text.replace("this->", ""), m.on_device)) or (
             place.region not in m.memory and place.region.initial is None
         ):
-            for offset, part in _parts_named(variable.name, type, text):
+            for offset, part in _parts_named(name, type, text):
                 store(m, moved(place, constant(offset)), unknown(part, why), part, span)
+    unseen_settings.may_set(m, text, span)
     if m.on_device:
         m.record(Barrier(m.moment(span), Scope.UNMODELLED))
     if CHECK.search(text) and (numbers or m.on_device):

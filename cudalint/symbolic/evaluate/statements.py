@@ -24,9 +24,16 @@ from cudalint.symbolic.evaluate.values import (
     unknown,
 )
 from cudalint.symbolic.evaluate.variables import bind, global_place, name_buffer, name_input, scope
-from cudalint.symbolic.terms.build import all_of, cast, compare, multiply, negate
+from cudalint.symbolic.terms.build import all_of, any_of, cast, compare, multiply, negate
 from cudalint.symbolic.terms.conditions import conjuncts, decided_by
-from cudalint.symbolic.terms.term import FALSE, Term, constant, next_serial
+from cudalint.symbolic.terms.term import (
+    FALSE,
+    INPUT,
+    Term,
+    constant,
+    leaves_with,
+    next_serial,
+)
 
 
 def evaluate(m: Machine, expr: ex.Expr) -> None:
@@ -115,12 +122,20 @@ def _length_bytes(m: Machine, statement: st.Declare) -> Term | None:
 
 
 def if_(m: Machine, statement: st.If) -> None:
-    otherwise = statement.otherwise
+    condition, otherwise = test(m, statement.condition), statement.otherwise
     m.branch(
-        test(m, statement.condition),
+        condition,
         lambda: m.run(statement.then),
         lambda: m.run(otherwise) if otherwise else None,
     )
+    if statement.complains_if is not None:
+        _after_a_complaint(m, condition if statement.complains_if else negate(condition))
+
+
+def _after_a_complaint(m: Machine, reason: Term) -> None:
+    """Ex) past `if (n % 256) report("ragged");`, it is not known that `n` may be ragged."""
+    if m.alive and not m.on_device and (sizes := leaves_with(INPUT, [reason])):
+        m.assume(any_of([negate(reason), undeclared.may_go_on(sizes)]))
 
 
 @contextmanager
@@ -159,6 +174,9 @@ def switch(m: Machine, statement: st.Switch) -> None:
             _run_all(m, case.body)
         if all(matches):
             admit(no_match)
+    complaining = [it for case, it in zip(statement.cases, matches, strict=True) if case.complains]
+    if len(complaining) == 1:
+        _after_a_complaint(m, complaining[0] or no_match)
 
 
 def _match(m: Machine, value: Term, case: st.Case) -> Term | None:

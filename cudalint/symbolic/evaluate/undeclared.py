@@ -11,7 +11,7 @@ import re
 
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare
-from cudalint.ir.program import Storage
+from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import BOOL, UNKNOWN, IntType, OtherType, RecordType, ReferenceType, Type
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate import unseen_sizes, unwritten
@@ -24,13 +24,27 @@ from cudalint.symbolic.evaluate.unseen_code import (
     excerpt,
     identity_of,
     is_a_reference_wrapper,
+    numbers_behind,
     overwrite,
 )
 from cudalint.symbolic.evaluate.values import Contents, Pointer, Value, unknown
 from cudalint.symbolic.terms.build import negate
-from cudalint.symbolic.terms.term import OPAQUE, Term, next_serial, opaque
+from cudalint.symbolic.terms.term import (
+    INPUT,
+    OPAQUE,
+    PER_THREAD,
+    Term,
+    leaves_with,
+    next_serial,
+    opaque,
+)
 
-_CHANGES_ITS_FIRST = regex(r"alloc|grow|resize|swap|clamp|align|round|wrap", re.I)
+# What code that only looks like a check puts on the path. --strict passes over it.
+MAY_GO_ON = "whether unseen code lets the program go on"
+
+_CHANGES_ITS_FIRST = regex(
+    r"alloc|grow|resize|swap|clamp|align|round|wrap|pad|advance|next|offset|increment", re.I
+)
 _LEAVES_IF = regex(r"_IF$|[a-z]If$|_if$")
 
 
@@ -46,12 +60,14 @@ def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
             is_lent = isinstance(bare(arg.source), ex.AddressOf) or is_a_reference_wrapper(arg.type)
             if not m.on_device and (may_fill or is_lent):
                 overwrite(m, arg, False, expr.span)
-        sources = tuple(arg.value for arg in args if isinstance(arg.value, Term))
+        sources = tuple(number for arg in args for number in numbers_behind(m, arg, expr.span))
         why = m.trace.unread[expr.span] = f"`{excerpt(expr.span)}`, which the parser lost"
         return _as_size(m, expr, args, unknown(expr.type, why, sources))
     why = m.trace.unread[expr.span] = f"the result of `{expr.callee}`, which is not declared"
     if CHECK.search(expr.callee) and args:
         _assume_checked(m, expr.callee, [it.value for it in args if isinstance(it.value, Term)])
+    elif expr.callee.isupper() and args:
+        _assume_somehow(m, [it.value for it in args if isinstance(it.value, Term)])
     serial = next_serial()
     result = call_unseen(m, expr, None, args, is_skipped=False)
     unseen_sizes.note_filled(m, expr.span, [arg.value for arg in args], serial)
@@ -74,6 +90,8 @@ def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool) -> Argument:
     is_object = part.type is UNKNOWN or (may_fill and isinstance(part.type, RecordType))
     if m.on_device and is_object and isinstance(variable, ex.Deref):
         return Argument(m.place(variable), ReferenceType(part.type), part)
+    if may_fill and isinstance(variable, ex.Member) and isinstance(variable.type, IntType):
+        return _guess_member(m, part, variable)
     if isinstance(variable, ex.Var) and variable.variable.storage is Storage.LOCAL:
         place = m.place(variable)
         is_record = isinstance(part.type, RecordType) and not variable.variable.is_const
@@ -90,6 +108,14 @@ def _guess_argument(m: Machine, part: ex.Expr, may_fill: bool) -> Argument:
     return Argument(m.value(part), part.type, part)
 
 
+def _guess_member(m: Machine, part: ex.Expr, member: ex.Member) -> Argument:
+    """Ex) `add_option("--threads", options.threads);`, for a member that starts as 0"""
+    value = m.value(part)
+    if isinstance(value, Term) and value.value == 0 and not m.on_device and not m.loops:
+        return Argument(m.place(member), ReferenceType(part.type), part)
+    return Argument(value, part.type, part)
+
+
 def _is_extraction(expr: ex.Unknown) -> bool:
     """Ex) `archive >> count`"""
     if (
@@ -103,14 +129,21 @@ def _is_extraction(expr: ex.Unknown) -> bool:
 
 
 def _has_no_use_yet(m: Machine, place: Pointer, named: ex.Var) -> bool:
-    """Say whether a variable of the host's was freed, or holds 0 outside any loop."""
-    if m.on_device or named.variable.is_const:
+    """Say whether a variable was freed, or holds 0 and is no counter of a loop."""
+    if named.variable.is_const:
         return False
     held = m.memory.get(place.region)
     if isinstance(held, Pointer):
         return held.region in m.freed
     is_zero = isinstance(named.type, IntType) and isinstance(held, Term) and held.value == 0
+    if m.on_device:  # Ex) `int row = 0, column = 0; by_width.divmod(i, row, column);`
+        is_local = place.region.variable is named.variable and named.variable not in _parameters(m)
+        return is_zero and is_local and place.region.serial > m.round_serial
     return is_zero and not m.loops and not m.frame.jumps
+
+
+def _parameters(m: Machine) -> list[Variable]:
+    return m.frame.function.params if m.frame.function else []
 
 
 def change_by_name(m: Machine, statement: ex.Unknown) -> None:
@@ -140,3 +173,14 @@ def _assume_checked(m: Machine, name: str, args: list[Term]) -> None:
         is_condition = args[0].type == BOOL and args[0].value is None
         holds = negate(args[0]) if is_condition and _LEAVES_IF.search(name) else args[0]
         m.assume(holds if is_condition else opaque(BOOL, "an unknown check", unsettled))
+
+
+def _assume_somehow(m: Machine, args: list[Term]) -> None:
+    """Ex) `MUST(n % 256 == 0)`: a macro that is given a comparison of sizes may be a check."""
+    tests = [it for it in args if it.type == BOOL and it.op not in ("leaf", "not")]
+    if sizes := leaves_with(INPUT | PER_THREAD, tests):
+        m.assume(may_go_on(sizes))
+
+
+def may_go_on(sizes: list[Term]) -> Term:
+    return opaque(BOOL, MAY_GO_ON, tuple(sizes))

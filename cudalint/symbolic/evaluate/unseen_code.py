@@ -28,8 +28,8 @@ from cudalint.ir.types import (
 )
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
-from cudalint.symbolic.evaluate import callables, containers, unwritten
-from cudalint.symbolic.evaluate.events import Access, Barrier, Scope, Setting
+from cudalint.symbolic.evaluate import callables, containers, unseen_settings, unwritten
+from cudalint.symbolic.evaluate.events import Access, Barrier, Scope
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import forget, is_tracked, load, store
 from cudalint.symbolic.evaluate.unseen_sizes import is_from_outside
@@ -37,6 +37,7 @@ from cudalint.symbolic.evaluate.values import (
     NULL,
     Callee,
     Contents,
+    Either,
     Fresh,
     Pointer,
     Space,
@@ -57,10 +58,10 @@ from cudalint.symbolic.terms.term import (
 )
 
 CHECK = regex(
-    r"check|assert|require|enforce|expect|verify|(?<!in)validate|ensure|return|throw|exit|abort",
+    r"check|assert|require|enforce|expect|verify|(?<!in)validate|ensure|guard"
+    r"|return|throw|exit|abort",
     re.I,
 )
-_PINS = regex(r"^cu(?:da)?(?!Memcpy|Memset)[A-Z]|(?:^|_)pin(?:_|$)|[Hh]ost_?[Rr]egister")
 # The work of a graph runs in an order that is not followed, and may write any buffer.
 _REPLAYS = regex(r"cu(?:da)?(?:GraphLaunch|StreamBeginCapture)")
 _ALLOCATES = regex(r"alloc|new|create|make", re.I)
@@ -95,7 +96,8 @@ def call_unseen(
 ) -> Value:
     """Stand in for a call. One that `is_skipped` has a body, so its results are not inputs."""
     name = f"the result of {_shown(m, function)}"
-    sources = tuple(each for arg in args for each in _numbers(m, arg, call.span))
+    called = function.name if function else _callee(call)
+    sources = tuple(each for arg in args for each in numbers_behind(m, arg, call.span))
     gives_inputs = not m.on_device and not is_skipped and function is not None
     # A library's own functions only look at the values that they get.
     is_library = function is not None and function.is_stub
@@ -108,18 +110,16 @@ def call_unseen(
         callables.note_handed(m, [arg.value for arg in args])
     if not is_library:
         unwritten.to_unseen_code(m, [arg.value for arg in args], call.span)
-        if _REPLAYS.match(function.name if function else _callee(call)):
+        if _REPLAYS.match(called):
             unwritten.hand_over(m, [unknown(PointerType(UNKNOWN), "a graph's buffer")], call.span)
             m.may_be_captured = True
     if not m.on_device and not is_library and not is_skipped:
-        _may_launch(m, call, function.name if function else _callee(call), args)
+        _may_launch(m, call, called, args)
     changed = [overwrite(m, arg, gives_inputs, call.span) for arg in args]
     for arg in args:
         escape(m, arg.value, arg.type, call.span)
-        if isinstance(arg.value, Callee) and not is_library:
-            _may_opt_in(m, arg.value.function, call.span)
-        if not is_library and _PINS.search(function.name if function else _callee(call)):
-            _may_pin(arg.value)
+        if not is_library:
+            unseen_settings.by_argument(m, called, arg.value, arg.source.span, call.span)
     if m.on_device and not is_library:
         m.record(Barrier(m.moment(call.span), Scope.UNMODELLED))
 
@@ -137,17 +137,22 @@ def call_unseen(
     is_a_test = type == BOOL or "__builtin_popcount" in name
     is_a_test |= function is not None and containers.looks_up(function)
     if not gives_inputs or (is_a_test and any(each.value is None for each in sources)):
-        return unknown(type, name, sources)
+        return _about(m, unknown(type, name, sources), [] if is_library else args)
     if any(changed) or key not in m.results or (not is_library and _may_allocate(name, type)):
         shown = m.frame.call if m.frame.is_stub and m.frame.call else call
         m.results[key] = _noted(m, fresh(INPUT, describe(shown), type))
         if isinstance(answer := m.results[key], Term) and not is_library:
-            m.trace.asked_about[answer] = [
-                it.region for arg in args for it in pointers_in(arg.value)
-            ]
+            _about(m, answer, args)
+            m.trace.asked_with[answer] = sources
             if function and args and all(isinstance(it.value, Term) for it in args):
                 m.trace.computed_by[answer] = function.name
     return m.results[key]
+
+
+def _about(m: Machine, answer: Value, args: Sequence[Argument]) -> Value:
+    if isinstance(answer, Term):
+        m.trace.asked_about[answer] = [it.region for arg in args for it in pointers_in(arg.value)]
+    return answer
 
 
 def _shown(m: Machine, function: Function | None) -> str:
@@ -195,25 +200,6 @@ def _may_launch(m: Machine, call: ex.Expr, name: str, args: Sequence[Argument]) 
             handovers.launch(m, call, value, args[index + 1 :])
 
 
-def _may_pin(value: Value) -> None:
-    """Ex) A call of the driver or the runtime that has no stub may map a buffer for kernels."""
-    for region, _ in pointers_in(value):
-        if region.space is Space.HOST and region.size is not None:
-            region.space = Space.MANAGED
-
-
-def _may_opt_in(m: Machine, function: Function, span: Span) -> None:
-    """Ex) `allow_large_shared(kernel, bytes)`, from a header that is absent."""
-    if not function.is_kernel or not m.alive:
-        return
-    amount = opaque(LONG, "an opt-in by unseen code")
-    m.record(Setting(m.moment(span), "cluster", amount, ZERO, None))
-    if function.is_uninstantiated:  # it may be any of the template's instantiations
-        m.record(Setting(m.moment(span), "shared", amount, ZERO, None))
-    else:
-        m.memory[m.note(("shared", function))] = amount
-
-
 def _noted(m: Machine, answer: Value) -> Value:
     if isinstance(answer, Term) and answer.traits == INPUT:
         m.answers[answer] = None
@@ -222,11 +208,23 @@ def _noted(m: Machine, answer: Value) -> Value:
     return answer
 
 
-def _numbers(m: Machine, arg: Argument, span: Span) -> list[Term]:
+def numbers_behind(m: Machine, arg: Argument, span: Span) -> list[Term]:
+    """Ex) on the host, `status.ok()` rests on whatever the unknown `status` came of."""
+    held = None if m.on_device else _held_by(m, arg)
+    if isinstance(held, Fresh) and held.trait == OPAQUE:
+        return list(held.sources)
+    if isinstance(held, Either) and isinstance(held.then, Fresh) and held.then.trait == OPAQUE:
+        return [held.test]
     if isinstance(arg.type, ReferenceType) and isinstance(arg.type.target, IntType):
         value = load(m, arg.value, arg.type.target, span)
         return [value] if isinstance(value, Term) else []
     return [arg.value] if isinstance(arg.value, Term) else []
+
+
+def _held_by(m: Machine, arg: Argument) -> Value | None:
+    if isinstance(arg.type, ReferenceType) and isinstance(arg.value, Pointer):
+        return m.memory.get(arg.value.region)
+    return arg.value
 
 
 def identity_of(m: Machine, arg: Argument) -> Value:

@@ -30,7 +30,9 @@ _DECLARED_TYPE = (
     rb"(?:final\s*)?[{:;,>=]|\busing\s+%b\s*=|\btypedef\b[^;]*\b%b\s*[;\[]|\}\s*%b\s*;"
 )
 _DECLARED_VALUE = rb"\b(?:int|unsigned|long|bool|float|double|auto|\w+_t)\s+%b\s*[=,>;)\[]"
-_LAUNCHED_BY_CALL = regex(rb"\bcudaLaunch\w*Kernel\w*\s*\([^;]*?(\w+)\s*(?:<[^;()]*>\s*)?[,)]")
+_LAUNCHED_BY_CALL = regex(
+    rb"\b(?:[cC]uda|Gpu)Launch\w*Kernel\w*\s*\([^;]*?(\w+)\s*(?:<[^;()]*>\s*)?[,)]"
+)
 
 
 class Role(Enum):
