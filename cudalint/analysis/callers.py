@@ -17,8 +17,9 @@ from cudalint.analysis.program.view import Inquiry
 from cudalint.analysis.threads.guards import division_in
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import ArrayType
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.collective_events import BlockCall
-from cudalint.symbolic.evaluate.undeclared import MAY_GO_ON
+from cudalint.symbolic.evaluate.unseen_checks import MAY_GO_ON
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms.build import COMPARISONS, compare, without_casts
@@ -55,6 +56,8 @@ _MAX_BLOCK_THREADS = 1024
 _ANY_COUNTS = (1000, 4096)  # one that leaves a block partly filled, and one that does not
 _MOST_DEFAULTS = 4
 _VECTOR_BYTES = (4, 8, 16, 32)
+_MOST_AXIS = 3
+_ROUNDS = regex(r"(?i)round|align|pad|pow|multiple|divis|gcd")
 
 
 def usual_sizes(launch: Launch | None, inputs: Sequence[Term]) -> dict[Term, int]:
@@ -313,8 +316,32 @@ def unread_checks(inquiry: Inquiry, inputs: Sequence[Term]) -> Path:
     if launch and not launch.host.stand_ins.keys().isdisjoint(inputs):
         return (FALSE,)  # Ex) `<<<div_up(n, 256), 256>>>`, where nothing declares `div_up`
     path = launch.event.at.path if launch else ()
+    if launch and not inquiry.options.strict and _is_ruled_by_an_answer(launch, inputs):
+        return (FALSE,)
     unknown = [it for it in path if it.traits & OPAQUE and not it.traits & PER_THREAD]
     return necessary(settled(unknown, guess, OPAQUE))
+
+
+def _is_ruled_by_an_answer(launch: Launch, inputs: Sequence[Term]) -> bool:
+    """Ex) `if (status_of(n) != 0) return;`, where the function has no body in sight."""
+    asked_with = launch.host.asked_with
+    tested = leaves_with(INPUT, launch.event.at.path) if asked_with else []
+    answers = (it for it in tested if it in asked_with and it not in inputs)
+    return not inputs_of(number for it in answers for number in asked_with[it]).isdisjoint(inputs)
+
+
+def rounded_elsewhere(launch: Launch | None, inputs: Sequence[Term]) -> str | None:
+    """Name a function with no body in sight whose result is among the inputs, and is not just any.
+
+    Ex) `padded(n)`, or `multiple_of(n, 256)`, but not `count_of(level)`
+    """
+    for size in inputs if launch and launch.host.computed_by else ():
+        if launch and (name := launch.host.computed_by.get(size)):
+            numbers = launch.host.asked_with.get(size, ())
+            has_a_unit = len(numbers) > 1 and any((it.integer or 0) > _MOST_AXIS for it in numbers)
+            if has_a_unit or _ROUNDS.search(name):
+                return name
+    return None
 
 
 def races_for_any_count(inquiry: Inquiry, query: Query, terms: Sequence[Term]) -> bool:

@@ -400,6 +400,9 @@ class _Grader:
             return doubt
         if FALSE in self._unread_checks:
             return UNREAD_CHECK
+        helper = callers.rounded_elsewhere(self._launch, self._inputs)
+        if helper and self._inquiry.question != "conflict":
+            return Unknown(f"a size comes from `{helper}`, whose body is not in sight")
         for choice in callers.choices_by_gpu(self._launch, self._inputs)[:1]:
             return Unknown(f"`{choice.name}` chooses the launch's shape, and may follow the GPU")
         rounds = (it for it in self._sizes if it.traits & ROUND)

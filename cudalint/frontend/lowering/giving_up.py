@@ -25,7 +25,7 @@ from cudalint.ir.walk import walk
 from cudalint.regexes import regex
 
 _GIVES_UP = regex(
-    r"(?i)abort|fatal|panic|terminate|errmsg|seterr|^(?:return|throw|raise)|^(?:errx?|stop)$"
+    r"(?i)abort|fatal|panic|terminate|longjmp|errmsg|seterr|^(?:return|throw|raise)|^(?:errx?|stop)$"
     r"|(?:^|_)(?:die|exit|fail|error)$"
 )
 _ONLY_TELLS = regex(r"(?i)info|debug|trace|verbose|vlog|warn|progress|nvtx|profil|timer")
@@ -51,7 +51,7 @@ def complains(branch: Iterable[Stmt | Expr]) -> bool:
     if not statements or not all(isinstance(it, Call | Unknown | Lost) for it in statements):
         return False
     last = statements[-1]
-    if isinstance(last, Call) and not _unseen_callee(last):
+    if isinstance(last, Call) and isinstance(last.callee, FunctionRef) and not _unseen_callee(last):
         return False
     heading, quote, _ = last.span.text.partition('"')
     has_message = quote or _BARE_MACRO.fullmatch(heading)

@@ -11,7 +11,8 @@ from cudalint.symbolic.evaluate import unseen_settings, unwritten
 from cudalint.symbolic.evaluate.events import Barrier, Scope
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import is_tracked, load, moved, store
-from cudalint.symbolic.evaluate.unseen_code import CHECK, escape, excerpt
+from cudalint.symbolic.evaluate.unseen_checks import CHECK
+from cudalint.symbolic.evaluate.unseen_code import escape, excerpt
 from cudalint.symbolic.evaluate.values import Closure, Pointer, unknown
 from cudalint.symbolic.terms.term import Term, constant, opaque
 

@@ -15,6 +15,7 @@ from cudalint.symbolic.evaluate.events import LoopExit
 from cudalint.symbolic.evaluate.expressions import object_place, pointer_value, test
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, State
 from cudalint.symbolic.evaluate.memory import store
+from cudalint.symbolic.evaluate.unseen_checks import after_a_complaint
 from cudalint.symbolic.evaluate.values import (
     Contents,
     Pointer,
@@ -24,14 +25,12 @@ from cudalint.symbolic.evaluate.values import (
     unknown,
 )
 from cudalint.symbolic.evaluate.variables import bind, global_place, name_buffer, name_input, scope
-from cudalint.symbolic.terms.build import all_of, any_of, cast, compare, multiply, negate
+from cudalint.symbolic.terms.build import all_of, cast, compare, multiply, negate
 from cudalint.symbolic.terms.conditions import conjuncts, decided_by
 from cudalint.symbolic.terms.term import (
     FALSE,
-    INPUT,
     Term,
     constant,
-    leaves_with,
     next_serial,
 )
 
@@ -129,13 +128,7 @@ def if_(m: Machine, statement: st.If) -> None:
         lambda: m.run(otherwise) if otherwise else None,
     )
     if statement.complains_if is not None:
-        _after_a_complaint(m, condition if statement.complains_if else negate(condition))
-
-
-def _after_a_complaint(m: Machine, reason: Term) -> None:
-    """Ex) past `if (n % 256) report("ragged");`, it is not known that `n` may be ragged."""
-    if m.alive and not m.on_device and (sizes := leaves_with(INPUT, [reason])):
-        m.assume(any_of([negate(reason), undeclared.may_go_on(sizes)]))
+        after_a_complaint(m, condition if statement.complains_if else negate(condition))
 
 
 @contextmanager
@@ -176,7 +169,7 @@ def switch(m: Machine, statement: st.Switch) -> None:
             admit(no_match)
     complaining = [it for case, it in zip(statement.cases, matches, strict=True) if case.complains]
     if len(complaining) == 1:
-        _after_a_complaint(m, complaining[0] or no_match)
+        after_a_complaint(m, complaining[0] or no_match)
 
 
 def _match(m: Machine, value: Term, case: st.Case) -> Term | None:

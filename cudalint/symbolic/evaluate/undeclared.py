@@ -2,7 +2,6 @@
 
 read_count(file, count);      `count` has no value yet, so the call gives it one
 ALIGN_UP(n, 256);             its name says that it changes `n`
-MY_CHECK(n % 256 == 0);       and here, that it goes on only if the test holds
 """
 
 from __future__ import annotations
@@ -12,12 +11,11 @@ import re
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare
 from cudalint.ir.program import Storage, Variable
-from cudalint.ir.types import BOOL, UNKNOWN, IntType, OtherType, RecordType, ReferenceType, Type
+from cudalint.ir.types import UNKNOWN, IntType, OtherType, RecordType, ReferenceType, Type
 from cudalint.regexes import regex
-from cudalint.symbolic.evaluate import unseen_sizes, unwritten
+from cudalint.symbolic.evaluate import unseen_checks, unseen_sizes, unwritten
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.unseen_code import (
-    CHECK,
     Argument,
     call_unseen,
     escape,
@@ -28,28 +26,19 @@ from cudalint.symbolic.evaluate.unseen_code import (
     overwrite,
 )
 from cudalint.symbolic.evaluate.values import Contents, Pointer, Value, unknown
-from cudalint.symbolic.terms.build import negate
 from cudalint.symbolic.terms.term import (
-    INPUT,
     OPAQUE,
-    PER_THREAD,
     Term,
-    leaves_with,
     next_serial,
-    opaque,
 )
-
-# What code that only looks like a check puts on the path. --strict passes over it.
-MAY_GO_ON = "whether unseen code lets the program go on"
 
 _CHANGES_ITS_FIRST = regex(
     r"alloc|grow|resize|swap|clamp|align|round|wrap|pad|advance|next|offset|increment", re.I
 )
-_LEAVES_IF = regex(r"_IF$|[a-z]If$|_if$")
 
 
 def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
-    may_fill = expr.callee is not None and not CHECK.search(expr.callee)
+    may_fill = expr.callee is not None and not unseen_checks.CHECK.search(expr.callee)
     may_fill |= _is_extraction(expr)
     args = [_guess_argument(m, part, may_fill) for part in expr.parts]
     if expr.callee is None:
@@ -64,10 +53,8 @@ def unknown_expression(m: Machine, expr: ex.Unknown) -> Value:
         why = m.trace.unread[expr.span] = f"`{excerpt(expr.span)}`, which the parser lost"
         return _as_size(m, expr, args, unknown(expr.type, why, sources))
     why = m.trace.unread[expr.span] = f"the result of `{expr.callee}`, which is not declared"
-    if CHECK.search(expr.callee) and args:
-        _assume_checked(m, expr.callee, [it.value for it in args if isinstance(it.value, Term)])
-    elif expr.callee.isupper() and args:
-        _assume_somehow(m, [it.value for it in args if isinstance(it.value, Term)])
+    numbers = [it.value for it in args if isinstance(it.value, Term)]
+    unseen_checks.of_undeclared(m, expr.callee, numbers)
     serial = next_serial()
     result = call_unseen(m, expr, None, args, is_skipped=False)
     unseen_sizes.note_filled(m, expr.span, [arg.value for arg in args], serial)
@@ -164,23 +151,3 @@ def _is_empty(m: Machine, place: Pointer, type: Type) -> bool:
     fields = [each for each in type.fields if isinstance(each.type, IntType)]
     numbers = [held.read(each.offset_bytes, each.type) for each in fields]
     return bool(numbers) and all(isinstance(each, Term) and each.value == 0 for each in numbers)
-
-
-def _assume_checked(m: Machine, name: str, args: list[Term]) -> None:
-    """An undeclared macro with a name like CHECK restricts its arguments, we don't know how."""
-    unsettled = tuple(arg for arg in args if arg.value is None)
-    if unsettled:
-        is_condition = args[0].type == BOOL and args[0].value is None
-        holds = negate(args[0]) if is_condition and _LEAVES_IF.search(name) else args[0]
-        m.assume(holds if is_condition else opaque(BOOL, "an unknown check", unsettled))
-
-
-def _assume_somehow(m: Machine, args: list[Term]) -> None:
-    """Ex) `MUST(n % 256 == 0)`: a macro that is given a comparison of sizes may be a check."""
-    tests = [it for it in args if it.type == BOOL and it.op not in ("leaf", "not")]
-    if sizes := leaves_with(INPUT | PER_THREAD, tests):
-        m.assume(may_go_on(sizes))
-
-
-def may_go_on(sizes: list[Term]) -> Term:
-    return opaque(BOOL, MAY_GO_ON, tuple(sizes))

@@ -28,7 +28,13 @@ from cudalint.ir.types import (
 )
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
-from cudalint.symbolic.evaluate import callables, containers, unseen_settings, unwritten
+from cudalint.symbolic.evaluate import (
+    callables,
+    containers,
+    unseen_checks,
+    unseen_settings,
+    unwritten,
+)
 from cudalint.symbolic.evaluate.events import Access, Barrier, Scope
 from cudalint.symbolic.evaluate.machine import Machine
 from cudalint.symbolic.evaluate.memory import forget, is_tracked, load, store
@@ -57,11 +63,6 @@ from cudalint.symbolic.terms.term import (
     opaque,
 )
 
-CHECK = regex(
-    r"check|assert|require|enforce|expect|verify|(?<!in)validate|ensure|guard"
-    r"|return|throw|exit|abort",
-    re.I,
-)
 # The work of a graph runs in an order that is not followed, and may write any buffer.
 _REPLAYS = regex(r"cu(?:da)?(?:GraphLaunch|StreamBeginCapture)")
 _ALLOCATES = regex(r"alloc|new|create|make", re.I)
@@ -115,6 +116,8 @@ def call_unseen(
             m.may_be_captured = True
     if not m.on_device and not is_library and not is_skipped:
         _may_launch(m, call, called, args)
+    if gives_inputs and not is_library:
+        unseen_checks.of_declared(m, called, (it[:2] for it in args))
     changed = [overwrite(m, arg, gives_inputs, call.span) for arg in args]
     for arg in args:
         escape(m, arg.value, arg.type, call.span)
@@ -143,7 +146,8 @@ def call_unseen(
         m.results[key] = _noted(m, fresh(INPUT, describe(shown), type))
         if isinstance(answer := m.results[key], Term) and not is_library:
             _about(m, answer, args)
-            m.trace.asked_with[answer] = sources
+            if not any(changed) and not any(unseen_checks.is_a_buffer(it.type) for it in args):
+                m.trace.asked_with[answer] = sources
             if function and args and all(isinstance(it.value, Term) for it in args):
                 m.trace.computed_by[answer] = function.name
     return m.results[key]
