@@ -1,10 +1,9 @@
-"""Stepping into functions, constructors and lambdas."""
+"""Stepping into functions and lambdas."""
 
 from __future__ import annotations
 
 from importlib import import_module
 
-from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.program import Function
@@ -27,11 +26,11 @@ from cudalint.symbolic.evaluate import (
     primitives,
     unwritten,
 )
-from cudalint.symbolic.evaluate.events import CommaDim3, Recursion
+from cudalint.symbolic.evaluate.call_limits import is_one_instantiation_too_many, may_enter
 from cudalint.symbolic.evaluate.expressions import pointer_value
 from cudalint.symbolic.evaluate.machine import Frame, Machine, State
 from cudalint.symbolic.evaluate.mathematics import computed
-from cudalint.symbolic.evaluate.memory import load, moved, store
+from cudalint.symbolic.evaluate.memory import load
 from cudalint.symbolic.evaluate.undeclared import unknown_expression
 from cudalint.symbolic.evaluate.unseen_code import Argument, call_unseen, lend
 from cudalint.symbolic.evaluate.values import (
@@ -46,14 +45,10 @@ from cudalint.symbolic.evaluate.values import (
     unknown,
 )
 from cudalint.symbolic.evaluate.variables import bind, new_local, scope
-from cudalint.symbolic.terms.term import INPUT, Term, constant, opaque
+from cudalint.symbolic.terms.term import INPUT, opaque
 
-MAX_CALL_DEPTH = 40
-# With the default stack of 1,024 bytes, small frames were seen to overflow from depth 15 on.
-MAX_RECURSION = 12
 # A call that took longer than this is not entered again, unless it does something with the GPU.
 _TEDIOUS_STEPS = {False: 2_500, True: 6_000}
-_TEMPLATE_STEPS = 12_000
 _NUMBER_BYTES = 16  # of the largest vector or complex number
 # Primitives that few files need, by the start of their names. Each module is imported on first use.
 _FAMILIES = {
@@ -100,8 +95,8 @@ def _call_value(m: Machine, expr: ex.Call, callee: Value) -> Value:
     this = callee if isinstance(callee, Closure) else None
     if expr.receiver is not None:
         receiver = m.value(expr.receiver) if function.is_lambda else m.place(expr.receiver)
-        return invoke(m, expr, function, receiver, _arguments(m, function, expr.args))
-    return invoke(m, expr, function, this, _arguments(m, function, expr.args))
+        return invoke(m, expr, function, receiver, arguments(m, function, expr.args))
+    return invoke(m, expr, function, this, arguments(m, function, expr.args))
 
 
 def _may_be_any_function(callee: Value) -> bool:
@@ -142,10 +137,10 @@ def _call_override(m: Machine, call: ex.Call, method: Function, receiver: Value)
     override = overrides.chosen(m, method, receiver)
     if override is None:  # The program wouldn't go through a null pointer.
         m.abort()
-    return invoke(m, call, override or method, receiver, _arguments(m, method, call.args))
+    return invoke(m, call, override or method, receiver, arguments(m, method, call.args))
 
 
-def _arguments(m: Machine, function: Function, exprs: list[ex.Expr]) -> list[Argument]:
+def arguments(m: Machine, function: Function, exprs: list[ex.Expr]) -> list[Argument]:
     args = []
     for index, expr in enumerate(exprs):
         type = function.params[index].type if index < len(function.params) else expr.type
@@ -170,14 +165,14 @@ def invoke(
         else:
             host_calls.of_library(m, call, function, this, values)
             m.waits += bool(m.threads) and callables.may_wait(function)
-    is_skipped = _is_one_instantiation_too_many(m, function, values)
+    is_skipped = is_one_instantiation_too_many(m, function, values)
     if is_skipped:
         m.miss(f"`{function.name}` has too many instantiations to follow")
         m.cut_short(next(iter(m.shared[function.origin])))
     elif function.body is None:
         if function.is_stub and (result := _built_in(m, call, function, args)) is not None:
             return result
-    elif _may_enter(m, call, function, values):
+    elif may_enter(m, call, function, values):
         steps, events = m.steps, m.events_seen
         result = enter(m, call, function, this, values)
         if function.result is VOID and not m.on_device:
@@ -210,17 +205,6 @@ def _only_read(m: Machine, arg: Argument) -> Argument:
     if isinstance(type.target, ArrayType) or not 0 < (type.target.size_bytes or 0) <= _NUMBER_BYTES:
         return arg
     return Argument(load(m, arg.value, type.target, arg.source.span), type.target, arg.source)
-
-
-def _is_one_instantiation_too_many(m: Machine, function: Function, args: list[Value]) -> bool:
-    """A dispatch on types can make hundreds of copies of one launcher, which tell nothing new."""
-    if function.is_stub or m.on_device or function.result is not VOID:
-        return False
-    if any(isinstance(arg, Callee) for arg in args):
-        return False  # a wrapper, which may be given a kernel that has not been seen yet
-    costs: dict[Function, int] = m.shared.get(function.origin, {})
-    is_spent = sum(costs.values()) > _TEMPLATE_STEPS * m.factor
-    return len(costs) > 1 and function not in costs and is_spent
 
 
 def _built_in(m: Machine, call: ex.Expr, function: Function, args: list[Argument]) -> Value | None:
@@ -259,58 +243,6 @@ def _hand_over(m: Machine, call: ex.Expr, args: list[Argument]) -> Value:
     for arg in args:
         lend(m, arg.value, arg.type, span)
     return NULL
-
-
-def _may_enter(m: Machine, call: ex.Expr, function: Function, args: list[Value]) -> bool:
-    running = [frame for frame in m.frames if frame.function is function]
-    if running and (_is_deep(m, running) or not _counts_down(running[-1].args, args)):
-        m.record(Recursion(m.moment(call.span), function))
-        if _is_deep(m, running):
-            m.not_entered.add(function)
-        return False
-    if not m.on_device and _differs_on_host(m, function):
-        return False
-    is_tedious = function in m.not_entered and not _is_due(m, function)
-    if is_tedious or len(m.frames) > MAX_CALL_DEPTH:
-        m.trace.skipped = m.trace.skipped or function.name
-        return False
-    return True
-
-
-def _is_due(m: Machine, function: Function) -> bool:
-    """A rehearsal records nothing, so one more call counts, if it leaves steps for the rest."""
-    if m.is_rehearsing or function not in m.only_rehearsed:
-        return False
-    return m.steps + 2 * m.only_rehearsed.pop(function) < m.max_steps
-
-
-def _differs_on_host(m: Machine, function: Function) -> bool:
-    """Files are parsed as for the device, so the host's side of `#ifdef __CUDA_ARCH__` is lost."""
-    if not function.is_device or function.is_stub or function.body is None:
-        return False
-    key = (function, "differs")
-    if key not in m.shared:
-        m.shared[key] = "__CUDA_ARCH__" in function.body.span.text
-    return bool(m.shared[key])
-
-
-def _is_deep(m: Machine, running: list[Frame]) -> bool:
-    """Say whether a recursion is too deep for the default stack, by its count or its arrays."""
-    live = m.youngest_array.live() if m.youngest_array and m.on_device else []
-    own = [each for each in live if each.serial > running[0].serial]
-    array_bytes = sum(each.type.size_bytes or 0 for each in own)
-    return len(running) >= MAX_RECURSION or array_bytes > DEFAULT_STACK_BYTES
-
-
-def _counts_down(before: list[Value], now: list[Value]) -> bool:
-    """Say whether some constant argument has changed, so that the recursion may be seen to end."""
-    return any(
-        isinstance(old, Term)
-        and isinstance(new, Term)
-        and None not in (old.value, new.value)
-        and old.value != new.value
-        for old, new in zip(before, now, strict=False)
-    )
 
 
 def enter(
@@ -416,7 +348,7 @@ def _run_callbacks(m: Machine, call: ex.Expr, args: list[Argument]) -> None:
 
 def _run_callback(m: Machine, call: ex.Expr, closure: Closure, function: Function) -> None:
     def run() -> None:
-        if function.body and _may_enter(m, call, function, []):
+        if function.body and may_enter(m, call, function, []):
             args = inputs_for(function)
             m.trace.made_up.update(it.region if isinstance(it, Pointer) else it for it in args)
             enter(m, call, function, closure, args)
@@ -428,40 +360,3 @@ def _run_callback(m: Machine, call: ex.Expr, closure: Closure, function: Functio
 
 def inputs_for(function: Function) -> list[Value]:
     return [fresh(INPUT, param.name, param.type) for param in function.params]
-
-
-def construct(m: Machine, expr: ex.Construct) -> Value:
-    place = new_local(m, "a temporary", expr.type, None)
-    construct_at(m, place, expr)
-    return load(m, place, expr.type, expr.span)
-
-
-def construct_place(m: Machine, expr: ex.Construct) -> Value:
-    place = new_local(m, "a temporary", expr.type, None)
-    construct_at(m, place, expr)
-    if not m.on_device and not m.frame.is_stub:
-        m.temporaries.append((place.region, expr))
-    return place
-
-
-def construct_at(m: Machine, place: Value, expr: ex.Construct) -> None:
-    if expr.args and isinstance(expr.type, RecordType) and expr.type.name == "dim3":
-        first = bare(expr.args[0])
-        if isinstance(first, ex.Binary) and first.op == "," and _is_plain(first.left):
-            m.record(CommaDim3(m.moment(first.span), describe(first.right)))
-    if expr.args and expr.constructor is None:
-        store(m, place, m.value(expr.args[0]), expr.type, expr.span)
-    outer_this, m.frame.this = m.frame.this, place
-    for field, init in expr.defaults:
-        store(m, moved(place, constant(field.offset_bytes)), m.value(init), field.type, expr.span)
-    m.frame.this = outer_this
-    if expr.constructor:
-        invoke(m, expr, expr.constructor, place, _arguments(m, expr.constructor, expr.args))
-    # The first element has shown what the constructor does besides filling it.
-    if isinstance(expr.type, ArrayType) and (expr.constructor or expr.defaults):
-        store(m, place, unknown(expr.type, "what a constructor sets"), expr.type, expr.span)
-
-
-def _is_plain(expr: ex.Expr) -> bool:
-    """Say whether the left side of a comma is a number, not something done for its effect."""
-    return not isinstance(bare(expr), ex.Assign) and expr.type.size_bytes is not None

@@ -12,8 +12,11 @@ from cudalint.ir.program import Function, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.types import UNKNOWN, UNSIGNED, Type
 from cudalint.symbolic.evaluate import (
+    assignments,
     callables,
     calls,
+    casts,
+    construction,
     expressions,
     launching,
     loops,
@@ -57,11 +60,11 @@ Machine.VALUES.update(
         ex.AddressOf: expressions.address_of,
         ex.Unary: expressions.unary,
         ex.Binary: expressions.binary,
-        ex.Assign: expressions.assign,
+        ex.Assign: assignments.assign,
         ex.Conditional: expressions.conditional,
-        ex.Cast: expressions.cast,
+        ex.Cast: casts.cast,
         ex.Call: calls.call,
-        ex.Construct: calls.construct,
+        ex.Construct: construction.construct,
         ex.InitList: expressions.init_list,
         ex.Lambda: expressions.closure,
         ex.New: primitives.new,
@@ -80,12 +83,12 @@ Machine.PLACES.update(
         ex.Member: expressions.member_place,
         ex.Index: expressions.index_place,
         ex.Deref: expressions.deref_place,
-        ex.Assign: expressions.assign_place,
+        ex.Assign: assignments.assign_place,
         ex.Conditional: expressions.conditional_place,
-        ex.Cast: expressions.cast_place,
+        ex.Cast: casts.cast_place,
         ex.Binary: expressions.binary_place,
         ex.Call: calls.call_place,
-        ex.Construct: calls.construct_place,
+        ex.Construct: construction.construct_place,
         ex.Unknown: calls.unknown_place,
     }
 )

@@ -1,4 +1,4 @@
-"""Evaluating expressions, other than calls."""
+"""Evaluating expressions, other than calls, assignments and casts."""
 
 from __future__ import annotations
 
@@ -6,27 +6,22 @@ from cudalint.ir import expressions as ex
 from cudalint.ir.describe import bare, describe
 from cudalint.ir.types import (
     BOOL,
-    INT,
     LONG,
     SIZE,
     UNKNOWN,
     VOID,
     ArrayType,
-    FloatType,
     IntType,
     PointerType,
     RecordType,
     ReferenceType,
-    Type,
     layout_bytes,
     referred,
 )
-from cudalint.symbolic.evaluate import properties, unwritten
-from cudalint.symbolic.evaluate.events import Step
+from cudalint.symbolic.evaluate import properties
 from cudalint.symbolic.evaluate.host_calls import note_division
 from cudalint.symbolic.evaluate.machine import Machine
-from cudalint.symbolic.evaluate.memory import indexed, is_present, load, moved, store
-from cudalint.symbolic.evaluate.unseen_code import escape
+from cudalint.symbolic.evaluate.memory import indexed, is_present, load, moved
 from cudalint.symbolic.evaluate.values import (
     NULL,
     ZEROS,
@@ -45,25 +40,19 @@ from cudalint.symbolic.evaluate.values import (
     number_type,
     unknown,
 )
-from cudalint.symbolic.evaluate.variables import name_buffer, name_input, scope, temporary
+from cudalint.symbolic.evaluate.variables import scope, temporary
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.arithmetic import convert
 from cudalint.symbolic.terms.term import (
-    BLOCK,
     DATA,
     FALSE,
     INPUT,
     OPAQUE,
-    PER_THREAD,
     SIZEOF,
-    THREAD,
     TRUE,
-    UNKNOWABLE,
-    NumberType,
     Term,
     constant,
     leaf,
-    next_serial,
     opaque,
 )
 
@@ -222,7 +211,7 @@ def _on_pointers(m: Machine, expr: ex.Binary, left: Value, right: Value) -> Valu
     if isinstance(expr.type, PointerType):
         if isinstance(expr.left.type, IntType):
             left, right = right, left
-        return _advance(left, op, right, expr.type)
+        return advance(left, op, right, expr.type)
     element = expr.left.type.target if isinstance(expr.left.type, PointerType) else UNKNOWN
     if isinstance(left, Pointer) and isinstance(right, Pointer) and left.region is right.region:
         if op in ex.COMPARISONS:
@@ -262,82 +251,9 @@ def _is_start_of_an_object(value: Value) -> bool:
     return value.region.is_made_here and value.region.space is not Space.UNKNOWN
 
 
-def _advance(pointer: Value, op: str, count: Value, type: PointerType) -> Value:
+def advance(pointer: Value, op: str, count: Value, type: PointerType) -> Value:
     steps = build.cast(as_number(count), LONG)
     return indexed(pointer, steps if op == "+" else build.subtract(constant(0), steps), type.target)
-
-
-def assign(m: Machine, expr: ex.Assign) -> Value:
-    return _assign(m, expr)[1]
-
-
-def assign_place(m: Machine, expr: ex.Assign) -> Value:
-    return temporary(m, expr) if expr.yields_old_value else _assign(m, expr)[0]
-
-
-def _assign(m: Machine, expr: ex.Assign) -> tuple[Value, Value]:
-    type = expr.target.type
-    target = expr.target
-    if isinstance(target, ex.Member) and isinstance(target.field.type, ReferenceType):
-        place = moved(m.place(target.base), constant(target.field.offset_bytes))
-        if not expr.op and not _is_bound(load(m, place, target.field.type, expr.span)):
-            # A constructor binds the reference.
-            store(m, place, m.place(expr.value), target.field.type, expr.span)
-            return place, place
-    serial = next_serial()
-    value = m.value(expr.value)
-    place = m.place(target)
-    if isinstance(type, PointerType) and isinstance(bare(expr.value), ex.Call) and not expr.op:
-        name_buffer(m, value, describe(target), expr.value, serial)
-    old = value
-    if expr.op:
-        old = load(m, place, type, target.span)
-        value = _combine(expr.op, old, value, type)
-    if m.on_device and isinstance(target, ex.Var) and isinstance(place, Pointer):
-        _note_step(m, expr, place.region, value)
-    elif isinstance(target, ex.Var) and not expr.op and not m.loops:
-        name_input(m, value, target.variable.name)
-    store(m, place, value, type, target.span)
-    return place, old if expr.yields_old_value else value
-
-
-def _is_bound(reference: Value) -> bool:
-    present = reference.region.is_present if isinstance(reference, Pointer) else None
-    return present is None or not present.traits & OPAQUE
-
-
-def _combine(op: str, old: Value, operand: Value, type: Type) -> Value:
-    if isinstance(type, PointerType):
-        return _advance(old, op, operand, type)
-    if not isinstance(old, Term) or not isinstance(operand, Term):
-        return unknown(type, "an unknown operator")
-    common = _common_type(old.type, INT if op in ("<<", ">>") else operand.type)
-    return build.cast(build.binary(op, common, old, operand), old.type)
-
-
-def _common_type(left: NumberType, right: NumberType) -> NumberType:
-    """Apply C's usual arithmetic conversions."""
-    if isinstance(left, IntType) and isinstance(right, IntType):
-        return max(left, right, INT, key=lambda type: (type.bits, not type.signed))
-    floats = [type for type in (left, right) if isinstance(type, FloatType)]
-    return max(floats, key=lambda type: type.size_bytes)
-
-
-def _note_step(m: Machine, expr: ex.Assign, region: Region, value: Value) -> None:
-    """Record that a thread's index moved on by an amount that is the same for all threads."""
-    before = m.memory.get(region)
-    if not isinstance(before, Term) or not isinstance(value, Term):
-        return
-    # The next round of a loop reads what was declared outside it.
-    if not before.traits & (THREAD | BLOCK) or region.serial < m.round_serial:
-        return
-    total = build.without_casts(value)
-    if total.op == "+" and isinstance(total.type, IntType):
-        for own, amount in (total.args, total.args[::-1]):
-            is_uniform = not amount.traits & (PER_THREAD | UNKNOWABLE)
-            if is_uniform and build.without_casts(own) is build.without_casts(before):
-                m.unread[region] = Step(m.moment(expr.span), region.name, before, amount)
-                m.record(m.unread[region])
 
 
 def conditional(m: Machine, expr: ex.Conditional) -> Value:
@@ -364,78 +280,6 @@ def binary_place(m: Machine, expr: ex.Binary) -> Value:
         return temporary(m, expr)
     m.value(expr.left)
     return m.place(expr.right)
-
-
-def cast(m: Machine, expr: ex.Cast) -> Value:
-    type = expr.type
-    if expr.same_place:
-        return read(m, expr)
-    if type == BOOL:
-        return test(m, expr.operand)
-    value = pointer_value(m, expr.operand)
-    if isinstance(type, IntType | FloatType):
-        if not isinstance(value, Term):
-            return _address_as_number(m, value, expr)
-        result = build.cast(value, number_type(type))
-        if result.op == "cast" and value.type in (LONG, SIZE):
-            m.trace.origins.setdefault(result, expr)
-        return result
-    if isinstance(type, PointerType) and isinstance(value, Term):
-        return _number_as_address(m, value, expr)
-    if isinstance(type, RecordType) and isinstance(value, Term):
-        return unknown(type, "an unknown conversion")
-    return value
-
-
-def _number_as_address(m: Machine, number: Term, expr: ex.Cast) -> Value:
-    """Ex) `(Mesh *)handle`, for a `long` from Fortran or Python, is a pointer from outside."""
-    if number.value == 0:
-        return NULL
-    if pointer := _behind_address(m, number):
-        return pointer
-    given = build.without_casts(number)
-    if m.on_device or given.op != "leaf" or given.traits != INPUT:
-        return unknown(expr.type, "a number used as a pointer")
-    return m.results.setdefault((given, expr.type), fresh(INPUT, given.name, expr.type))
-
-
-def _behind_address(m: Machine, number: Term) -> Value | None:
-    """Ex) `(float *)(buffer + 256)`, for a `CUdeviceptr` or a `uintptr_t` of the host's making."""
-    if number.type.size_bytes < SIZE.size_bytes:
-        return None
-    whole = number.args[0] if number.op == "cast" else number
-    if ("address", whole) in m.shared:
-        pointer: Value = m.shared["address", whole]
-        return pointer
-    if whole.op == "+":
-        for start, distance in (whole.args, whole.args[::-1]):
-            if not distance.traits & DATA and (base := _behind_address(m, start)):
-                return moved(base, build.cast(distance, LONG))
-    return None
-
-
-def _address_as_number(m: Machine, value: Value, expr: ex.Cast) -> Value:
-    if isinstance(value, Contents):
-        return unknown(expr.type, "an unknown conversion")
-    if m.on_device:
-        escape(m, value, expr.operand.type, expr.span)
-    unwritten.hand_over(m, [value], expr.span)
-    # Code tests addresses for alignment, which may go either way.
-    address = leaf(DATA, number_type(expr.type), "an address")
-    if not m.on_device and isinstance(value, Pointer) and expr.type.size_bytes == SIZE.size_bytes:
-        m.shared["address", address] = value
-    return address
-
-
-def cast_place(m: Machine, expr: ex.Cast) -> Value:
-    source, target = expr.operand.type, expr.type
-    keeps_place = source == target or (
-        isinstance(source, RecordType | ArrayType) and type(source) is type(target)
-    )
-    # Ex) `T *` becomes `T *const`, in `operator[]` of a `const std::vector<T *>`.
-    if isinstance(source, PointerType) and isinstance(target, PointerType):
-        keeps_place = source.target == target.target
-    return m.place(expr.operand) if expr.same_place or keeps_place else temporary(m, expr)
 
 
 def init_list(m: Machine, expr: ex.InitList) -> Value:

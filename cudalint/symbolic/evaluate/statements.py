@@ -10,7 +10,7 @@ from cudalint.ir import statements as st
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.types import LONG, ArrayType, IntType, PointerType, RecordType, ReferenceType
 from cudalint.symbolic.evaluate import cleanups, undeclared, unseen_sizes
-from cudalint.symbolic.evaluate.calls import construct_at
+from cudalint.symbolic.evaluate.construction import construct_at
 from cudalint.symbolic.evaluate.events import LoopExit
 from cudalint.symbolic.evaluate.expressions import object_place, pointer_value, test
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, State
