@@ -163,6 +163,13 @@ def may_follow_the_gpu(launch: Launch | None, inputs: Sequence[Term]) -> bool:
     return all(each.type.size_bytes == 1 for each in inputs) and bool(inputs_of(launch.block))
 
 
+def takes_a_square(terms: Iterable[Term]) -> bool:
+    """Ex) `int side = sqrt(count);`, but not `ceil(sqrt(count))`, nor `sqrt(count / 256)`"""
+    converted = (it.args[0] for it in subterms(terms) if it.op == "cast")
+    squares = (it.args[0] for it in converted if it.op == "sqrt")
+    return any(bare_input(it.args[0] if it.op == "cast" else it) for it in squares)
+
+
 def choices_by_gpu(launch: Launch | None, inputs: Sequence[Term]) -> list[Term]:
     """Return the numbers that only choose between shapes, where kernels test `__CUDA_ARCH__`.
 

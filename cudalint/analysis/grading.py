@@ -123,12 +123,18 @@ def _loudest(suspicion: Suspicion) -> Level:
     return Level.WARNING if Sign.BY_CHANCE in suspicion.signs else Level.ERROR
 
 
+def _needed(suspicion: Suspicion) -> set[Term]:
+    """Ex) `rates[epoch]`, for each `epoch < epochs` on the host, goes as far as `epochs` says."""
+    need = suspicion.need
+    return inputs_of([*need, *(it.source.test for it in leaves_with(ROUND, need))])
+
+
 def _may_be_tied(inquiry: Inquiry, suspicion: Suspicion) -> bool:
     """Inputs that arrive separately may be tied by a caller that is out of sight.
 
     Ex) `fill<<<blocks, 256>>>(v, count)`, where both are parameters.
     """
-    need, room = inputs_of(suspicion.need), inputs_of(suspicion.room)
+    need, room = inputs_of(suspicion.need) or _needed(suspicion), inputs_of(suspicion.room)
     if not room or Sign.ANY_LAUNCH in suspicion.signs:
         return False
     if Sign.MEANT in suspicion.signs:
@@ -193,12 +199,16 @@ class _Grader:
             yield _Attempt(Level.WARNING, self._query)
         elif Sign.WRAPS in signs:
             yield from self._wraps()
-        elif Sign.ASSUMED in signs or callers.may_follow_the_gpu(self._launch, self._inputs):
+        elif (
+            Sign.ASSUMED in signs
+            or callers.may_follow_the_gpu(self._launch, self._inputs)
+            or callers.takes_a_square(self._terms)
+        ):
             yield _Attempt(Level.LIMIT, self._plausible(_ORDINARY_INPUT), in_any_block=True)
         elif (
             signs & (Sign.MEANT | Sign.ANY_LAUNCH)
             or inputs_of(suspicion.room)
-            or (not inputs_of(suspicion.need) and Sign.NO_DATA not in signs)
+            or (not _needed(self._suspicion) and Sign.NO_DATA not in signs)
         ):
             yield from self._mismatches()
         elif Sign.NO_DATA not in signs:

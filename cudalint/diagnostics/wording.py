@@ -100,7 +100,8 @@ def slot(access: Access, offset_bytes: int | None) -> str:
     if not isinstance(type, ArrayType) or offset_bytes is None:
         return name
     if type.count is None:
-        each = max(type.element.size_bytes or 1, access.size_bytes)
+        # Ex) `extern __shared__ char raw[]` is there to be cast.
+        each = size if (size := type.element.size_bytes or 1) > 1 else access.size_bytes
         return f"{name}[{offset_bytes // each}]"
     return name + _subscripts(type, offset_bytes)
 

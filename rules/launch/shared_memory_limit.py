@@ -93,7 +93,7 @@ def _static_part(context: Context, view: View) -> Finding | None:
 
 
 def _whole(context: Context, view: View) -> Finding | None:
-    launch, arch = view.launch, context.gpu.arch
+    launch, arch, gpu = view.launch, context.gpu.arch, context.gpu.name
     breach = limits.breach(view, limits.Quantity("bytes", *shared_need_and_limit(context, view)))
     if breach is None or has_fallback(launch):
         return None
@@ -101,10 +101,11 @@ def _whole(context: Context, view: View) -> Finding | None:
     static = context.static_shared_bytes(launch)
     parts = f" ({static:,} B static + {need - static:,} B dynamic)" if 0 < static < need else ""
     if need > arch.shared_per_block_optin:
-        allowed = f"at most {arch.shared_per_block_optin:,} B"
+        allowed = f"{gpu} allows at most {arch.shared_per_block_optin:,} B"
+    elif limit == arch.shared_per_block:
+        allowed = f"{gpu} allows {limit:,} B without an opt-in"
     else:
-        how = "without an opt-in" if limit == arch.shared_per_block else "by the opt-in"
-        allowed = f"{limit:,} B {how}"
+        allowed = f"the kernel's own opt-in allows {limit:,} B"
     if breach.verdict.sizes:
         help = "Refuse sizes whose static and dynamic parts together are above the limit."
     elif _fits_every_target(context, need):
@@ -115,8 +116,7 @@ def _whole(context: Context, view: View) -> Finding | None:
         launch,
         launch.event.site,
         breach.verdict,
-        f"the block needs {need:,} B of shared memory{parts}, and {context.gpu.name} allows "
-        f"{allowed}; {wording.REJECTED}",
+        f"the block needs {need:,} B of shared memory{parts}, and {allowed}; {wording.REJECTED}",
         help,
         _places(launch, breach.verdict),
     )

@@ -124,6 +124,10 @@ class Declarations:
             is_volatile=bool(queries.is_volatile(clang_type)),
             align_bytes=align if align > 0 else None,
         )
+        # clang drops the `__shared__` of `extern __shared__ float tile[64]`, and nvcc the `extern`.
+        is_outer = variable.storage in (Storage.STATIC, Storage.DEVICE) and self._unit.damage
+        if is_outer and "__shared__" in self._unit.span(declaration).text.partition("=")[0]:
+            variable.storage = Storage.SHARED
         if is_const and variable.storage is Storage.LOCAL and not is_parameter:
             variable.is_constexpr = self._unit.span(declaration).text.startswith("constexpr")
         if variable.storage is Storage.DEVICE and not queries.has_external_storage(first):
