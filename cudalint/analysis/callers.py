@@ -254,9 +254,10 @@ def unused_axes(launch: Launch) -> dict[Term, int]:
     in_addresses = set(subterms(offsets, into_leaves=True))
     is_serial = in_addresses.isdisjoint(THREAD_INDEX)
     unused = [it for it in THREAD_INDEX if is_serial or it not in launch.leaves_used]
-    unused += [
-        it for it in BLOCK_INDEX if it not in (in_addresses if is_serial else launch.leaves_used)
-    ]
+    used = in_addresses if is_serial else launch.leaves_used
+    # Ex) `dim3(blocks, planes)`, for a kernel that takes its plane from `blockIdx.z`
+    is_crossed = any(it in in_addresses and launch.ends[it].value == 1 for it in BLOCK_INDEX[1:])
+    unused += [it for it in BLOCK_INDEX[: 1 if is_crossed else 3] if it not in used]
     leaves = [bare_input(launch.ends[index]) for index in unused]
     return {leaf: 1 for leaf in leaves if leaf and leaf not in launch.leaves_used}
 

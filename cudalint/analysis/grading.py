@@ -134,7 +134,8 @@ def _may_be_tied(inquiry: Inquiry, suspicion: Suspicion) -> bool:
 
     Ex) `fill<<<blocks, 256>>>(v, count)`, where both are parameters.
     """
-    need, room = inputs_of(suspicion.need) or _needed(suspicion), inputs_of(suspicion.room)
+    room = inputs_of(suspicion.room)
+    need = inputs_of(suspicion.need) | (_needed(suspicion) & room)
     if not room or Sign.ANY_LAUNCH in suspicion.signs:
         return False
     if Sign.MEANT in suspicion.signs:

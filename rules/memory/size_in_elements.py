@@ -35,7 +35,7 @@ If just that many bytes are meant.
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.unscaled_sizes import unscaled_sizes
-from cudalint.diagnostics import edits
+from cudalint.diagnostics import edits, wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.ir.describe import describe
@@ -53,8 +53,8 @@ def check(context: Context) -> Iterator[Finding]:
         yield context.host_fault(
             event,
             verdict,
-            f"this {action} {count:,} B, but {count:,} elements of {element_bytes} B "
-            f"take {count * element_bytes:,} B",
+            f"this {action} {count:,} B, but {wording.count(count, 'element')} of {element_bytes} B "
+            f"{'takes' if count == 1 else 'take'} {count * element_bytes:,} B",
             "Multiply the count by the size of an element.",
             related=[note(evidence, f"this {role}")],
             fix=edits.scale_by_sizeof(event.call, size_index, element_bytes),

@@ -15,7 +15,7 @@ from itertools import islice
 from cudalint.analysis import extents, implied_extents
 from cudalint.analysis.extents import Extent, GuardedIndex, Source, guarded_indices
 from cudalint.analysis.grading import grade
-from cudalint.analysis.program.launch import Launch, inputs_of
+from cudalint.analysis.program.launch import Launch, bare_input, inputs_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.guards import Guard, division_in
@@ -239,9 +239,23 @@ def _signs(view: View, extent: Extent, room: list[Term]) -> Sign:
         return signs | (Sign.ASSUMED if extent.division else Sign.MEANT)
     if follows_launch(launch, guard) or are_axes_crossed(view, guard):
         return signs | Sign.ANY_LAUNCH
+    if _grid_lacks_a_factor(extent, room):
+        return signs | Sign.ANY_LAUNCH
     if stray := _of_a_stray_axis(launch, guard):
         return signs | stray
     return signs | (Sign.MEANT if step_not_taken(view, guard) else Sign.NONE)
+
+
+def _grid_lacks_a_factor(extent: Extent, room: list[Term]) -> bool:
+    """Ex) `(width + 255) / 256` blocks under `i < width * height`: no caller has just one row."""
+    cuts = [division_in(it) for it in room if inputs_of([it])]
+    if len(cuts) != 1 or cuts[0] is None or not cuts[0].unit.integer:
+        return False
+    sizes = [products(it) for it in (cuts[0].extent, extent.size)]
+    if extent.index.traits & (COUNTER | INPUT) or any([*it.values()] != [1] for it in sizes):
+        return False
+    covered, meant = (set(*it) for it in sizes)
+    return covered < meant and all(map(bare_input, meant))
 
 
 def _at_caps(launch: Launch, extent: Extent) -> Path:
