@@ -123,19 +123,15 @@ def _loudest(suspicion: Suspicion) -> Level:
     return Level.WARNING if Sign.BY_CHANCE in suspicion.signs else Level.ERROR
 
 
-def _needed(suspicion: Suspicion) -> set[Term]:
-    """Ex) `rates[epoch]`, for each `epoch < epochs` on the host, goes as far as `epochs` says."""
-    need = suspicion.need
-    return inputs_of([*need, *(it.source.test for it in leaves_with(ROUND, need))])
-
-
 def _may_be_tied(inquiry: Inquiry, suspicion: Suspicion) -> bool:
     """Inputs that arrive separately may be tied by a caller that is out of sight.
 
     Ex) `fill<<<blocks, 256>>>(v, count)`, where both are parameters.
     """
     room = inputs_of(suspicion.room)
-    need = inputs_of(suspicion.need) | (_needed(suspicion) & room)
+    # Ex) `v + batch * n`, for each `batch <= batches` on the host, goes as far as `batches` says.
+    counts = inputs_of(it.source.test for it in leaves_with(ROUND, suspicion.need))
+    need = inputs_of(suspicion.need) | (counts & room)
     if not room or Sign.ANY_LAUNCH in suspicion.signs:
         return False
     if Sign.MEANT in suspicion.signs:
@@ -209,7 +205,7 @@ class _Grader:
         elif (
             signs & (Sign.MEANT | Sign.ANY_LAUNCH)
             or inputs_of(suspicion.room)
-            or (not _needed(self._suspicion) and Sign.NO_DATA not in signs)
+            or (not inputs_of(suspicion.need) and Sign.NO_DATA not in signs)
         ):
             yield from self._mismatches()
         elif Sign.NO_DATA not in signs:

@@ -254,7 +254,7 @@ def _grid_lacks_a_factor(extent: Extent, room: list[Term]) -> bool:
     sizes = [products(it) for it in (cuts[0].extent, extent.size)]
     if extent.index.traits & (COUNTER | INPUT) or any([*it.values()] != [1] for it in sizes):
         return False
-    covered, meant = (set(*it) for it in sizes)
+    covered, meant = ({factor for product in it for factor in product} for it in sizes)
     return covered < meant and all(map(bare_input, meant))
 
 

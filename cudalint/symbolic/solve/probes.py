@@ -12,7 +12,7 @@ from cudalint.symbolic.solve.problem import LARGEST_SIZE, Problem
 from cudalint.symbolic.terms.build import without_casts
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.scenario import Scenario
-from cudalint.symbolic.terms.term import ROUND, Term, leaves, leaves_with, subterms
+from cudalint.symbolic.terms.term import ROUND, Term, leaves, subterms
 
 # None is a multiple of 32, so each leaves a last block partly filled.
 LADDER = (50, 1_000, 5_000, 70_000, 1_050_000, 20_001_000, 250_001_000, 2_000_001_000, 2**33 + 8)
@@ -62,18 +62,7 @@ class Probes:
         small = {size: _SMALL[at % len(_SMALL)] for at, size in enumerate(sizes)}
         for size in sizes[:_MAX_MOVED]:
             for rung in self._ladder([size]):
-                scenario = self.near({**small, size: rung}, held=[size])
-                yield scenario
-                yield scenario and self._in_a_last_round(scenario, size)
-
-    def _in_a_last_round(self, scenario: Scenario, count: Term) -> Scenario | None:
-        """Ex) `epoch = epochs - 1`, for a fault that depends on the round of the host's loop."""
-        rounds = leaves_with(ROUND, self._problem.query.conditions)
-        last = {
-            it: self._clamp(it, scenario.chosen[count] - 1) for it in rounds if it in self._least
-        }
-        late = scenario.choosing(last)
-        return late if last and late.satisfies(self._checks) else None
+                yield self.near({**small, size: rung}, held=[size])
 
     def near_usual(self) -> Iterator[Scenario | None]:
         yield self.near(self.usual)
