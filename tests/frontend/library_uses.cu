@@ -1,6 +1,8 @@
 // Uses of templates and overloads, which must compile with nvcc and with the stubs alike.
 #include <algorithm>
 #include <cooperative_groups.h>
+#include <cuda_bf16.h>
+#include <mma.h>
 #include <numeric>
 #include <cuda/atomic>
 #include <cuda/cmath>
@@ -92,3 +94,22 @@ __global__ void tiles() {
 
 __block_size__((64, 2, 1), (2, 1, 1)) __global__ void in_clusters() {}
 void launches() { in_clusters<<<8>>>(); }
+
+template <class Use, int M, int N, int K, class T, class Layout = nvcuda::wmma::row_major>
+constexpr int fragment_bytes = sizeof(nvcuda::wmma::fragment<Use, M, N, K, T, Layout>);
+
+__global__ void fragments() {
+#if __CUDA_ARCH__ >= 800
+  using namespace nvcuda::wmma;
+  static_assert(fragment_bytes<matrix_a, 16, 16, 16, half> == 32);
+  static_assert(fragment_bytes<matrix_b, 32, 8, 16, half> == 32);
+  static_assert(fragment_bytes<matrix_a, 8, 32, 16, __nv_bfloat16> == 8);
+  static_assert(fragment_bytes<matrix_b, 8, 32, 16, __nv_bfloat16> == 32);
+  static_assert(fragment_bytes<matrix_a, 32, 8, 16, signed char> == 16);
+  static_assert(fragment_bytes<matrix_b, 16, 16, 8, precision::tf32> == 16);
+  static_assert(fragment_bytes<matrix_a, 8, 8, 4, double> == 8);
+  static_assert(fragment_bytes<accumulator, 16, 16, 16, half, void> == 16);
+  static_assert(fragment_bytes<accumulator, 32, 8, 16, float, void> == 32);
+  static_assert(fragment<accumulator, 8, 8, 4, double>::num_elements == 2);
+#endif
+}

@@ -17,11 +17,13 @@ from itertools import chain
 from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of
 from cudalint.analysis.program.view import View, question
+from cudalint.analysis.suspicions import Sign
 from cudalint.analysis.threads.collisions import covering, is_any_slot, same_address
 from cudalint.analysis.threads.parting import Parting, may_differ
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.verdicts import Verdict
 from cudalint.records import NamedTuple
+from cudalint.symbolic.evaluate.collective_events import TileAccess
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope
 from cudalint.symbolic.solve.query import OUT_OF_BUDGET, Query
 from cudalint.symbolic.terms import build
@@ -102,6 +104,9 @@ class _Split:
         harms: Iterator[tuple[Barrier | Unfilled, Query]] = self._other_barriers(theirs, apart)
         for harm, query in harms if theirs else chain(harms, self._unfilled_slots()):
             suspicion = parting.suspicion(query, is_a_hang=isinstance(harm, Barrier))
+            # A warp can load only whole tiles, so such a kernel is not meant for a ragged edge.
+            if isinstance(harm, Unfilled) and isinstance(harm.read, TileAccess):
+                suspicion = suspicion._replace(signs=Sign.BY_CHANCE | Sign.ASSUMED)
             if verdict := grade(view, suspicion, earlier and earlier.verdict):
                 return Divergence(self._barrier, self._twin, harm, verdict, bool(parting.lengths))
             if EFFORT.is_used_up():

@@ -56,3 +56,8 @@ class BlockCall(Event):
 @record
 class StorageAccess(Access):
     """A collective's use of its own temporary storage, which it is known to fit."""
+
+
+@record
+class TileAccess(Access):
+    """A line of a tile that a warp loads or stores together, however its lanes really split it."""

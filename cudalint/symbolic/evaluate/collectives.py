@@ -1,4 +1,4 @@
-"""The primitives in whose terms the stubs describe shuffles, votes and CUB's collectives."""
+"""The primitives in whose terms the stubs describe shuffles, votes, tiles and CUB's collectives."""
 
 from __future__ import annotations
 
@@ -6,11 +6,19 @@ from collections.abc import Callable
 
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir import expressions as ex
-from cudalint.ir.types import LONG
-from cudalint.symbolic.evaluate import primitives
-from cudalint.symbolic.evaluate.collective_events import BlockCall, Lanes, StorageAccess, WarpCall
+from cudalint.ir.types import LONG, UNKNOWN, PointerType
+from cudalint.symbolic.evaluate import primitives, unwritten
+from cudalint.symbolic.evaluate.collective_events import (
+    BlockCall,
+    Lanes,
+    StorageAccess,
+    TileAccess,
+    WarpCall,
+)
 from cudalint.symbolic.evaluate.events import Scope
 from cudalint.symbolic.evaluate.machine import Machine
+from cudalint.symbolic.evaluate.memory import is_tracked
+from cudalint.symbolic.evaluate.unseen_code import escape
 from cudalint.symbolic.evaluate.values import NULL, Pointer, Value, as_number
 from cudalint.symbolic.terms.build import add, cast, without_casts
 from cudalint.symbolic.terms.term import OPAQUE, ZERO, Term
@@ -62,8 +70,21 @@ def _touch(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     return NULL
 
 
+def _tile(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
+    line, size, is_write = args
+    size_bytes, writes = as_number(size).integer, bool(as_number(is_write).value)
+    if isinstance(line, Pointer) and size_bytes and not is_tracked(m, line.region):
+        m.record(TileAccess(m.moment(call.span), *line, size_bytes, writes))
+        m.stores[line.region] = m.stores.get(line.region, 0) + writes
+    else:
+        escape(m, line, PointerType(UNKNOWN, to_const=not writes), call.span)
+        unwritten.hand_over(m, [line], call.span)
+    return NULL
+
+
 _BY_NAME: dict[str, Callable[[Machine, ex.Expr, list[Value]], Value]] = {
     "warp": _warp,
     "block": _block,
     "touch": _touch,
+    "tile": _tile,
 }
