@@ -31,6 +31,7 @@ from cudalint.symbolic.terms.term import (
     ZERO,
     Term,
     constant,
+    divisions,
     leaves_with,
     subterms,
 )
@@ -201,13 +202,13 @@ def from_earlier_pass(launch: Launch, access: Access) -> Extent | None:
 def from_the_start(view: View, access: Access) -> Extent | None:
     """Return the start of a buffer from outside, if one of the first threads goes before it.
 
-    Ex) `v[i - 1]` under `i + 1 < n`. Where no border is tested, `v` may point past one.
+    Ex) `v[i - 1]` under `i + 1 < n`, or `v[(i - 1) % n]`. Otherwise `v` may point past a border.
     """
     offset, path = access.offset, access.at.path
     tests = [it for it in path if it.traits & THREAD]
-    if any(it.traits & UNKNOWABLE for it in (offset, *path)) or not any(
-        map(_is_of_a_border, tests)
-    ):
+    if any(it.traits & UNKNOWABLE for it in (offset, *path)):
+        return None
+    if not any(map(_is_of_a_border, tests)) and not goes_round(offset):
         return None
     taken_away = [it.args[1] for it in subterms([offset]) if it.op == "-"]
     if not taken_away or inputs_of(taken_away):
@@ -218,6 +219,12 @@ def from_the_start(view: View, access: Access) -> Extent | None:
         if (thread.integer(offset) or 0) < 0 and thread.satisfies(tests):
             return Extent(offset, ZERO, Source.START)
     return None
+
+
+def goes_round(offset: Term) -> bool:
+    """Ex) `(i - 1) % n` is meant to lead from the first element to the last."""
+    rests = (it.args[0] for it in divisions([offset]) if it.op == "%")
+    return any(it.traits & THREAD and products(it).get((), 0) < 0 for it in rests)
 
 
 def _is_of_a_border(test: Term) -> bool:

@@ -8,6 +8,7 @@ from cudalint.analysis.extents import Source
 from cudalint.analysis.faults.bounds import Overrun
 from cudalint.analysis.faults.conflict import Conflict
 from cudalint.analysis.faults.coverage import Gap
+from cudalint.analysis.implied_extents import goes_round
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.threads.two_threads import place
 from cudalint.analysis.threads.updates import Kind, Update
@@ -155,6 +156,8 @@ def cure_below_zero(overrun: Overrun) -> str | None:
     access, position = overrun.access, overrun.position
     if _wrapped_slot(access.region.type, position) or _wrapped_element(overrun):
         return "The index is unsigned, so it wraps below 0: test before you subtract."
+    if position < 0 and goes_round(access.offset):
+        return "The remainder of a negative number is negative: write `(i + n - 1) % n`."
     return "Skip the access where the index is below 0." if position < 0 else None
 
 

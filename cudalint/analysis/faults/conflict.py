@@ -29,6 +29,7 @@ from cudalint.analysis.threads.presumptions import Presumptions
 from cudalint.analysis.threads.reordering import may_be_reordered
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_uniform
+from cudalint.analysis.threads.updates import update_by
 from cudalint.analysis.tiles import in_whole_shares
 from cudalint.analysis.verdicts import Verdict
 from cudalint.gpu.limits import WARP_THREADS
@@ -337,6 +338,7 @@ class _Asker:
         of_tables = inputs_of(address for it in loads for address in it.args) - own - bounding
         of_tables -= inputs_of(self._view.launch.block)
         loose = of_tables | (own - bounding if is_tight else own)
+        loose -= own if _folds_a_sum(first, second) else set()
         return collisions.same_address(twin, first, second, loose)
 
     def _apart(self, pair: Pair) -> Term:
@@ -359,6 +361,22 @@ def _conflict(pair: Pair, verdict: Verdict, is_presumed: bool) -> Conflict:
         is_by_data=pair.picked is not None,
         is_presumed=is_presumed,
     )
+
+
+def _folds_a_sum(first: Access, second: Access) -> bool:
+    """Ex) `sums[i / size % groups] += v[i]`: no caller's sizes give each thread its own element."""
+    update = update_by(first) if first is second and not first.offset.traits & UNKNOWABLE else None
+    if update is None or not update.always_adds:
+        return False
+    pending = [first.offset]
+    while pending:
+        part = pending.pop()
+        if part.op == "leaf" and part.traits & INPUT:
+            return False
+        if part.traits & INPUT:
+            is_folded = part.op in ("/", "%") and not part.args[1].traits & PER_THREAD
+            pending += part.args[:1] if is_folded else part.args
+    return True
 
 
 def _is_kept_apart(first: Access, second: Access) -> bool:
