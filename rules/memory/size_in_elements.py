@@ -53,8 +53,8 @@ def check(context: Context) -> Iterator[Finding]:
         yield context.host_fault(
             event,
             verdict,
-            f"this {action} {count:,} B, but {wording.count(count, 'element')} of {element_bytes} B "
-            f"{'takes' if count == 1 else 'take'} {count * element_bytes:,} B",
+            f"this {action} {count:,} B, but {wording.count(count, 'element')} of {element_bytes} B"
+            f" {'takes' if count == 1 else 'take'} {count * element_bytes:,} B",
             "Multiply the count by the size of an element.",
             related=[note(evidence, f"this {role}")],
             fix=edits.scale_by_sizeof(event.call, size_index, element_bytes),

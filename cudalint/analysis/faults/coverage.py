@@ -239,18 +239,21 @@ def _signs(view: View, extent: Extent, room: list[Term]) -> Sign:
         return signs | (Sign.ASSUMED if extent.division else Sign.MEANT)
     if follows_launch(launch, guard) or are_axes_crossed(view, guard):
         return signs | Sign.ANY_LAUNCH
-    if _grid_lacks_a_factor(extent, room):
+    if _grid_lacks_a_factor(launch, extent, room):
         return signs | Sign.ANY_LAUNCH
     if stray := _of_a_stray_axis(launch, guard):
         return signs | stray
     return signs | (Sign.MEANT if step_not_taken(view, guard) else Sign.NONE)
 
 
-def _grid_lacks_a_factor(extent: Extent, room: list[Term]) -> bool:
+def _grid_lacks_a_factor(launch: Launch, extent: Extent, room: list[Term]) -> bool:
     """Ex) `(width + 255) / 256` blocks under `i < width * height`: no caller has just one row."""
     cuts = [division_in(it) for it in room if inputs_of([it])]
     if len(cuts) != 1 or cuts[0] is None or not cuts[0].unit.integer:
         return False
+    axes = leaves_with(BLOCK, [extent.index])
+    if any(implied_extents.tests_this_edge(launch, it, cuts[0].extent) for it in axes):
+        return False  # Another guard agrees with the grid, so the slip is in this one.
     sizes = [products(it) for it in (cuts[0].extent, extent.size)]
     if extent.index.traits & (COUNTER | INPUT) or any([*it.values()] != [1] for it in sizes):
         return False
