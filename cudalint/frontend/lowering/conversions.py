@@ -36,6 +36,7 @@ from cudalint.ir.types import (
     ReferenceType,
     Type,
 )
+from cudalint.sources.scanning import closing_bracket
 
 if TYPE_CHECKING:
     from cudalint.frontend.lowering.state import Scope
@@ -68,8 +69,10 @@ def converted(scope: Scope, value: Expr, type: Type) -> Expr:
 
 def _sizes(value: Unknown) -> list[Expr]:
     """Ex) `dim3 grid(image.cols, image.rows)` and `<<<image.cols / 32, ...>>>`"""
-    is_list = len(value.parts) > 1 and not value.callee and value.span.text.startswith("(")
-    return [value] if value.operator else value.parts if is_list else []
+    text = value.span.text.encode()
+    is_list = len(value.parts) > 1 and not value.callee and text.startswith(b"(")
+    is_list = is_list and closing_bracket(text, 0) == len(text) - 1  # Ex) not `(n + PAD) & ~1`
+    return [value] if value.operator else value.parts if is_list and b"," in text else []
 
 
 def _fits(value: int | float, type: IntType) -> bool:

@@ -38,6 +38,7 @@ from cudalint.ir.expressions import (
     This,
     Throw,
     Unary,
+    Unknown,
     Var,
 )
 from cudalint.ir.spans import Span
@@ -83,7 +84,10 @@ def _replaced(scope: Scope, span: Span) -> Span | None:
 
 
 def condition(scope: Scope, cursor: Cursor) -> Expr:
-    return conversions.converted(scope, lower(scope, cursor), BOOL)
+    test = lower(scope, cursor)
+    if isinstance(test, Unknown) and not test.parts and not scope.is_on_device:
+        test.parts = lost_code.numbers_in(scope, test.span)
+    return conversions.converted(scope, test, BOOL)
 
 
 def _unknown(scope: Scope, cursor: Cursor, type: Type, span: Span) -> Expr:

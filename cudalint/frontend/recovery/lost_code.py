@@ -10,7 +10,7 @@ from cudalint.ir.expressions import AddressOf, Deref, Expr, Member, This, Var
 from cudalint.ir.program import Storage, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.statements import Lost, Stmt
-from cudalint.ir.types import UNKNOWN, PointerType, RecordType, referred
+from cudalint.ir.types import UNKNOWN, IntType, PointerType, RecordType, referred
 from cudalint.regexes import regex
 from cudalint.sources import scanning
 
@@ -26,6 +26,12 @@ _AROUND_STATEMENTS = b" \t\r\n\\;{}"
 def lost(scope: Scope, span: Span) -> Lost:
     scope.take_errors(span)
     return Lost(span, _named_in(scope, span), _members_in(scope, span))
+
+
+def numbers_in(scope: Scope, span: Span) -> list[Expr]:
+    """Ex) clang keeps nothing of `count % LIB_TILE == 0`, which is a test of `count`."""
+    variables = (Var(referred(it.type), span, it) for it in _named_in(scope, span))
+    return [it for it in (*variables, *_members_in(scope, span)) if isinstance(it.type, IntType)]
 
 
 def _members_in(scope: Scope, span: Span) -> list[Member]:
