@@ -92,7 +92,7 @@ def main() -> int:
     verdicts |= {} if arguments.unread else read_verdicts("verdicts-rest.tsv")
     total, results, runs = Counter(), {}, []
     if arguments.rewritten:
-        verdicts = read_verdicts("verdicts-rewritten.tsv")
+        verdicts = read_verdicts(f"verdicts-rewritten-{arguments.rewritten}.tsv")
         draws = rewritten_files(arguments.rewritten, arguments.only)
     elif arguments.revisions:
         draws = at_other_revisions(arguments.unread, arguments.revisions, arguments.only)
