@@ -40,7 +40,7 @@ from cudalint.analysis import causes
 from cudalint.analysis.causes import NamedOverrun, OverrunCause
 from cudalint.analysis.extents import Source
 from cudalint.analysis.faults.bounds import Overrun
-from cudalint.analysis.implied_extents import ignored_count
+from cudalint.analysis.implied_extents import ignored_count, tests_this_edge
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.threads.guards import joins_axes
 from cudalint.diagnostics import wording
@@ -49,7 +49,7 @@ from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 from cudalint.symbolic.terms.build import multiply
 from cudalint.symbolic.terms.linear import products
-from cudalint.symbolic.terms.term import constant
+from cudalint.symbolic.terms.term import BLOCK, constant, leaves_with
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -120,6 +120,9 @@ def _past_the_grids_size(context: Context, launch: Launch, overrun: Overrun) -> 
     elif any(map(joins_axes, access.at.path)):
         flaw = "the guard passes if either axis is inside"
         help = "Skip the threads that are beyond the size on any axis."
+    elif _is_guarded_elsewhere(launch, overrun):
+        flaw = "this is outside the guard"
+        help = "Move the access under the kernel's test of the index."
     else:
         flaw = "nothing guards the index"
         help = "Pass the size to the kernel, and skip the threads beyond it."
@@ -132,6 +135,14 @@ def _past_the_grids_size(context: Context, launch: Launch, overrun: Overrun) -> 
         f"the grid is rounded up from {overrun.size:,}, and {flaw}",
         help,
         [note(access.at.span, "used here")],
+    )
+
+
+def _is_guarded_elsewhere(launch: Launch, overrun: Overrun) -> bool:
+    """Ex) `int kind = kinds[i]; if (i < n) out[i] = table[kind];`"""
+    axes = leaves_with(BLOCK, [overrun.extent.index])
+    return not overrun.extent.guard and any(
+        tests_this_edge(launch, axis, overrun.extent.size) for axis in axes
     )
 
 
