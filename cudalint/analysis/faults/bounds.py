@@ -253,7 +253,7 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
     if not view.options.strict and any(it.op == "-" for it in subterms([extent.size])):
         path += necessary([build.compare("<", ZERO, extent.size)])
     for way in ways:
-        query = view.query((way,), path, [offset, extent.size])
+        query = view.query((way,), path, [offset, extent.size, *leaves_with(INPUT, access.at.path)])
         if any(it.traits & DATA for it in access.at.path):
             query = query._replace(objection=partial(_unless_kept_out_by_data, launch, access))
         yield Suspicion(
@@ -356,6 +356,7 @@ def _past_implied(view: View, access: Access, extent: Extent) -> Suspicion:
     shown = [
         extent.index,
         extent.size,
+        *leaves_with(INPUT, access.at.path),
         *([] if access.offset.traits & UNKNOWABLE else [access.offset]),
     ]
     when = extent.division.when if extent.division else ()

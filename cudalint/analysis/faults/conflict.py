@@ -302,6 +302,7 @@ class _Asker:
         harm = does_harm(view, twin, first, second)
         given += conjuncts(build.all_of([harm, self._apart(pair)]))
         shown = [second.offset] if collisions.has_known_place(second) else []
+        shown += leaves_with(INPUT, [*first.at.path, *second.at.path])
         query = twin.query(meeting, given, shown)
         data = tests.free_counts((*given, *meeting) if pair.picked else given, freedom)
         end = _FEW_COUNTS_END if _is_kept_apart(first, second) else _DATA_END
