@@ -6,6 +6,7 @@ Nothing is saved: the edits stay in the editor's text.
 
 from __future__ import annotations
 
+import argparse
 import asyncio
 import os
 import re
@@ -79,6 +80,7 @@ def report_after_check(project: Project, path: Path) -> float:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     for project in fetch(list(SLOWEST)):
         for path in (it for it in project.cuda_files() if it.name in SLOWEST[project.name]):
             cache = os.environ["CUDALINT_CACHE_DIR"] = tempfile.mkdtemp()
