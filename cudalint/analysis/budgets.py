@@ -32,7 +32,7 @@ STEPS_FOR_EACH_LAUNCHER = 12_000
 STEPS_FOR_OTHER_SITES = 30_000
 STEPS_FOR_REPEATS = 20_000
 # Then the sites that are cheapest to finish are finished, if their kernel was read in full.
-STEPS_FOR_FINISHING = 40_000
+STEPS_FOR_FINISHING = 400_000
 LAUNCHES_PER_SITE = 1_024
 # What a report adds, for the stack and shared memory of each instantiation.
 REPORT_STEPS = 300_000
@@ -53,7 +53,8 @@ LEAST_EFFORT = 1_500
 FILE_EFFORT = 700_000
 PLAIN_EFFORT = 16_000
 # A kernel that was read in full, and has only known addresses, can get every answer.
-_FOR_A_CLEAR_KERNEL = 3  # times as much
+CLEAR_EFFORT = 150_000
+CLEAR_FILE_EFFORT = 3_000_000
 _DISCOUNT = 4  # on a question that was answered within its budget
 # Limits that are only counted, for each question.
 COUNTING_EFFORT = 4_000
@@ -87,9 +88,10 @@ class Ledger:
         key, start = (kernel_name, question), EFFORT.spent
         is_late = self._totals[question] > FILE_EFFORT * self.share
         allowed, most = (PLAIN_EFFORT,) * 2 if is_late else (QUESTION_EFFORT, KERNEL_EFFORT)
-        if is_clear and not is_late and not self._by_kernel[key]:
-            allowed *= _FOR_A_CLEAR_KERNEL
         allowed = LEAST_EFFORT if self._by_kernel[key] >= most else allowed
+        has_room = self._totals[question] <= CLEAR_FILE_EFFORT * self.share
+        if is_clear and has_room and self._by_kernel[key] < CLEAR_EFFORT:
+            allowed = CLEAR_EFFORT
         with EFFORT.extra(allowed * self._factor):
             yield
             unspent = max(EFFORT.deadline - EFFORT.spent, 0) / self._factor

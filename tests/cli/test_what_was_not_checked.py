@@ -164,6 +164,16 @@ def test_an_index_that_is_looked_up(cudalint, write, statement, allocation, is_c
 
 
 HARD_PROOFS = {
+    "a swizzled tile": """\
+__global__ void stage(const float4 *in, float4 *out) {
+    __shared__ float4 tile[16][2];
+    int t = threadIdx.x, row = t / 2;
+    tile[row][(t % 2 ^ row / 4) % 2] = in[blockIdx.x * 32 + t];
+    __syncthreads();
+    out[blockIdx.x * 32 + t] = tile[t % 16][t / 16];
+}
+void run(const float4 *in, float4 *out, int tiles) { stage<<<tiles, 32>>>(in, out); }
+""",
     "whole-tiles": """\
 __global__ void clear(float *c, int m, int n) {
     int t = threadIdx.y * 32 + threadIdx.x;

@@ -17,14 +17,15 @@ template <int LAG> __global__ void echo(float *samples) {
 }
 template <int LAG> void apply(float *samples) { echo<LAG><<<1, 1024>>>(samples); }
 """
-# It takes all of the steps that a file has to spare for repeats.
-LARGE = (
+PLAIN_AND_LARGE = (
     "template <int N> __global__ void mix(float *v) {\n"
     + "    v[threadIdx.x] += N;\n" * 1500
     + "}\nvoid mix_all(float *v) {\n"
     + "".join(f"    mix<{n}><<<1, 32>>>(v);\n" for n in range(6))
     + "}\n"
 )
+# With an address that is looked up, it gets only the steps that a file has to spare for repeats.
+LARGE = PLAIN_AND_LARGE.replace("+= N;", "= v[32 + ((int)v[64] & 7)];", 1)
 
 
 def calls(count):
@@ -58,6 +59,11 @@ def test_a_fault_in_the_last_is_found(cudalint, write, program, rule):
     result = cudalint("--format=json", "--gpu=t4", "--time-limit=200").json
     assert [each["rule"] for each in result["findings"]] == [rule]
     assert all(each["kernel"] == "mix" for each in result["unchecked"])
+
+
+def test_a_kernel_whose_addresses_are_known_is_run_for_each_launch(cudalint, write):
+    write("a.cu", PLAIN_AND_LARGE)
+    assert cudalint("--format=json", "--time-limit=200").json["summary"]["launches_checked"] == 6
 
 
 @pytest.mark.parametrize("program", [cases(400), LARGE], ids=["launcher", "kernel"])

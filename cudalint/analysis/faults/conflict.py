@@ -14,7 +14,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
 
-from cudalint.analysis.callers import argument_count
+from cudalint.analysis.callers import argument_count, has_free_grid
 from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
@@ -53,6 +53,7 @@ from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.linear import steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
+    BLOCK_INDEX,
     DATA,
     FALSE,
     INPUT,
@@ -316,7 +317,7 @@ class _Asker:
         sizes = [*meeting, *view.launch.sizes_behind([*meeting, *THREAD_INDEX])]
         sizes += [test for test in given if test.traits & PER_THREAD]
         sizes += view.launch.grid if twin.any_block else ()
-        return Suspicion(query, sizes, signs=signs, assumed=_assumed(view.launch, first, second))
+        return Suspicion(query, sizes, signs=signs, assumed=_assumed(view.launch, pair))
 
     def _meeting(self, pair: Pair, bounds: list[Term]) -> Path:
         first, second, twin = pair[:3]
@@ -409,12 +410,13 @@ def _measured_in(bounds: Iterable[Term]) -> set[Term]:
     return {each for each in found if each.op == "leaf"}
 
 
-def _assumed(launch: Launch, first: Access, second: Access) -> Path:
+def _assumed(launch: Launch, pair: Pair) -> Path:
     """Return what keeps stores apart that the code may take for granted, or that bounds are for.
 
     Ex) `out[i * 16 + k]` for `k < fields` overlaps only with many fields. And without a guard,
     `out[y * w + x]` spills into the next row only where the width is no whole number of blocks.
     """
+    first, second, twin = pair[:3]
     bounds = _bounds(launch, first) + _bounds(launch, second)
     in_sight = inputs_of([*launch.grid, *launch.block, first.offset, second.offset])
     counts = [
@@ -429,12 +431,15 @@ def _assumed(launch: Launch, first: Access, second: Access) -> Path:
     tiled = [(size, unit) for it, unit in quotients if unit.integer and (size := bare_input(it))]
     cuts = [division_in(it) for it in launch.grid if it in bounds and inputs_of([it])]
     guarded = (it.extent for it in guarded_indices(launch) if first in it.accesses)
+    # Ex) `void run(dim3 grid)`: its caller knows whether the kernel takes several rows of blocks.
+    further_axes = BLOCK_INDEX[1:] if has_free_grid(launch, [*in_sight]) else ()
     return (
         *(test for extent in guarded for test in in_whole_shares(launch, extent)),
         *(build.compare("<=", count, _FEW) for count in counts),
         *(is_multiple(size, _ROUND_SIZE) for size in divided),
         *(is_multiple(size, unit) for size, unit in tiled),
         *(is_multiple(it.extent, it.unit) for it in cuts if it),
+        *(build.compare("==", twin(it), it) for it in further_axes),
     )
 
 

@@ -23,6 +23,7 @@ from cudalint.analysis.program.view import View, question
 from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads.earlier_writes import History, Store
 from cudalint.analysis.threads.flows import Flows, conditions_of
+from cudalint.analysis.threads.footprints import Footprints
 from cudalint.analysis.threads.uses import Use
 from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.types import LONG, FloatType, IntType
@@ -85,6 +86,7 @@ class _Search:
         self._is_own = region.is_shared or region.space is Space.LOCAL
         self._is_filled: dict[object, bool] = {}
         self._flows = Flows(history)
+        self._footprints = Footprints(history)
         self._objections = 0
 
     def loudest(self) -> UnwrittenRead | None:
@@ -171,6 +173,7 @@ class _Search:
                 continue
             address = build.add(read.offset, constant(use.start))
             written = self._history.is_written(read, address, stores, path)
+            written = build.any_of([written, self._footprints.is_written(read, address, stores)])
             shown = [it for it in (address, use.access.offset) if not it.traits & UNKNOWABLE]
             query = view.query(
                 conjuncts(build.negate(written)), (*path, *self._inside(read)), shown
@@ -214,6 +217,8 @@ class _Search:
     def _is_surely_written(self, read: Access, stores: list[Store]) -> bool:
         """Most loads are seen to have a value without the sizes, and many all at once."""
         view, size = self._view, self._region.size
+        if self._footprints.are_filled(read, stores):
+            return True
         path = necessary(read.at.path)
         uniform = tuple(it for it in path if not it.traits & THREAD)
         if size and size.integer and len(self._accesses) - len(stores) > _MANY_LOADS:

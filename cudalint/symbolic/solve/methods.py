@@ -29,6 +29,7 @@ from cudalint.symbolic.solve.query import (
     Witness,
 )
 from cudalint.symbolic.solve.translation import Translator
+from cudalint.symbolic.solve.trials import has_no_point
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.intervals import Box
 from cudalint.symbolic.terms.scenario import Scenario
@@ -60,7 +61,8 @@ class Attempt(NamedTuple):
     def make(self, problem: Problem, passing: dict[Term, int]) -> Answer:
         """`passing` holds values that the code's own checks have let through, and may gain more."""
         if self.method is Method.PROOF:
-            return IMPOSSIBLE if _eliminates(problem, self.allowance) else NOT_SEARCHED
+            has_proof = _eliminates(problem, self.allowance) or has_no_point(problem)
+            return IMPOSSIBLE if has_proof else NOT_SEARCHED
         if self.method is Method.LINEAR:
             return IMPOSSIBLE if _has_linear_proof(problem, self.allowance) else NOT_SEARCHED
         if self.method is Method.Z3:

@@ -2,7 +2,7 @@
 
 The methods are tried from the cheapest up:
 
-1. intervals, and then elimination, may prove that there is no witness;
+1. intervals, elimination, and then trying every thread, may prove that there is no witness;
 2. probes try usual sizes, and halve boxes to find a thread for them;
 3. z3 gets what is left: made linear, for a proof, and then as it is.
 
