@@ -113,3 +113,14 @@ __global__ void fragments() {
   static_assert(fragment<accumulator, 8, 8, 4, double>::num_elements == 2);
 #endif
 }
+
+namespace own_math {
+template <class T> __device__ int sqrt(T);
+template <class T> __device__ int pow(T, T);
+}  // namespace own_math
+
+__device__ void beside_a_projects_templates(float x) {
+  using namespace own_math;
+  static_assert(is_same_v<decltype(sqrt(x)), float>);
+  static_assert(is_same_v<decltype(pow(x, x)), float>);
+}

@@ -42,14 +42,17 @@ template <class T> struct identity { using type = T; };
 template <class T> using same = typename identity<T>::type;
 }  // namespace __cudalint
 
+// The real ones are no templates, and so they win against a project's own `T sqrt(T)`.
+#define __CUDALINT_WINS_A_TIE __attribute__((enable_if(true, "")))
+
 #define __CUDALINT_MATH1(name) \
   double name(double);         \
   float name##f(float);        \
-  template <class T> __cudalint::single<T> name(T);
+  template <class T> __cudalint::single<T> name(T) __CUDALINT_WINS_A_TIE;
 #define __CUDALINT_MATH2(name) \
   double name(double, double); \
   float name##f(float, float); \
-  template <class T> __cudalint::single<T> name(T, T);
+  template <class T> __cudalint::single<T> name(T, T) __CUDALINT_WINS_A_TIE;
 
 #define __CUDALINT_FUNCTIONS_OF_ONE(F)                                                           \
   F(ceil) F(floor) F(round) F(trunc) F(rint) F(nearbyint) F(fabs) F(sqrt) F(rsqrt) F(cbrt)       \
