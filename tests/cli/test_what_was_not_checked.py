@@ -164,7 +164,33 @@ def test_an_index_that_is_looked_up(cudalint, write, statement, allocation, is_c
 
 
 HARD_PROOFS = {
-    "a swizzled tile": """\
+    "window-that-is-staged-if-it-fits": """\
+__device__ int source_of(int at, float scale) { return (int)floorf((at + 0.5f) * scale - 0.5f); }
+__device__ int extent(int first, int count, float scale, int from, int to) {
+    int start = source_of(first, scale) - 4;
+    int end = source_of(min(first + count - 1, to - 1), scale) + 4;
+    if (start < 0) start = 0;
+    if (end >= from) end = from - 1;
+    return end - start + 1;
+}
+__global__ void shrink(const float *in, float *out, int2 from, int2 to, float scale) {
+    __shared__ float window[16][40];
+    int tx = threadIdx.x, ty = threadIdx.y;
+    int width = extent(blockIdx.x * blockDim.x, blockDim.x, scale, from.x, to.x);
+    int height = extent(blockIdx.y * blockDim.y, blockDim.y, scale, from.y, to.y);
+    if (width <= 40 && height <= 16) {
+        for (int y = ty; y < height; y += blockDim.y)
+            for (int x = tx; x < width; x += blockDim.x)
+                window[y][x] = in[y * from.x + x];
+        __syncthreads();
+        if (tx < width && ty < height) atomicAdd(out, window[ty][tx]);
+    }
+}
+void run(const float *in, float *out, int2 from, int2 to, float scale) {
+    shrink<<<dim3((to.x + 31) / 32, (to.y + 7) / 8), dim3(32, 8)>>>(in, out, from, to, scale);
+}
+""",
+    "swizzled-tile": """\
 __global__ void stage(const float4 *in, float4 *out) {
     __shared__ float4 tile[16][2];
     int t = threadIdx.x, row = t / 2;

@@ -10,27 +10,23 @@ and global memory, for any two blocks and for any two rounds.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
 
-from cudalint.analysis.callers import argument_count, has_free_grid
-from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.grading import grade
-from cudalint.analysis.program.launch import Launch, bare_input, events_of, inputs_of
+from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads import collisions
 from cudalint.analysis.threads.data_tests import DataTests, freedom_for, key_of_an_election
-from cudalint.analysis.threads.guards import division_in
 from cudalint.analysis.threads.harm import does_harm
+from cudalint.analysis.threads.meetings import bounds_of, meeting_of, taken_for_granted
 from cudalint.analysis.threads.pairs import Pair, Pairs, contested
 from cudalint.analysis.threads.presumptions import Presumptions
 from cudalint.analysis.threads.reordering import may_be_reordered
 from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_uniform
-from cudalint.analysis.threads.updates import update_by
-from cudalint.analysis.tiles import in_whole_shares
 from cudalint.analysis.verdicts import Verdict
 from cudalint.gpu.limits import WARP_THREADS
 from cudalint.records import NamedTuple
@@ -44,16 +40,12 @@ from cudalint.symbolic.solve.query import (
 )
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import (
-    Path,
     apart_by_their_data,
     conjuncts,
 )
-from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.effort import EFFORT
-from cudalint.symbolic.terms.linear import steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
-    BLOCK_INDEX,
     DATA,
     FALSE,
     INPUT,
@@ -66,15 +58,12 @@ from cudalint.symbolic.terms.term import (
     Term,
     constant,
     leaves_with,
-    subterms,
     varies_with,
 )
 
 _EFFORT_PER_PAIR = 10
 _MOST_RACES = 3  # in the shared memory of one launch
 _WAITING = Unknown("threads wait for each other through memory")
-_FEW = constant(4)
-_ROUND_SIZE = constant(16)
 _DATA_END = constant(2**20)
 _FEW_COUNTS_END = constant(2 * WARP_THREADS)
 
@@ -240,7 +229,7 @@ class _Asker:
         is_open = pair[:3] not in self.pairs.never_meet and FALSE not in pair.unordered
         if not is_open or not _is_kept_apart(first, second):
             return None
-        bounds = _bounds(self._view.launch, first) + _bounds(self._view.launch, second)
+        bounds = bounds_of(self._view.launch, first, second)
         return next(iter(leaves_with(DATA, bounds)), None)
 
     def _verdict(self, pair: Pair, above: Verdict | None) -> tuple[Verdict | None, bool]:
@@ -286,8 +275,7 @@ class _Asker:
         if lost and first.offset is not second.offset:
             # Ex) `tile[t]` and `tile[left - t]` are taken to be apart, which is not a proof.
             view.give_up(depends_on(lost[0], f"an index of `{view.launch.name_of(first.region)}`"))
-        bounds = _bounds(view.launch, first) + _bounds(view.launch, second)
-        meeting = self._meeting(pair, bounds) if pair.picked is None else pair.picked
+        meeting = meeting_of(view, pair) if pair.picked is None else pair.picked
         traits = THREAD | BLOCK if twin.any_block else THREAD
         tests, freedom = self._data(traits), freedom_for(first, second)
         paths = [tests.path_to(it, freedom, eased) for it in (first, second)]
@@ -317,31 +305,7 @@ class _Asker:
         sizes = [*meeting, *view.launch.sizes_behind([*meeting, *THREAD_INDEX])]
         sizes += [test for test in given if test.traits & PER_THREAD]
         sizes += view.launch.grid if twin.any_block else ()
-        return Suspicion(query, sizes, signs=signs, assumed=_assumed(view.launch, pair))
-
-    def _meeting(self, pair: Pair, bounds: list[Term]) -> Path:
-        first, second, twin = pair[:3]
-        if collisions.scatters_over_a_clear(first, second):
-            return ()
-        if first.region.is_shared and not first.offset.traits & second.offset.traits & DATA:
-            for slot, other in ((first, second.offset), (second, twin(first.offset))):
-                if collisions.is_any_slot(slot):
-                    return collisions.within_reach(slot, other, self._view.base)
-        of_block = {bare_input(size) for size in self._view.launch.block}
-        offsets = [first.offset, second.offset]
-        own = inputs_of(offsets) - of_block - {*argument_count(self._view.launch, offsets)}
-        # An input in an address is the caller's to choose, unless it also bounds an index there.
-        # Ex) in `out[y * height + x]`, under `x < width && y < height`, the pitch is not.
-        bounding = _measured_in(bounds) - of_block
-        is_tight = first.offset is second.offset or (len(own) <= 1 and own <= bounding)
-        is_tight |= any(_fills_the_tile(self._view.launch, it, own) for it in (first, second))
-        # Ex) nor is the stride of the table in `out[rows[i * stride]]` ever 0.
-        loads = leaves_with(DATA, offsets)
-        of_tables = inputs_of(address for it in loads for address in it.args) - own - bounding
-        of_tables -= inputs_of(self._view.launch.block)
-        loose = of_tables | (own - bounding if is_tight else own)
-        loose -= own if _folds_a_sum(first, second) else set()
-        return collisions.same_address(twin, first, second, loose)
+        return Suspicion(query, sizes, signs=signs, assumed=taken_for_granted(view.launch, pair))
 
     def _apart(self, pair: Pair) -> Term:
         """Lanes of one warp are asked about on their own, unless they make the very same store."""
@@ -365,89 +329,7 @@ def _conflict(pair: Pair, verdict: Verdict, is_presumed: bool) -> Conflict:
     )
 
 
-def _folds_a_sum(first: Access, second: Access) -> bool:
-    """Ex) `sums[i / size % groups] += v[i]`: no caller's sizes give each thread its own element."""
-    update = update_by(first) if first is second and not first.offset.traits & UNKNOWABLE else None
-    if update is None or not update.always_adds:
-        return False
-    pending = [first.offset]
-    while pending:
-        part = pending.pop()
-        if part.op == "leaf" and part.traits & INPUT:
-            return False
-        if part.traits & INPUT:
-            is_folded = part.op in ("/", "%") and not part.args[1].traits & PER_THREAD
-            pending += part.args[:1] if is_folded else part.args
-    return True
-
-
 def _is_kept_apart(first: Access, second: Access) -> bool:
     """Ex) `keys[k]` for `k < count` is not meant to get to a slot that is kept apart at the end."""
     offsets = [it.offset for it in (first, second)]
     return first.region.is_shared and sum(it.value is not None for it in offsets) == 1
-
-
-def _fills_the_tile(launch: Launch, access: Access, sizes: set[Term]) -> bool:
-    """Ex) `tile[j]` for `j < 256 + left + right` leaves no size of `tile[t + left]` to a caller."""
-    is_plain = (
-        access.is_write and access.region.is_shared and not inputs_of([access.offset]) & sizes
-    )
-    return is_plain and any(sizes <= _measured_in([it]) for it in _bounds(launch, access))
-
-
-def _measured_in(bounds: Iterable[Term]) -> set[Term]:
-    """Ex) `pitch % 4 == 0 ? width / 4 : width` is chosen by the pitch, but measures the width.
-
-    And `width / head_size` says how many heads there are, but not how far an index goes in one.
-    """
-    found: set[Term] = set()
-    pending = list(bounds)
-    while pending:
-        term = pending.pop()
-        if term.traits & INPUT and term not in found:
-            found.add(term)
-            pending += {"select": term.args[1:], "/": term.args[:1]}.get(term.op, term.args)
-    return {each for each in found if each.op == "leaf"}
-
-
-def _assumed(launch: Launch, pair: Pair) -> Path:
-    """Return what keeps stores apart that the code may take for granted, or that bounds are for.
-
-    Ex) `out[i * 16 + k]` for `k < fields` overlaps only with many fields. And without a guard,
-    `out[y * w + x]` spills into the next row only where the width is no whole number of blocks.
-    """
-    first, second, twin = pair[:3]
-    bounds = _bounds(launch, first) + _bounds(launch, second)
-    in_sight = inputs_of([*launch.grid, *launch.block, first.offset, second.offset])
-    counts = [
-        it
-        for it in leaves_with(INPUT, bounds)
-        if it not in in_sight and first.is_write and second.is_write
-    ]
-    # Ex) `tile[t % (width / 2)]` is written for widths that halve evenly.
-    quotients = [it.args for it in subterms([first.offset, second.offset]) if it.op == "/"]
-    divided = leaves_with(INPUT, filter(None, (bare_input(it) for it, _ in quotients)))
-    # Ex) `tiles[row * (width / 128) + column / 128]` is written for whole tiles.
-    tiled = [(size, unit) for it, unit in quotients if unit.integer and (size := bare_input(it))]
-    cuts = [division_in(it) for it in launch.grid if it in bounds and inputs_of([it])]
-    guarded = (it.extent for it in guarded_indices(launch) if first in it.accesses)
-    # Ex) `void run(dim3 grid)`: its caller knows whether the kernel takes several rows of blocks.
-    further_axes = BLOCK_INDEX[1:] if has_free_grid(launch, [*in_sight]) else ()
-    return (
-        *(test for extent in guarded for test in in_whole_shares(launch, extent)),
-        *(build.compare("<=", count, _FEW) for count in counts),
-        *(is_multiple(size, _ROUND_SIZE) for size in divided),
-        *(is_multiple(size, unit) for size, unit in tiled),
-        *(is_multiple(it.extent, it.unit) for it in cuts if it),
-        *(build.compare("==", twin(it), it) for it in further_axes),
-    )
-
-
-def _bounds(launch: Launch, access: Access) -> list[Term]:
-    """Return what limits the indices of an address: guards, loops, or else the launch's sizes."""
-    own = set(leaves_with(PER_THREAD, [access.offset]))
-    tests = [it for it in access.at.path if own and own.issuperset(leaves_with(PER_THREAD, [it]))]
-    bounds = [test for test in tests if test.traits & PER_THREAD and test.op in ("<", "<=")]
-    limits = [it for test in bounds for it in (test.args[1], steps(test.args[0])[1])]
-    free = own.difference(leaves_with(PER_THREAD, bounds))
-    return [*limits, *launch.sizes_behind(list(free))]

@@ -38,6 +38,8 @@ class Footprints:
         filled = self._filled_before(read, stores)
         if not filled:
             return False
+        if read.region.size and filled.count(1) == len(filled) == read.region.size.integer:
+            return True
         variables = set(leaves(read.offset))
         tests = tuple(it for it in read.at.path if variables.issuperset(leaves(it)))
         starts, size = self._starts(read.offset, tests), read.size_bytes

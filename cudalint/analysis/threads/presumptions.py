@@ -34,6 +34,7 @@ from cudalint.symbolic.terms.term import (
     constant,
     leaves,
     leaves_with,
+    subterms,
     varies_with,
 )
 
@@ -61,7 +62,7 @@ class Presumptions:
             test: weakest
             for test in (*first.at.path, *second.at.path)
             if (weakest := self._weakest(test)) is not test and test not in bounding
-            if set(leaves(test)).isdisjoint(sizes)
+            if set(leaves(test)).isdisjoint(sizes) and not _caps_one_of(bounding, test)
         }
         return eased if eased and _go_together(pair, eased) else {}
 
@@ -94,6 +95,13 @@ class Presumptions:
         own = [(it, sign) for it, sign in summands(index) if not is_uniform(self._launch, it)]
         rises = all(sign > 0 and not it.traits & UNKNOWABLE for it, sign in own)
         return rises and is_uniform(self._launch, bound) and bool(test.traits & (BLOCK | DATA))
+
+
+def _caps_one_of(loop_tests: set[Term], test: Term) -> bool:
+    """Ex) `if (width <= 40)`, around `for (x = t; x < width; x += 32) tile[y][x] = ...`"""
+    ends = {build.without_casts(it.args[1]) for it in loop_tests if it.op in ("<", "<=")}
+    capped = (it.args[0] for it in subterms([test]) if it.op in ("<", "<="))
+    return any(it.value is None and build.without_casts(it) in ends for it in capped)
 
 
 def _go_together(pair: Pair, eased: dict[Term, Term]) -> bool:
