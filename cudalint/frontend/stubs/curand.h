@@ -37,16 +37,18 @@ template <class Result, class State> Result drawn_from(State);
     Result value = __cudalint::drawn_from<Result>(*state); \
     *state = __cudalint::opaque<State>();                  \
     return value;                                          \
-  }                                                        \
+  }
+#define __CUDALINT_DRAWS_ONE(Result, name) \
+  __CUDALINT_DRAWS(Result, name)           \
   Result name(curandStateMtgp32 *shared_by_the_block);
-__CUDALINT_DRAWS(unsigned, curand)
+__CUDALINT_DRAWS_ONE(unsigned, curand)
 __CUDALINT_DRAWS(uint4, curand4)
-__CUDALINT_DRAWS(float, curand_uniform)
+__CUDALINT_DRAWS_ONE(float, curand_uniform)
 __CUDALINT_DRAWS(float4, curand_uniform4)
-__CUDALINT_DRAWS(double, curand_uniform_double)
-__CUDALINT_DRAWS(float, curand_normal)
+__CUDALINT_DRAWS_ONE(double, curand_uniform_double)
+__CUDALINT_DRAWS_ONE(float, curand_normal)
 __CUDALINT_DRAWS(float2, curand_normal2)
 __CUDALINT_DRAWS(float4, curand_normal4)
-__CUDALINT_DRAWS(double, curand_normal_double)
+__CUDALINT_DRAWS_ONE(double, curand_normal_double)
 
 #pragma clang force_cuda_host_device end
