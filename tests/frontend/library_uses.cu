@@ -82,6 +82,8 @@ __global__ void views(cuda::std::span<float> all, int *count) {
 __global__ void spectrum(thrust::complex<float> *z) {
   z[0] = 2.0f * z[1] + thrust::conj(z[2]) * z[3] / 4.0f;
   z[1] *= thrust::complex<float>(thrust::abs(z[0]), z[0].imag());
+  z[2] = thrust::pow(thrust::sqrt(z[0]), 2.0f) + thrust::polar(1.0f, thrust::arg(z[1]));
+  z[3] = thrust::pow(thrust::log(z[0]), thrust::cos(z[1]));
 }
 
 __global__ void tiles() {

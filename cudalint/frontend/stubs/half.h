@@ -1,7 +1,8 @@
 // The 16-bit and 8-bit floating-point types. Their sizes matter; their values never do.
 //
 // Mentioned as: cuda_fp16 cuda_bf16 cuda_fp8 cublas_v2 __half half2 __half2 __float2half
-//   __half2float __nv_bfloat16 nv_bfloat16 __nv_bfloat162 __nv_fp8_e4m3 __nv_fp8_e5m2
+//   __half2float __nv_bfloat16 nv_bfloat16 __nv_bfloat162 __nv_fp8_e4m3 __nv_fp8_e5m2 nv_half*
+//   __nv_half*
 // Replaces: cuda_fp16.h cuda_bf16.h cuda_fp8.h cuda_fp4.h
 #pragma once
 #pragma clang system_header
@@ -11,13 +12,17 @@
 #define __CUDALINT_OPERATOR(T, op)                                \
   template <class = void> T operator op(const T &, const T &);    \
   template <class = void> T &operator op##=(T &to, const T &by) { return to = to op by; }
+#define __CUDALINT_STEP(T, op)                                             \
+  template <class = void> T &operator op##op(T &it) { return it = op it; } \
+  template <class = void> T operator op##op(T &it, int) { return op##op it; }
 #define __CUDALINT_COMPARISON(T, op) template <class = void> bool operator op(const T &, const T &);
 #define __CUDALINT_ARITHMETIC(T)                                                          \
   __CUDALINT_OPERATOR(T, +) __CUDALINT_OPERATOR(T, -) __CUDALINT_OPERATOR(T, *)           \
   __CUDALINT_OPERATOR(T, /) __CUDALINT_COMPARISON(T, ==) __CUDALINT_COMPARISON(T, !=)     \
   __CUDALINT_COMPARISON(T, <) __CUDALINT_COMPARISON(T, >) __CUDALINT_COMPARISON(T, <=)    \
   __CUDALINT_COMPARISON(T, >=) template <class = void> T operator-(const T &);            \
-  template <class = void> T operator+(const T &);
+  template <class = void> T operator+(const T &);                                         \
+  __CUDALINT_STEP(T, +) __CUDALINT_STEP(T, -)
 
 #define __CUDALINT_FUNCTIONS(T, h, s)                                                         \
   T __hadd##s(T, T), __hsub##s(T, T), __hmul##s(T, T), __hfma##s(T, T, T), __##h##div(T, T);  \
@@ -32,9 +37,12 @@
     unsigned short __x;                                                                       \
     T() = default;                                                                            \
     T(double);                                                                                \
-    T(T##_raw);                                                                               \
+    constexpr T(T##_raw raw) : __x(raw.x) {}                                                  \
+    template <class = void> T(const volatile T &from) : __x(from.__x) {}                      \
+    template <class = void> T &operator=(const volatile T &from) { return *this = T(from); }  \
+    template <class = void> void operator=(T from) volatile { __x = from.__x; }               \
     operator float() const;                                                                   \
-    operator T##_raw() const;                                                                 \
+    operator T##_raw() const volatile;                                                        \
   };                                                                                          \
   struct __align__(4) Pair {                                                                  \
     T x, y;                                                                                   \
@@ -66,6 +74,12 @@ __CUDALINT_SMALL_FLOAT(__half, __half2, half)
 __CUDALINT_SMALL_FLOAT(__nv_bfloat16, __nv_bfloat162, bfloat16)
 using half = __half;
 using half2 = __half2;
+using nv_half = __half;
+using nv_half2 = __half2;
+using __nv_half = __half;
+using __nv_half2 = __half2;
+using __nv_half_raw = __half_raw;
+using __nv_half2_raw = __half2_raw;
 using nv_bfloat16 = __nv_bfloat16;
 using nv_bfloat162 = __nv_bfloat162;
 
@@ -73,7 +87,7 @@ using nv_bfloat162 = __nv_bfloat162;
   struct T {                                     \
     Storage __x;                                 \
     T() = default;                               \
-    template <class From> explicit T(From);      \
+    template <class... From> explicit T(From...); \
     template <class To> explicit operator To() const; \
   };
 __CUDALINT_TINY_FLOAT(__nv_fp8_e4m3, unsigned char)

@@ -1,7 +1,7 @@
 // libcu++: `cuda::std`, which is the C++ library for kernels, and the arithmetic of `cuda`.
 //
 // Mentioned as: cuda::std cuda::ceil_div cuda::round_up cuda::round_down cuda::minimum
-//   cuda::maximum
+//   cuda::maximum cuda::proclaim_return_type
 // Replaces: cuda/
 #pragma once
 #pragma clang system_header
@@ -34,6 +34,8 @@ template <class T = void> struct minimum {
 template <class T = void> struct maximum {
   template <class A, class B> constexpr auto operator()(A a, B b) const { return a < b ? b : a; }
 };
+
+template <class Result, class Function> Function proclaim_return_type(Function it) { return it; }
 
 }  // namespace cuda
 

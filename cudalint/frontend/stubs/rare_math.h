@@ -2,6 +2,7 @@
 //
 // Mentioned as: fdim* rcbrt* rhypot* erfcx* erfcinv* normcdfinv* logb logbf ilogb* scalbn
 //   norm3d norm4d* rnorm3d* rnorm4d* cyl_bessel_* sincospi nan nanf llmin llmax ullmin ullmax
+//   scalbln* remquo*
 #pragma once
 #pragma clang system_header
 #pragma clang force_cuda_host_device begin
@@ -24,6 +25,8 @@ float rnorm3df(float, float, float);
 double norm4d(double, double, double, double), rnorm4d(double, double, double, double);
 float norm4df(float, float, float, float), rnorm4df(float, float, float, float);
 void sincospi(double, double *, double *), sincospi(float, float *, float *);
+double scalbln(double, long), remquo(double, double, int *);
+float scalblnf(float, long), remquof(float, float, int *);
 long long llmin(long long, long long), llmax(long long, long long);
 unsigned long long ullmin(unsigned long long, unsigned long long);
 unsigned long long ullmax(unsigned long long, unsigned long long);

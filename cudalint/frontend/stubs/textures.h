@@ -1,4 +1,4 @@
-// Textures and surfaces, as far as kernels need them.
+// Textures and their arrays, as far as kernels need them.
 //
 // Mentioned as: cudaTextureObject_t cudaSurfaceObject_t cudaArray cudaArray_t texture
 // Replaces: texture_types.h surface_types.h cuda_texture_types.h
@@ -35,6 +35,7 @@ template <class T, int Rank = 1, cudaTextureReadMode = cudaReadModeElementType> 
 
 #define __CUDALINT_FETCH(name)                                                          \
   template <class T, class... Place> T name(cudaTextureObject_t, Place...);             \
+  template <class T, class... Place> void name(T *to, cudaTextureObject_t, Place...);   \
   template <class T, int Rank, cudaTextureReadMode Mode, class... Place>                \
   T name(texture<T, Rank, Mode>, Place...);
 __CUDALINT_FETCH(tex1Dfetch)
@@ -42,7 +43,5 @@ __CUDALINT_FETCH(tex1D)
 __CUDALINT_FETCH(tex2D)
 __CUDALINT_FETCH(tex3D)
 __CUDALINT_FETCH(tex2DLayered)
-template <class T, class... Place> void surf2Dwrite(T, cudaSurfaceObject_t, Place...);
-template <class T, class... Place> void surf3Dwrite(T, cudaSurfaceObject_t, Place...);
 
 #pragma clang force_cuda_host_device end
