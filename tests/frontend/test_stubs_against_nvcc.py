@@ -17,7 +17,7 @@ from cudalint.frontend.clang import kinds
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 
-USES = Path(__file__).with_name("library_uses.cu")
+USES = [Path(__file__).with_name(f"{it}_uses.cu") for it in ("library", "device", "cub")]
 CUB = [f"cub/block/block_{it}.cuh" for it in ("load", "store", "scan", "reduce")]
 # Stubs, and the real headers that they stand for.
 LIBRARIES = {
@@ -30,8 +30,13 @@ LIBRARIES = {
         "device.h c_math.h rare_math.h intrinsics.h half.h half_functions.h atomics.h",
         ["cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h"],
     ),
+    "rare numbers": (
+        "half_conversions.h narrow_floats.h rare_intrinsics.h bessel.h",
+        ["cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h", "cuda_fp6.h", "cuda_fp4.h"],
+    ),
+    "rare instructions": ("address_spaces.h rare_sync.h surfaces.h", []),
     "collectives": (
-        "cooperative_groups.h wmma.h libcudacxx_sync.h cub.h",
+        "cooperative_groups.h wmma.h libcudacxx_sync.h cub.h cub_direct.h",
         ["cooperative_groups.h", "mma.h", "cuda/atomic", "cub/device/device_reduce.cuh", *CUB],
     ),
     "cufft": ("complex.h", ["cufft.h"]),
@@ -58,18 +63,18 @@ EXCUSED = {
 WHOLE = ("cudaLimit", "cudaMemcpyKind", "cudaFuncAttribute", "cudaFuncCache", "cudaSharedCarveout")
 
 
-def nvcc(path, *options):
-    command = ["nvcc", "-arch=sm_90", "-std=c++17", "-w", *options, str(path)]
+def nvcc(path, *options, arch="sm_90"):
+    command = ["nvcc", f"-arch={arch}", "-std=c++17", "-w", *options, str(path)]
     return subprocess.run(command, capture_output=True, text=True, cwd=path.parent, timeout=600)
 
 
-def refuted(statements, headers, folder):
+def refuted(statements, headers, folder, arch="sm_90"):
     """Return the constant expressions that are false or don't compile, each with the error."""
     path = folder / "claims.cu"
     lines = [f"#include <{header}>" for header in headers]
     lines += [PRELUDE, "__device__ void claims() {", "#line 1"]
     path.write_text("\n".join([*lines, *(f"static_assert({it});" for it in statements), "}"]))
-    done = nvcc(path, "-ptx", "-Xcudafe", "--error_limit=10000")
+    done = nvcc(path, "-ptx", "-Xcudafe", "--error_limit=10000", arch=arch)
     if missing := re.search(r"(\S+): No such file", done.stderr):
         pytest.skip(f"needs {missing[1]}")
     errors = re.findall(r"claims\.cu\((\d+)\): error: (.*)", done.stderr)
@@ -119,7 +124,7 @@ def test_enumerators_layouts_and_signatures_are_the_real_ones(library, tmp_path)
     stubs, headers = LIBRARIES[library]
     made = claims(stubs.split())
     assert len(made) > 10
-    wrong = refuted(list(made), headers, tmp_path)
+    wrong = refuted(list(made), headers, tmp_path, arch="sm_100")
     assert {claim: why for claim, why in wrong.items() if not is_excused(made[claim])} == {}
 
 
@@ -158,7 +163,8 @@ def test_each_real_prototype_is_accepted(real):
 
 
 @pytest.mark.usefixtures("cuda_13")
-def test_uses_of_templates_compile_with_both(tmp_path):
-    done = nvcc(Path(shutil.copy(USES, tmp_path)), "-cuda")
+@pytest.mark.parametrize("uses", USES, ids=lambda path: path.stem)
+def test_uses_of_templates_compile_with_both(uses, tmp_path):
+    done = nvcc(Path(shutil.copy(uses, tmp_path)), "-cuda")
     assert done.returncode == 0, done.stderr
-    assert errors_with_stubs(USES.read_text(encoding="utf-8")) == []
+    assert errors_with_stubs(uses.read_text(encoding="utf-8")) == []
