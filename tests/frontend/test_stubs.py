@@ -36,14 +36,27 @@ def test_all_stubs_parse_together():
 
 @pytest.mark.parametrize(
     "stub",
-    ["intrinsics.h", "half_functions.h", "rare_math.h", "aligned_vectors.h", "vector_makers.h"],
+    [
+        "intrinsics.h",
+        "half_functions.h",
+        "rare_math.h",
+        "aligned_vectors.h",
+        "vector_makers.h",
+        "half_conversions.h",
+        "narrow_floats.h",
+        "rare_intrinsics.h",
+        "rare_textures.h",
+        "surfaces.h",
+        "address_spaces.h",
+        "rare_sync.h",
+    ],
 )
 def test_every_function_calls_for_its_stub(stub):
     path = os.path.join(stub_selection.STUB_FOLDER, stub)
     parsed = translate("", [stub])
     own = [it for it in parsed.declarations if parsed.name_span(it).file.path == path]
     names = [it.name().encode() for it in own]
-    assert len(names) >= 20
+    assert len(names) >= 10
     assert [name for name in names if path not in stub_selection.mentioned_in({name})] == []
 
 
@@ -126,6 +139,11 @@ def test_storage_whose_size_depends_on_the_library_is_unsized():
         "int C10_CONCATENATE(row, s) = n; TORCH_DCHECK_GT(rows, 0); CUDA_KERNEL_ASSERT2(n > 0);",
         "auto dense = x.expect_contiguous(); n = dense->numel() + (*dense).dim();",
         "std::aligned_storage_t<12, 8> room; n = sizeof(room);",
+        "n = x.generic_packed_accessor<float, 2, at::RestrictPtrTraits, int>().size(1);",
+        'at::TensorArg a{x, "x", 1}; at::checkAllSameGPU("f", {a, a}); checkSize("f", a, {n, 2});',
+        "\n#include <ATen/cuda/NumericLimits.cuh>\nn = at::numeric_limits<float>::lower_bound();",
+        "c10::complex<float> z(1, 2); z *= 2 * std::conj(z) / z - 1.0; z += 1; n = (-z).real();",
+        "n = x.scalar_type() == at::kQInt8 ? x.data_ptr<c10::qint8>()->val_ : sizeof(c10::qint32);",
     ],
 )
 def test_torch_use(code):

@@ -80,6 +80,7 @@ struct Tensor {
   Scalar item() const;
   __CUDALINT_ACCESSOR(accessor, int64_t)
   __CUDALINT_ACCESSOR(packed_accessor, int64_t)
+  __CUDALINT_ACCESSOR(generic_packed_accessor, int64_t)
   __CUDALINT_ACCESSOR(packed_accessor32, int32_t)
   __CUDALINT_ACCESSOR(packed_accessor64, int64_t)
 

@@ -84,7 +84,10 @@ template <class T> struct alignas(2 * sizeof(T)) complex {
   F(UInt16, 27, uint16_t) F(UInt32, 28, uint32_t) F(UInt64, 29, uint64_t)                       \
   F(Float8_e8m0fnu, 44, Float8_e8m0fnu)
 #define __CUDALINT_SCALAR_NAME(name, value, T) name = value,
-enum class ScalarType { __CUDALINT_SCALAR_TYPES(__CUDALINT_SCALAR_NAME) Undefined = 46 };
+enum class ScalarType {
+  __CUDALINT_SCALAR_TYPES(__CUDALINT_SCALAR_NAME)
+  QInt8 = 12, QUInt8, QInt32, QUInt4x2 = 16, QUInt2x4, Float4_e2m1fn_x2 = 45, Undefined,
+};
 template <class T> struct CppTypeToScalarType;
 namespace impl {
 template <ScalarType> struct ScalarTypeToCPPType;
