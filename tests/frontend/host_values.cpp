@@ -1,7 +1,9 @@
 // Each function's result is worked out by a compiler, and by cudalint as the size of a block.
 // cudalint must have the same number for those named `exact_`, and that or none for the others.
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <complex>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -9,6 +11,7 @@
 #include <numeric>
 #include <string>
 #include <tuple>
+#include <variant>
 #include <vector>
 
 struct Base {
@@ -175,4 +178,118 @@ int exact_applied_tuple() { return std::apply(std::multiplies<int>(), std::make_
 int exact_place_in_a_list() {
   const int sides[] = {8, 16, 16, 32};
   return std::find(sides, sides + 4, 16) - sides + *std::prev(sides + 4);
+}
+
+using Six = std::tuple<int, long, char, int, float, int>;
+Six six_from(int n) { return {n, n + 1, 3, 4, 5, 6}; }
+auto eleven() { return std::make_tuple(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11); }
+auto nine() { return std::make_tuple(1, 2, 3, 4, 5, 6, 7, 8, 9); }
+
+int exact_tuple_of_lvalues() { int a = 2, b = 5; return std::get<1>(std::tuple<int, int>(a, b)); }
+int exact_tuple_by_default() { std::tuple<int, int> it; return std::get<1>(it) + 3; }
+int exact_tuple_deduced() { std::tuple it(4, 2.5); return std::get<int>(it); }
+int exact_tuple_narrowed() { long n = 30; std::tuple<int, short> it{n, n}; return std::get<0>(it); }
+int exact_tuple_converted() {
+  std::tuple<long, int> it = std::make_tuple(1, 7.5);
+  return std::get<1>(it);
+}
+int exact_tuple_of_a_pair() {
+  std::tuple<long, int> it = std::make_pair(1, 7);
+  return std::get<1>(it);
+}
+int exact_tuple_copied() {
+  Six one = six_from(1), other = one;
+  std::get<0>(other) = 9;
+  return std::get<0>(one);
+}
+int exact_tuple_assigned() { Six one, other = six_from(8); one = other; return std::get<1>(one); }
+int exact_tuple_of_a_vector() {
+  std::vector<int> sides(3);
+  std::tuple<std::vector<int>, int> it(sides, 1);
+  std::get<0>(it).push_back(1);
+  return sides.size() * 10 + std::get<0>(it).size();
+}
+int exact_tuple_of_only_a_vector() {
+  return std::get<0>(std::make_tuple(std::vector<int>(3))).size();
+}
+int exact_tuple_of_records() { return std::get<1>(std::make_tuple(Preset{2}, Preset{6})).width; }
+int exact_tuple_in_a_tuple() { return std::get<1>(std::get<0>(std::make_tuple(six_from(4), 1))); }
+int exact_tuple_of_a_reference() {
+  int n = 1;
+  std::get<0>(std::make_tuple(std::ref(n), 2)) = 8;
+  return n;
+}
+int exact_tuple_in_a_vector() {
+  std::vector<std::tuple<int, int>> all;
+  all.emplace_back(3, 4);
+  return std::get<1>(all[0]);
+}
+int exact_tuples_in_a_table() {
+  const std::tuple<int, int> all[] = {{1, 2}, {3, 4}};
+  return std::get<0>(all[1]);
+}
+int exact_tuples_in_a_list() {
+  std::vector<std::tuple<int, int>> all{{1, 2}, {3, 4}};
+  return std::get<0>(all[1]);
+}
+int exact_tuple_in_a_record() {
+  struct { std::tuple<int, int> sides; } it{{5, 6}};
+  return std::get<1>(it.sides);
+}
+int exact_tuple_of_nine() { return std::get<8>(nine()); }
+int exact_tuple_of_eleven() { return std::get<10>(eleven()) * std::get<7>(eleven()); }
+int exact_tie_of_one() { int a = 1; std::tie(a) = std::make_tuple(4); return a; }
+int exact_tie_of_six() {
+  int a, b, c, d, e, f;
+  std::tie(a, b, c, d, e, f) = six_from(7);
+  return b * f;
+}
+int exact_tie_of_nine() { int a, z; std::tie(a, a, a, a, a, a, a, a, z) = nine(); return a * z; }
+int exact_tie_to_a_tie() {
+  int a = 1, b = 2, c = 3, d = 4;
+  std::tie(a, b) = std::tie(c, d);
+  return b;
+}
+int exact_binding_of_one() { auto [a] = std::make_tuple(4); return a; }
+int exact_binding_of_six() { const auto [a, b, c, d, e, f] = six_from(7); return b * f; }
+int exact_binding_by_reference() {
+  Six it;
+  auto &[a, b, c, d, e, f] = it;
+  d = 5;
+  return std::get<3>(it);
+}
+int exact_binding_of_a_tie() { int a = 1, b = 2; auto [x, y] = std::tie(a, b); y = 6; return b; }
+int exact_binding_of_a_pair() {
+  auto [a, b] = std::make_pair(std::tuple_size_v<Six>, 2);
+  return a * b;
+}
+int maybe_binding_of_nine() { auto [a, b, c, d, e, f, g, h, i] = nine(); return i; }
+int exact_forwarded_tuple() { int n = 3; return std::get<1>(std::forward_as_tuple(n, n + 1)); }
+int exact_joined_tuples() {
+  return std::get<7>(std::tuple_cat(six_from(1), std::tuple<>(), nine()));
+}
+int exact_compared_tuples() {
+  return (six_from(1) < six_from(2)) + 2 * (six_from(1) == six_from(2));
+}
+
+int exact_operator_of_a_type() { return std::divides<int>()(7.5, 2) + std::less_equal<>()(1, 1); }
+int exact_complex_product() { std::complex<float> z(1, 2); z *= z + 1.f; return z.imag(); }
+int maybe_complex_length() { return std::abs(std::complex<double>(3, 4)); }
+int maybe_string_of_a_range() {
+  std::string all = "four";
+  return std::string(all.begin(), all.end()).size();
+}
+int maybe_string_replaced() { std::string it = "four"; it.replace(0, 2, "x"); return it.size(); }
+int maybe_place_in_a_string() { return std::string("a/b").find_last_of('/'); }
+int maybe_exchanged_atomic() {
+  std::atomic<int> it{4};
+  int seen = 1;
+  it.compare_exchange_strong(seen, 2);
+  return seen;
+}
+int maybe_held_by_a_variant() {
+  int n = 1;
+  std::variant<int *, float> it = &n;
+  *std::get<0>(it) = 7;
+  return n;
 }

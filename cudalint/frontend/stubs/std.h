@@ -85,11 +85,6 @@ template <bool Test, class T = void> using enable_if_t = typename enable_if<Test
 template <bool, class A, class B> struct conditional { using type = A; };
 template <class A, class B> struct conditional<false, A, B> { using type = B; };
 template <bool Test, class A, class B> using conditional_t = typename conditional<Test, A, B>::type;
-template <size_t Bytes, size_t Alignment = 16> struct aligned_storage {
-  struct alignas(Alignment) type { unsigned char __bytes[Bytes]; };
-};
-template <size_t Bytes, size_t Alignment = 16>
-using aligned_storage_t = typename aligned_storage<Bytes, Alignment>::type;
 template <class...> using void_t = void;
 template <class T> T &&declval();
 template <class T> struct reference_wrapper {
@@ -126,8 +121,6 @@ auto __can_invoke(int)
 template <class...> false_type __can_invoke(...);
 template <class Callable, class... Arguments>
 constexpr bool is_invocable_v = decltype(std::__can_invoke<Callable, Arguments...>(0))::value;
-template <class A, class B>
-using common_type_t = decay_t<decltype(true ? declval<A>() : declval<B>())>;
 
 template <class T> constexpr remove_reference_t<T> &&move(T &&value) {
   return static_cast<remove_reference_t<T> &&>(value);
@@ -181,15 +174,22 @@ template <class T, bool = __is_integral(T)> struct numeric_limits {
 };
 template <class T> struct numeric_limits<T, true> {
   static constexpr bool is_integer = true, is_signed = __is_signed(T), has_infinity = false;
-  static constexpr int digits = 8 * sizeof(T) - is_signed;
+  static constexpr bool is_specialized = true, is_iec559 = false, has_quiet_NaN = false;
+  static constexpr int digits = __is_same(T, bool) ? 1 : 8 * sizeof(T) - is_signed;
+  static constexpr int digits10 = digits * 301 / 1000, max_digits10 = 0;
   static constexpr T max() { return T(~0ULL >> (64 - digits)); }
   static constexpr T min() { return is_signed ? T(-max() - 1) : T(0); }
   static constexpr T lowest() { return min(); }
   static constexpr T infinity() { return 0; }
+  static constexpr T epsilon() { return 0; }
+  static constexpr T quiet_NaN() { return 0; }
+  static constexpr T signaling_NaN() { return 0; }
 };
 #define __CUDALINT_FLOAT_LIMITS(T, prefix)                                              \
   template <> struct numeric_limits<T> {                                                \
     static constexpr bool is_integer = false, is_signed = true, has_infinity = true;    \
+    static constexpr bool is_specialized = true, is_iec559 = true, has_quiet_NaN = true; \
+    static constexpr int max_digits10 = __##prefix##_DECIMAL_DIG__;                     \
     static constexpr int digits = __##prefix##_MANT_DIG__, digits10 = __##prefix##_DIG__; \
     static constexpr T min() { return prefix##_MIN; }                                   \
     static constexpr T max() { return prefix##_MAX; }                                   \
@@ -197,11 +197,14 @@ template <class T> struct numeric_limits<T, true> {
     static constexpr T epsilon() { return prefix##_EPSILON; }                           \
     static constexpr T infinity() { return INFINITY; }                                  \
     static constexpr T quiet_NaN() { return NAN; }                                      \
+    static constexpr T signaling_NaN() { return NAN; }                                  \
   };
 __CUDALINT_FLOAT_LIMITS(float, FLT)
 __CUDALINT_FLOAT_LIMITS(double, DBL)
 
 template <class A, class B> struct pair {
+  using first_type = A;
+  using second_type = B;
   A first;
   B second;
   constexpr pair() : first(), second() {}
@@ -221,9 +224,12 @@ template <class T, size_t Count> constexpr size_t size(const T (&)[Count]) { ret
 template <class T> constexpr T *next(T *place, ptrdiff_t count = 1) { return place + count; }
 template <class T> constexpr T *prev(T *place, ptrdiff_t count = 1) { return place - count; }
 
+// A host function overrides no function that is also the device's.
+#pragma clang force_cuda_host_device end
 struct exception {
-  const char *what() const;
+  virtual const char *what() const;
 };
+#pragma clang force_cuda_host_device begin
 #define __CUDALINT_EXCEPTION(name) \
   struct name : exception { template <class Message> name(const Message &); };
 __CUDALINT_EXCEPTION(runtime_error)

@@ -14,12 +14,17 @@ template <class T> struct hash {
 
 template <class Key, class Item> struct __collection {
   using value_type = Item;
+  using key_type = Key;
+  using size_type = size_t;
+  using difference_type = ptrdiff_t;
   using iterator = Item *;
   using const_iterator = const Item *;
   void *__state[6];
   size_t size() const, count(const Key &) const;
   bool empty() const, contains(const Key &) const;
   Item *begin() const, *end() const, *find(const Key &) const, &front() const, &back() const;
+  const Item *cbegin() const { return begin(); }
+  const Item *cend() const { return end(); }
   pair<Item *, bool> insert(const Item &);
   template <class... Arguments> pair<Item *, bool> emplace(const Arguments &...);
   template <class Which> Item *erase(const Which &);
@@ -27,6 +32,7 @@ template <class Key, class Item> struct __collection {
 };
 
 template <class Key, class Value, class...> struct map : __collection<Key, pair<Key, Value>> {
+  using mapped_type = Value;
   map();
   map(initializer_list<pair<Key, Value>>);
   Value &operator[](const Key &), &at(const Key &) const;

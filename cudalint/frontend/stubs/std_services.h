@@ -15,6 +15,7 @@ using nano = ratio<1, 1000000000>;
 
 namespace chrono {
 template <class T, class Unit = ratio<1>> struct duration {
+  using rep = T;
   T __ticks;
   duration(T = 0);
   template <class Other, class OtherUnit> duration(duration<Other, OtherUnit>);
@@ -28,6 +29,7 @@ using nanoseconds = duration<long, nano>;
 template <class To, class From> To duration_cast(From);
 
 struct steady_clock {
+  using duration = nanoseconds;
   struct time_point {
     long __ticks;
     nanoseconds operator-(time_point) const, time_since_epoch() const;
@@ -42,6 +44,7 @@ template <class Clock> using time_point = typename Clock::time_point;
 struct mutex {
   void *__state[5];
   void lock(), unlock();
+  bool try_lock() { return lock(), __cudalint::opaque<bool>(); }
 };
 template <class Mutex> struct lock_guard {
   lock_guard(Mutex &) {}

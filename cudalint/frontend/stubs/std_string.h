@@ -11,6 +11,7 @@ namespace std {
 
 struct string {
   using size_type = size_t;
+  using value_type = char;
   struct __characters {
     void *__state[3];
     void change();
@@ -20,6 +21,7 @@ struct string {
   string() { clear(); }
   string(const char *text) { resize(strlen(text)); }
   string(const char *, size_t count) { resize(count); }
+  template <class Char> string(Char *, Char *) { resize(__unknown()); }
   string(size_t count, char) { resize(count); }
   size_t size() const { return __count; }
   size_t length() const { return size(); }
@@ -40,7 +42,11 @@ struct string {
   string &operator+=(char last) { return push_back(last), *this; }
   size_t find_first_not_of(const string &, size_t = 0) const;
   size_t find_last_not_of(const string &, size_t = npos) const;
-  string &erase(size_t, size_t = npos) { return resize(__cudalint::opaque<size_t>()), *this; }
+  template <class... Given> size_t find_first_of(Given...) const { return __unknown(); }
+  template <class... Given> size_t find_last_of(Given...) const { return __unknown(); }
+  string &erase(size_t, size_t = npos) { return resize(__unknown()), *this; }
+  template <class... Given> string &replace(Given...) { return erase(0); }
+  static size_t __unknown() { return __cudalint::opaque<size_t>(); }
 };
 using string_view = string;
 inline string operator+(string first, const string &second) { return first += second; }
@@ -73,7 +79,10 @@ struct ios {
   explicit operator bool() const;
   bool operator!() const, is_open() const, good() const, fail() const, eof() const;
   ios &read(char *, streamsize), &write(const char *, streamsize), &seekg(long, int = 0), &flush();
-  void open(const string &, int mode = 0), close(), precision(int);
+  void open(const string &, int mode = 0), close(), clear();
+  streamsize precision(streamsize = 0) const { return __cudalint::opaque<streamsize>(); }
+  streamsize gcount() const { return __cudalint::opaque<streamsize>(); }
+  int peek() { return flush(), __cudalint::opaque<int>(); }  // it may change the stream's state
   long tellg();
   string str() const;
 };

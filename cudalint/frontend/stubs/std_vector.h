@@ -10,6 +10,11 @@
 #define __CUDALINT_SEQUENCE(T)                                               \
   using value_type = T;                                                      \
   using size_type = size_t;                                                  \
+  using difference_type = ptrdiff_t;                                         \
+  using pointer = T *;                                                       \
+  using const_pointer = const T *;                                           \
+  using reference = T &;                                                     \
+  using const_reference = const T &;                                         \
   using iterator = T *;                                                      \
   using const_iterator = const T *;                                          \
   constexpr bool empty() const { return size() == 0; }                       \
@@ -40,11 +45,15 @@ template <class T, class... Rest> array(T, Rest...) -> array<T, 1 + sizeof...(Re
 
 // For structured bindings.
 template <class T> struct tuple_size;
-template <size_t Index, class T> struct tuple_element { using type = typename T::value_type; };
+template <size_t Index, class T> struct tuple_element;
 template <class T, size_t Count>
 struct tuple_size<array<T, Count>> : integral_constant<size_t, Count> {};
 template <class T, size_t Count>
 struct tuple_size<const array<T, Count>> : tuple_size<array<T, Count>> {};
+template <size_t Index, class T, size_t Count>
+struct tuple_element<Index, array<T, Count>> { using type = T; };
+template <size_t Index, class T, size_t Count>
+struct tuple_element<Index, const array<T, Count>> { using type = const T; };
 template <size_t Index, class T, size_t Count> constexpr T &&get(const array<T, Count> &&items) {
   return const_cast<T &&>(items[Index]);
 }

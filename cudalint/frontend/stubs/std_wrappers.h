@@ -1,77 +1,12 @@
-// Types that hold a value: tuples, optionals, smart pointers and atomics.
+// Types that hold a value: optionals, smart pointers and atomics.
 //
-// Mentioned as: tuple make_tuple tie optional nullopt unique_ptr shared_ptr make_unique
-//   make_shared atomic
+// Mentioned as: optional nullopt unique_ptr shared_ptr make_unique make_shared atomic
 #pragma once
 #pragma clang system_header
-#include "std.h"
+#include "std_tuple.h"
 #pragma clang force_cuda_host_device begin
 
 namespace std {
-
-// Plain fields, so that a structured binding needs no `get`.
-template <class... Types> struct tuple;
-template <class A> struct tuple<A> { A __0; };
-template <class A, class B> struct tuple<A, B> {
-  A __0;
-  B __1;
-  template <class Other> void operator=(const Other &other) { __0 = other.__0, __1 = other.__1; }
-  template <class C, class D> void operator=(const pair<C, D> &p) { __0 = p.first, __1 = p.second; }
-};
-template <class A, class B, class C> struct tuple<A, B, C> {
-  A __0;
-  B __1;
-  C __2;
-  template <class Other> void operator=(const Other &other) {
-    __0 = other.__0, __1 = other.__1, __2 = other.__2;
-  }
-};
-template <class A, class B, class C, class D> struct tuple<A, B, C, D> {
-  A __0;
-  B __1;
-  C __2;
-  D __3;
-  template <class Other> void operator=(const Other &other) {
-    __0 = other.__0, __1 = other.__1, __2 = other.__2, __3 = other.__3;
-  }
-};
-template <class A, class B, class C, class D, class E> struct tuple<A, B, C, D, E> {
-  A __0; B __1; C __2; D __3; E __4;
-  template <class Other> void operator=(const Other &other) {
-    __0 = other.__0, __1 = other.__1, __2 = other.__2, __3 = other.__3, __4 = other.__4;
-  }
-};
-struct __ignored {
-  template <class T> void operator=(const T &) const {}
-};
-constexpr __ignored ignore;
-template <class... Types> constexpr tuple<Types...> make_tuple(Types... values) {
-  return {values...};
-}
-template <class... Types> constexpr tuple<Types &...> tie(Types &...places) { return {places...}; }
-
-template <size_t Index, class... Types> constexpr auto &get(const tuple<Types...> &whole) {
-  auto &values = const_cast<tuple<Types...> &>(whole);
-  if constexpr (Index == 0) return values.__0;
-  else if constexpr (Index == 1) return values.__1;
-  else if constexpr (Index == 2) return values.__2;
-  else if constexpr (Index == 3) return values.__3;
-  else return values.__4;
-}
-template <size_t Index, class A, class B> constexpr auto &get(const pair<A, B> &values) {
-  if constexpr (Index == 0) return values.first;
-  else return values.second;
-}
-
-template <class Callable, class Tuple, size_t... Indices>
-constexpr decltype(auto) __apply(Callable &callable, const Tuple &values,
-                                 index_sequence<Indices...>) {
-  return std::invoke(callable, std::get<Indices>(values)...);
-}
-template <class Callable, class... Types>
-constexpr decltype(auto) apply(Callable &&callable, const tuple<Types...> &values) {
-  return std::__apply(callable, values, make_index_sequence<sizeof...(Types)>());
-}
 
 struct nullopt_t {};
 constexpr nullopt_t nullopt;
@@ -151,6 +86,13 @@ template <class T> struct atomic {
   T fetch_add(T, memory_order = {}), fetch_sub(T, memory_order = {}),
       exchange(T, memory_order = {});
   void store(T, memory_order = {});
+  T operator--(int), operator-=(T);
+  template <class... Orders> bool compare_exchange_strong(T &expected, T desired, Orders...) {
+    return store(desired), expected = __cudalint::opaque<T>(), __cudalint::opaque<bool>();
+  }
+  template <class... Orders> bool compare_exchange_weak(T &expected, T desired, Orders...) {
+    return compare_exchange_strong(expected, desired);
+  }
 };
 
 }  // namespace std
