@@ -293,3 +293,13 @@ int maybe_held_by_a_variant() {
   *std::get<0>(it) = 7;
   return n;
 }
+int exact_swapped_owners() {
+  auto one = std::make_unique<int>(3), other = std::make_unique<int>(4);
+  std::swap(one, other);
+  return *one * 10 + *other;
+}
+int exact_swapped_vectors() {
+  std::vector<int> one{1, 2}, other{3};
+  std::swap(one, other);
+  return one[0] * 10 + other.size();
+}

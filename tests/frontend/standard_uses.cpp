@@ -45,6 +45,9 @@ void bind_names(std::map<int, int> &all, const std::array<int, 2> &sides, Mixed 
   const auto [width, height] = sides;
   it = {1, 2, 3, 4, 5, 6};
 }
+void emplace(std::map<int, int> &all) {
+  all.emplace(std::piecewise_construct, std::forward_as_tuple(1), std::forward_as_tuple());
+}
 }  // namespace tuples
 
 namespace traits {
@@ -52,9 +55,11 @@ struct Empty {};
 struct Owner {
   explicit Owner(int);
   Owner(Owner &&) noexcept;
+  Owner &operator=(Owner &&);
   ~Owner();
   long size(int) const;
 };
+void trade(Owner &one, Owner &other) { std::swap(one, other); }
 template <class... Types> std::common_type_t<Types...> common(int);
 template <class...> Empty common(...);
 

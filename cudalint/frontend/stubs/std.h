@@ -134,9 +134,9 @@ template <class T, class U = T> constexpr T exchange(T &place, U &&value) {
   return old;
 }
 template <class T> constexpr void swap(T &a, T &b) {
-  T first = a;
-  a = b;
-  b = first;
+  T first = static_cast<T &&>(a);
+  a = static_cast<T &&>(b);
+  b = static_cast<T &&>(first);
 }
 
 template <class T, T... Values> struct integer_sequence {

@@ -71,6 +71,7 @@ using streamsize = long;
 // One type serves for every stream.
 struct ios {
   enum { app = 1, ate = 2, binary = 4, in = 8, out = 16, trunc = 32, beg = 0, cur = 1, end = 2 };
+  using openmode = int;
   void *__state;
   ios();
   ios(const string &, int mode = 0);

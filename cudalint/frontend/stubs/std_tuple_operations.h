@@ -1,12 +1,15 @@
 // What is done with whole tuples: they are compared, joined and spread over arguments.
 //
-// Mentioned as: tuple make_tuple tie forward_as_tuple tuple_cat
+// Mentioned as: tuple make_tuple tie forward_as_tuple tuple_cat piecewise_construct
 #pragma once
 #pragma clang system_header
 #include "std_tuple.h"
 #pragma clang force_cuda_host_device begin
 
 namespace std {
+
+struct piecewise_construct_t {};
+constexpr piecewise_construct_t piecewise_construct;
 
 template <class... Types> constexpr tuple<Types &&...> forward_as_tuple(Types &&...values) {
   return {static_cast<Types &&>(values)...};
