@@ -54,7 +54,8 @@ class File:
 
     @cached_property
     def stubs(self) -> set[str]:
-        words = self.words | scanning.names_in_libcudacxx(self.code)
+        words = self.words | scanning.qualified_names(self.code)
+        words.update(b"<%b>" % os.fsencode(name) for name, _ in self.includes if "/" not in name)
         if _INCLUDE_BY_MACRO.search(self.code):
             words.add(b"#include")
         return stub_selection.mentioned_in(words)

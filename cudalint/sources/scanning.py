@@ -20,6 +20,7 @@ DIRECTIVE = regex(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\[ \t]*\r?\n|\\)*)", re.MU
 IDENTIFIER = regex(rb"[A-Za-z_]\w*")
 HEADER_PROBE = regex(rb'__has_include(?:_next)?\s*\(\s*(["<])([^">\n\0]+)[">]\s*\)')
 _IN_CUDA = regex(rb"cuda::(?<!\wcuda::)(?<!\w::cuda::)\w+")
+_IN_STD = regex(rb"std::\w+")
 _BRACKET = regex(rb"[()\[\]{}]")
 _SPACE = b" \t\r\n\\"
 _BLANKS = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
@@ -47,9 +48,9 @@ def words(text: bytes) -> set[bytes]:
     return found.union(qualifiers, (word + b"::" for word in qualifiers))
 
 
-def names_in_libcudacxx(code: bytes) -> set[bytes]:
-    """Return each `cuda::name`. Many libraries have an inner namespace `cuda` of their own."""
-    return set(_IN_CUDA.findall(code))
+def qualified_names(code: bytes) -> set[bytes]:
+    """Return each `std::name`, and each `cuda::name` but for a library's own inner `cuda`."""
+    return {*_IN_CUDA.findall(code), *_IN_STD.findall(code)}
 
 
 def blank(text: bytes) -> bytes:

@@ -43,4 +43,15 @@ def test_every_name_calls_for_its_stub(stub):
     [own] = [it for it in parsed.declarations if parsed.name_span(it).file.path == path]
     names = {it.name().encode() for it in own.children() if not it.name().startswith("_")}
     assert len(names) >= 10
-    assert [it for it in names if path not in stub_selection.mentioned_in({b"std::", it})] == []
+    mentions = {it: stub_selection.mentioned_in({it, b"std::" + it}) for it in names}
+    assert [name for name, stubs in mentions.items() if path not in stubs] == []
+
+
+def test_a_projects_own_complex_number_meets_none_of_the_librarys():
+    code = """
+        #include <vector>
+        using namespace std;
+        struct complex { float re, im; };
+        std::vector<complex> samples;
+    """
+    assert errors_in(code) == []

@@ -2,7 +2,7 @@
 //
 // Mentioned as: algorithm numeric fill fill_n copy copy_n copy_if iota sort accumulate transform
 //   max_element min_element count_if all_of any_of generate reverse equal lower_bound upper_bound
-//   for_each none_of find advance gcd lcm plus multiplies std::/less std::/greater
+//   for_each none_of find advance gcd lcm plus multiplies std::less std::greater
 #pragma once
 #pragma clang system_header
 #include "std.h"

@@ -1,6 +1,6 @@
 // std::complex.
 //
-// Mentioned as: std::/complex
+// Mentioned as: std::complex <complex>
 #pragma once
 #pragma clang system_header
 #include "std.h"

@@ -1,7 +1,7 @@
 // Operators as objects, beside the four of std_algorithm.h.
 //
-// Mentioned as: equal_to not_equal_to less_equal greater_equal std::/minus std::/divides
-//   std::/modulus std::/logical_and std::/logical_or std::/bit_and std::/bit_or std::/bit_xor
+// Mentioned as: equal_to not_equal_to less_equal greater_equal std::minus std::divides
+//   std::modulus std::logical_and std::logical_or std::bit_and std::bit_or std::bit_xor
 #pragma once
 #pragma clang system_header
 #include "std.h"

@@ -6,7 +6,7 @@
 //   add_rvalue_reference_t remove_volatile remove_volatile_t remove_all_extents
 //   remove_all_extents_t type_identity type_identity_t invoke_result invoke_result_t result_of
 //   result_of_t is_invocable is_invocable_r is_invocable_r_v is_function is_function_v is_object
-//   is_object_v is_union is_union_v std::/is_empty is_empty_v is_volatile is_volatile_v
+//   is_object_v is_union is_union_v std::is_empty is_empty_v is_volatile is_volatile_v
 //   is_aggregate is_aggregate_v is_abstract is_abstract_v is_polymorphic is_polymorphic_v
 //   is_lvalue_reference is_lvalue_reference_v is_rvalue_reference is_rvalue_reference_v
 //   is_member_pointer is_member_pointer_v is_null_pointer is_null_pointer_v conjunction

@@ -1,7 +1,7 @@
 // Types that are declared only so that a class can have one as a member or a base. What is done
 // with them is not followed, so their other methods are left undeclared.
 //
-// Mentioned as: condition_variable std::/promise std::/variant monostate enable_shared_from_this
+// Mentioned as: condition_variable std::promise std::variant monostate enable_shared_from_this
 #pragma once
 #pragma clang system_header
 #include "std.h"

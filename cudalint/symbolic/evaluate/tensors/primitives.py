@@ -55,13 +55,17 @@ class _Primitives:
     @cached_property
     def _name(self) -> str:
         """What the user's call names the tensor."""
+        return describe(self._named or self._users_call)
+
+    @cached_property
+    def _named(self) -> ex.Expr | None:
         call = self._users_call
         parts = [call.receiver, *call.args] if isinstance(call, ex.Call) else []
         types = ((part, part.type) for part in parts if part)
         tensors = (
             it for it, type in types if isinstance(type, RecordType) and "Tensor" in type.name
         )
-        return describe(next(tensors, call))
+        return next(tensors, None)
 
     def _with(self, handle: Value, ask: Callable[[Tensor], Value]) -> Value:
         """Ask each tensor that a handle may stand for."""

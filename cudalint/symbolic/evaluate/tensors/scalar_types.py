@@ -14,9 +14,9 @@ from cudalint.symbolic.terms.term import FALSE, Term, constant, leaves
 
 # The values of c10::ScalarType in `stubs/torch_types.h`, by the bytes of an element.
 _TYPES = {
-    1: (0, 1, 11, 23, 24, 25, 26, 44),
+    1: (0, 1, 11, 12, 13, 16, 17, 23, 24, 25, 26, 44, 45),
     2: (2, 5, 15, 27),
-    4: (3, 6, 8, 28),
+    4: (3, 6, 8, 14, 28),
     8: (4, 7, 9, 29),
     16: (10,),
 }
