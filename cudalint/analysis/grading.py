@@ -69,6 +69,7 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
     """Return the loudest verdict that has a witness, if it is louder than `above`."""
     if inquiry.is_futile(suspicion.query):
         return None
+    suspicion = _with_doublings(inquiry, suspicion)
     sizes = [*suspicion.need, *suspicion.room]
     is_tied = _may_be_tied(inquiry, suspicion)
     if is_tied:
@@ -95,6 +96,18 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
     if is_unlikely and _is_impossible(inquiry, suspicion.query, Method.PROOF):
         return None
     return next(filter(None, (grader.verdict(each, is_unlikely) for each in attempts)), None)
+
+
+def _with_doublings(inquiry: Inquiry, suspicion: Suspicion) -> Suspicion:
+    """Ex) in `for (w = 32; w < n; w *= 2)`, a block of `w` threads needs as much as `n` says."""
+    launch = inquiry.launch
+    doublings = (*suspicion.doublings, *(launch.event.at.doublings if launch else ()))
+    if not doublings:
+        return suspicion
+    if inputs_of([*suspicion.need, *suspicion.room]):
+        return suspicion._replace(doublings=doublings)
+    known = [it for it in doublings if not it.traits & UNKNOWABLE]
+    return suspicion._replace(need=[*suspicion.need, *known], bounded=None, doublings=doublings)
 
 
 def _is_impossible(inquiry: Inquiry, query: Query, methods: Method) -> bool:
@@ -407,6 +420,8 @@ class _Grader:
             return doubt
         if FALSE in self._unread_checks:
             return UNREAD_CHECK
+        for bound in leaves_with(UNKNOWABLE, self._suspicion.doublings)[:1]:
+            return depends_on(bound, "how often a loop runs")
         helper = callers.rounded_elsewhere(self._launch, self._inputs)
         if helper and self._inquiry.question != "conflict":
             return Unknown(f"a size comes from `{helper}`, whose body is not in sight")

@@ -42,3 +42,5 @@ class Suspicion(NamedTuple):
     elements: Term | None = None
     # A quantity that is the same for all threads, and the most that it may be.
     bounded: tuple[Term, Term] | None = None
+    # Those of the faulty event's `Moment`. A launch's own count without being given.
+    doublings: Path = ()

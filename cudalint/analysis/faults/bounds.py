@@ -265,6 +265,7 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
             assumed,
             elements=elements,
             bounded=_bounded(need, access, extent),
+            doublings=access.at.doublings,
         )
 
 

@@ -122,7 +122,7 @@ def _past(target: Target, event: Event, length: Term, reach: Term, size: Term) -
     suspicion = Suspicion(query, need, [size], signs, assumed=tuple(whole), bounded=(reach, size))
     inquiry = target.inquiry()
     with inquiry.asking("bounds"):
-        return grade(inquiry, suspicion)
+        return grade(inquiry, suspicion._replace(doublings=event.at.doublings))
 
 
 def slips(target: Target) -> Iterator[tuple[Transfer, Slip, str]]:

@@ -85,12 +85,17 @@ class Summary:
 
 
 class Moment(NamedTuple):
-    """Where and when something happens. `callers` are the calls that led there, outermost first."""
+    """Where and when something happens. `callers` are the calls that led there, outermost first.
+
+    `doublings` are the tests that let a loop like `for (w = 1; w < n; w *= 2)` get to a late round.
+    `w` is a constant there, but it takes a large `n`.
+    """
 
     span: Span
     path: Path
     loops: tuple[Summary, ...]
     callers: tuple[Span, ...]
+    doublings: Path = ()
 
 
 @record

@@ -29,14 +29,18 @@ from cudalint.symbolic.terms.term import (
     COUNTER,
     DATA,
     FALSE,
+    INPUT,
     ONE,
     OPAQUE,
+    PER_THREAD,
     ROUND,
     TRUE,
+    UNKNOWABLE,
     ZERO,
     Term,
     leaf,
     leaves,
+    leaves_with,
     next_serial,
     opaque,
     subterms,
@@ -264,6 +268,15 @@ class LoopRun:
             has_steps_to_spare = m.steps < m.max_steps * _SPARE_SHARE
             return count if loses_an_index or self.has_events or has_steps_to_spare else None
         return count if (loses_an_index or count == 1) and self.statement.unroll != 1 else None
+
+    def open_bounds(self) -> set[Term]:
+        """Return the inputs and unknowns that say how far a variable is doubled or halved."""
+        if not self.motion.geometric_rounds and not self._rounds_of_a_shift():
+            return set()
+        moving = {old for old, _ in self.changes}
+        tests = (*conjuncts(self.last.test), *self.last.onward)
+        own = [it for it in tests if not it.traits & PER_THREAD and moving.intersection(leaves(it))]
+        return set(leaves_with(INPUT | UNKNOWABLE, own)) - moving
 
     def _rounds_to_break(self) -> int | None:
         """Ex) `for (;;) { step(i); if (i == last) break; ++i; }`, if `last` is a constant."""

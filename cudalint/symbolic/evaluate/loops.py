@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.symbolic.evaluate.loop_rehearsal import LoopRun, run_body, run_test
@@ -10,7 +12,9 @@ from cudalint.symbolic.evaluate.machine import Jumps, Machine, State
 from cudalint.symbolic.evaluate.statements import breakable
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import conjuncts
-from cudalint.symbolic.terms.term import FALSE, TRUE
+from cudalint.symbolic.terms.term import FALSE, TRUE, Term, leaves
+
+_EARLY_ROUNDS = 2  # that any ordinary size leads to
 
 
 def loop(m: Machine, statement: st.Loop) -> None:
@@ -42,21 +46,27 @@ def _run_tested(m: Machine, statement: st.Loop) -> None:
         return
     if m.on_device and run.summary.rounds and run.is_exact:
         m.unrolled[key] = rounds
-    _unroll(run, rounds)
+    _unroll(run, rounds, bounds=run.open_bounds())
 
 
-def _unroll(run: LoopRun, rounds: int, may_go_on: bool = False) -> None:
+def _unroll(
+    run: LoopRun, rounds: int, may_go_on: bool = False, bounds: Set[Term] = frozenset()
+) -> None:
     m, statement = run.m, run.statement
-    outer_rounds = m.unrolled_rounds
+    outer_rounds, outer_doublings = m.unrolled_rounds, m.doublings
     m.unrolled_rounds *= max(rounds, 1)
     with breakable(m, Jumps(is_loop=True)) as jumps:
-        for _ in range(rounds):
+        for at in range(rounds):
             test = run_test(m, statement)
             if test is FALSE or not m.alive:
                 break
             if test is not TRUE:
                 jumps.breaks.append(State(m.path + conjuncts(build.negate(test)), dict(m.memory)))
                 m.path += conjuncts(test)
+            if bounds and at >= _EARLY_ROUNDS:
+                passed = m.path[len(run.entry.path) :]
+                own = [it for it in passed if not bounds.isdisjoint(leaves(it))]
+                m.doublings = (*outer_doublings, *own[-1:])
             run_body(m, statement, jumps)
         else:
             if may_go_on and m.alive:
@@ -66,4 +76,4 @@ def _unroll(run: LoopRun, rounds: int, may_go_on: bool = False) -> None:
                 run_test(m, statement)
             else:
                 run.make_last_test()
-    m.unrolled_rounds = outer_rounds
+    m.unrolled_rounds, m.doublings = outer_rounds, outer_doublings

@@ -125,6 +125,7 @@ class Machine:
         self.loops: tuple[Summary, ...] = ()
         self.round_serial = 0  # regions with a higher serial were made in the current round
         self.unrolled_rounds = 1
+        self.doublings: Path = ()  # see `Moment`
         self.unrolled: dict[tuple[Stmt, int], int] = {}  # the rounds, within so many of outer loops
         self.changed_by: dict[Stmt, dict[Cell, Value]] = {}  # what rehearsals have found
         self.is_rehearsing = False
@@ -182,7 +183,7 @@ class Machine:
         frame = self.frame
         if frame.is_stub and frame.call:
             span = frame.call.span
-        return Moment(span, self.path, self.loops, frame.callers)
+        return Moment(span, self.path, self.loops, frame.callers, self.doublings)
 
     @property
     def users_call(self) -> Call | None:
