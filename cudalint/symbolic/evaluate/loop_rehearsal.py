@@ -270,13 +270,15 @@ class LoopRun:
         return count if (loses_an_index or count == 1) and self.statement.unroll != 1 else None
 
     def open_bounds(self) -> set[Term]:
-        """Return the inputs and unknowns that say how far a variable is doubled or halved."""
-        if not self.motion.geometric_rounds and not self._rounds_of_a_shift():
-            return set()
-        moving = {old for old, _ in self.changes}
+        """Return the inputs and unknowns that say how far the loop's variables go.
+
+        Ex) `n`, in `while (width < n)` and in `for (left = n; left > 1; left /= 2)`
+        """
+        firsts = {number_in(it.get(self.start)): number_in(old) for it, old in self.before.items()}
         tests = (*conjuncts(self.last.test), *self.last.onward)
-        own = [it for it in tests if not it.traits & PER_THREAD and moving.intersection(leaves(it))]
-        return set(leaves_with(INPUT | UNKNOWABLE, own)) - moving
+        own = [it for it in tests if not it.traits & PER_THREAD and firsts.keys() & leaves(it)]
+        starts = (firsts.get(it, it) for test in own for it in leaves(test))
+        return set(leaves_with(INPUT | UNKNOWABLE, filter(None, starts)))
 
     def _rounds_to_break(self) -> int | None:
         """Ex) `for (;;) { step(i); if (i == last) break; ++i; }`, if `last` is a constant."""

@@ -11,10 +11,11 @@ from cudalint.symbolic.evaluate.loop_summary import summarise
 from cudalint.symbolic.evaluate.machine import Jumps, Machine, State
 from cudalint.symbolic.evaluate.statements import breakable
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import conjuncts
-from cudalint.symbolic.terms.term import FALSE, TRUE, Term, leaves
+from cudalint.symbolic.terms.conditions import Path, conjuncts
+from cudalint.symbolic.terms.term import DATA, FALSE, TRUE, Term, leaves
 
 _EARLY_ROUNDS = 2  # that any ordinary size leads to
+_MANY_ROUNDS = 20  # Ex) `bit < 31` is not meant to be reached, if `1 << bit` has to stay below `n`
 
 
 def loop(m: Machine, statement: st.Loop) -> None:
@@ -46,7 +47,8 @@ def _run_tested(m: Machine, statement: st.Loop) -> None:
         return
     if m.on_device and run.summary.rounds and run.is_exact:
         m.unrolled[key] = rounds
-    _unroll(run, rounds, bounds=run.open_bounds())
+    is_a_doubling = run.motion.geometric_rounds or rounds >= _MANY_ROUNDS
+    _unroll(run, rounds, bounds=run.open_bounds() if is_a_doubling else frozenset())
 
 
 def _unroll(
@@ -63,10 +65,8 @@ def _unroll(
             if test is not TRUE:
                 jumps.breaks.append(State(m.path + conjuncts(build.negate(test)), dict(m.memory)))
                 m.path += conjuncts(test)
-            if bounds and at >= _EARLY_ROUNDS:
-                passed = m.path[len(run.entry.path) :]
-                own = [it for it in passed if not bounds.isdisjoint(leaves(it))]
-                m.doublings = (*outer_doublings, *own[-1:])
+            if at >= _EARLY_ROUNDS:
+                m.doublings = outer_doublings + _last_open_test(run, bounds)
             run_body(m, statement, jumps)
         else:
             if may_go_on and m.alive:
@@ -77,3 +77,10 @@ def _unroll(
             else:
                 run.make_last_test()
     m.unrolled_rounds, m.doublings = outer_rounds, outer_doublings
+
+
+def _last_open_test(run: LoopRun, bounds: Set[Term]) -> Path:
+    """On the host, data may end a doubling too, as in `if (is_done) break;`."""
+    ending = DATA if run.motion.geometric_rounds and not run.m.on_device else 0
+    passed = run.m.path[len(run.entry.path) :] if bounds or ending else ()
+    return tuple(it for it in passed if it.traits & ending or bounds & {*leaves(it)})[-1:]
