@@ -381,6 +381,8 @@ class _Grader:
             self._inquiry.give_up(answer)
         if not isinstance(answer, Witness):
             return None
+        if is_shown and self._launch and self._inquiry.is_closed(self._launch.event.at.path):
+            return None
         may_be_degenerate = not self._suspicion.signs & (Sign.WRAPS | Sign.NOT_DEGENERATE)
         if in_any_block and level is Level.WARNING and may_be_degenerate:
             # A witness is rare, and worth a budget of its own to judge.

@@ -101,7 +101,8 @@ def overruns(view: View) -> list[Overrun]:
             earlier = found.get(cause)
             if earlier and earlier.verdict.is_loud:
                 continue
-            if verdict := grade(view, suspicion, earlier and earlier.verdict):
+            verdict = grade(view, suspicion, earlier and earlier.verdict)
+            if verdict and not view.is_closed(access.at.path):
                 found[cause] = Overrun(access, extent, verdict)
     return list(found.values())
 

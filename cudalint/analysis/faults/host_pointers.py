@@ -142,4 +142,6 @@ def is_reached(view: View, access: Access) -> Verdict | None:
         if _is_ruled_by_its_place(view.launch, access):
             view.give_up(Unknown("a function that is not in sight may tell host memory apart"))
             return None
+        if view.is_closed((*view.launch.event.at.path, *access.at.path)):
+            return None
         return grade(view, Suspicion(view.query(given_enough_data(access.at.path, ZERO))))

@@ -12,6 +12,7 @@ from cudalint.ir.walk import walk
 from cudalint.regexes import regex
 
 _STATUS = regex(r"\b(?:cuda|hip)(?:Success|GetLastError|PeekAtLastError)\b")
+_IS_SUCCESS = regex(r"==\s*(?:cuda|hip)Success\b|\b(?:cuda|hip)Success\s*==")
 
 
 def is_a_try(program: Program, call: Span) -> bool:
@@ -54,7 +55,8 @@ def _is_call_at(node: object, span: Span) -> bool:
 
 def _tries_again(node: object, call: ex.Call) -> bool:
     if isinstance(node, st.Loop):
-        return node.condition is not None and call in walk(node.condition)
+        is_its_test = node.condition is not None and call in walk(node.condition)
+        return is_its_test or any(_ends_on_success(it, call) for it in walk(node.body))
     if not isinstance(node, st.If) or node.then.span.start < call.span.end:
         return False
     # A second allocation of the same pointer, in a branch that comes after the first.
@@ -64,3 +66,11 @@ def _tries_again(node: object, call: ex.Call) -> bool:
         and describe(each.args[0]) == describe(call.args[0])
         for each in walk(node.then)
     )
+
+
+def _ends_on_success(node: object, call: ex.Call) -> bool:
+    """Ex) `if (cudaMalloc(&pool, bytes) == cudaSuccess) break;`, where a loop halves `bytes`"""
+    if not isinstance(node, st.If) or node.condition.span.end < call.span.end:
+        return False
+    leaves_the_loop = any(isinstance(it, st.Break | st.Return) for it in walk(node.then))
+    return leaves_the_loop and bool(_IS_SUCCESS.search(node.condition.span.text))

@@ -15,7 +15,7 @@ from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir.program import Function
 from cudalint.reports import Measurement
 from cudalint.symbolic.evaluate.events import Event, Setting
-from cudalint.symbolic.solve.query import Query, Witness
+from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms.conditions import necessary
 from cudalint.symbolic.terms.term import Term
 
@@ -68,7 +68,8 @@ class Target:
             return False
         inquiry = self.inquiry()
         with inquiry.asking("limits"):
-            return isinstance(inquiry.find(Query((), necessary(event.at.path))), Witness)
+            way = inquiry.example(Query((), necessary(event.at.path)))
+            return way is not None and not inquiry.is_closed(event.at.path)
 
     def settings(self, name: str) -> list[Setting]:
         """Return every call in the file that sets the stack, heap or shared-memory limit."""

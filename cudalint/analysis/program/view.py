@@ -14,7 +14,15 @@ from cudalint.analysis.program.launch import POSITIONS, Launch, bare_input
 from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.occupancy import best_block_threads, occupancy
 from cudalint.records import NamedTuple
-from cudalint.symbolic.solve.query import Answer, Impossible, Query, Range, Unknown, Witness
+from cudalint.symbolic.solve.query import (
+    Answer,
+    Impossible,
+    Method,
+    Query,
+    Range,
+    Unknown,
+    Witness,
+)
 from cudalint.symbolic.solve.solver import Solver
 from cudalint.symbolic.terms.build import compare
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
@@ -25,6 +33,7 @@ from cudalint.symbolic.terms.term import (
     CHOSEN,
     FALSE,
     INPUT,
+    PER_THREAD,
     UNKNOWABLE,
     ZERO,
     Term,
@@ -121,6 +130,17 @@ class Inquiry:
 
     def rules_out(self, query: Query) -> bool:
         return isinstance(self.find(query._replace(wants_witness=False)), Impossible)
+
+    def is_closed(self, path: Path) -> bool:
+        """Say whether tests of unknown values contradict each other. No witness heeds those.
+
+        Ex) `if (n > 1000) return; if (n > 2000) ...`, whatever `n` is
+        """
+        uniform = [it for it in path if not it.traits & PER_THREAD]
+        unknown = tuple(it for it in uniform if it.traits & UNKNOWABLE)
+        query = Query(unknown, necessary(uniform), methods=Method.PROOF)
+        with EFFORT.extra(budgets.PLAIN_EFFORT):
+            return bool(unknown) and self.rules_out(query)
 
     def example(self, query: Query) -> Scenario | None:
         answer = self.find(query)

@@ -186,6 +186,8 @@ def _unwrapped(op: str, args: list[Interval]) -> Interval | None:
         return min(quotients), max(quotients)
     if isinstance(low, int) and low >= 0 and other_low >= 0:
         return _of_naturals(op, low, high, other_low, other_high)
+    if op == "%" and other_low > 0:
+        return 1 - other_high, other_high - 1
     return (0, other_high) if op == "&" and other_low >= 0 else None
 
 
