@@ -82,16 +82,22 @@ def key_of_an_election(launch: Launch, first: Access, second: Access) -> Term | 
 def _brackets_a_value(tests: Iterable[Term]) -> list[Term]:
     """Ex) `sums[t] <= wanted && wanted < sums[t + 1]`, which one thread passes, gives both ends."""
 
-    def is_own_slot(end: Term) -> bool:
-        load = build.without_casts(end)
-        is_shared = isinstance(load.source, Region) and load.source.is_shared
-        return is_shared and any(it.traits & THREAD for it in load.args)
+    def table_of(end: Term) -> Region | None:
+        """Ex) `sums`, for `sums[t]` and for `t == 0 ? 0 : sums[t - 1]`"""
+        sides = end.args[1:] if end.op == "select" else [end]
+        loads = [build.without_casts(it) for it in sides if it.value is None]
+        is_own = len(loads) == 1 and any(it.traits & THREAD for it in loads[0].args)
+        return loads[0].source if is_own and isinstance(loads[0].source, Region) else None
+
+    def are_ends(low: Term, high: Term) -> bool:
+        one, other = (table_of(build.without_casts(it)) for it in (low, high))
+        return bool(one and other and (one is other or (one.is_shared and other.is_shared)))
 
     orders = [it.args for it in tests if it.op in ("<", "<=") and it.traits & DATA]
     return [
         end
         for (low, value), (same, high) in permutations(orders, 2)
-        if value is same and low is not high and is_own_slot(low) and is_own_slot(high)
+        if value is same and low is not high and are_ends(low, high)
         for end in (low, high)
     ]
 
@@ -108,11 +114,12 @@ class DataTests:
     def path_to(self, access: Access, freedom: Freedom, eased: Mapping[Term, Term]) -> Path:
         """Data that both threads share stays in the formula. A thread's own may go either way."""
         path = tuple(eased.get(it, it) for it in access.at.path)
-        if freedom is not Freedom.NONE and update_by(access):
+        if freedom is Freedom.NONE or _brackets_a_value(path):
+            return self._settled(path, Freedom.NONE)
+        if update_by(access):
             # Ex) `if (*top < own) *top = own` holds for a low enough `*top`, whatever `own` is.
             path = tuple(it for it in path if it.op != "<" or not tests_element(access, it))
-        is_singled_out = freedom is not Freedom.NONE and _brackets_a_value(path)
-        return self._settled(path, Freedom.NONE if is_singled_out else freedom)
+        return self._settled(path, freedom)
 
     def chosen(self, conditions: Path) -> Path:
         """Let a witness choose the data that other conditions than a path's test."""
