@@ -19,6 +19,7 @@ from cudalint.gpu.limits import WARP_THREADS
 from cudalint.ir.types import ArrayType
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.collective_events import BlockCall
+from cudalint.symbolic.evaluate.events import Trace
 from cudalint.symbolic.evaluate.unseen_checks import MAY_GO_ON
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
@@ -141,18 +142,17 @@ def _tests_for_zero(test: Term) -> bool:
     return test.op in ("==", "!=") and test.args[1].value == 0
 
 
-def argument_count(launch: Launch | None, terms: Sequence[Term]) -> list[Term]:
+def argument_count(host: Trace | None, terms: Sequence[Term]) -> list[Term]:
     """Return `argc`, if the terms have it."""
-    names = launch.host.parameters[:1] if launch and launch.host.is_of_main else []
+    names = host.parameters[:1] if host and host.is_of_main else []
     return [each for each in leaves_with(INPUT, terms) if each.name in names]
 
 
-def defaults(launch: Launch | None, terms: Sequence[Term], base: Scenario) -> dict[Term, int]:
+def defaults(inquiry: Inquiry, terms: Sequence[Term]) -> dict[Term, int]:
     """Return the command line with no arguments, if that leaves no input in the terms."""
-    bare = dict.fromkeys(argument_count(launch, terms), 1)
-    left = leaves_with(
-        INPUT, (it for it in live_inputs(terms, base.choosing(bare)) if it.op == "leaf")
-    )
+    bare = dict.fromkeys(argument_count(inquiry.host, terms), 1)
+    live = live_inputs(terms, inquiry.base.choosing(bare))
+    left = leaves_with(INPUT, (it for it in live if it.op == "leaf"))
     return bare if left == list(bare) else {}
 
 

@@ -76,7 +76,7 @@ def grade(inquiry: Inquiry, suspicion: Suspicion, above: Verdict | None = None) 
         if doubt := _of_a_stand_in(inquiry, sizes) or _of_a_helper(inquiry, suspicion):
             inquiry.give_up(doubt)
         # Whatever else may tie the sizes, a program has to work with its own defaults.
-        if not callers.defaults(inquiry.launch, sizes, inquiry.base):
+        if not callers.defaults(inquiry, sizes):
             return None
     if _is_impossible(inquiry, suspicion.query, Method.NONE):
         return None
@@ -202,7 +202,7 @@ class _Grader:
             self._inquiry.give_up(Unknown("no caller in sight makes this launch"))
             return
         # Ex) `int threads = argc > 1 ? atoi(argv[1]) : 512;` has a size written in the source.
-        if defaults := callers.defaults(self._launch, self._terms, self._inquiry.base):
+        if defaults := callers.defaults(self._inquiry, self._terms):
             yield _Attempt(Level.ERROR, self._query.fixing(defaults))
         is_stated = all(self._is_stated(size) for size in self._inputs)
         if is_stated:

@@ -32,7 +32,7 @@ If callers never pass such sizes. Checking that in the launcher says so.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cudalint.analysis.faults.host_wrap import happens_ordinarily, wrapped_constants, wrapped_sizes
+from cudalint.analysis.faults.host_wrap import wrapped_constants, wrapped_sizes
 from cudalint.analysis.faults.wrap import (
     Kind,
     Overflow,
@@ -42,7 +42,7 @@ from cudalint.analysis.faults.wrap import (
     wrapped_extent,
 )
 from cudalint.analysis.program.launch import Launch
-from cudalint.analysis.verdicts import Outcome
+from cudalint.analysis.reaching import level_of_a_wrap
 from cudalint.diagnostics import origins
 from cudalint.diagnostics.context import Context, kernel_of, locate, note
 from cudalint.diagnostics.widening import widen_product
@@ -72,29 +72,31 @@ def check(context: Context) -> Iterator[Finding]:
         ):
             yield _in_kernel(context, launch, found)
         extent = wrapped_extent(launch)
-        if extent and happens_ordinarily(context, launch.event):
+        wrapped = None if extent else wrapped_argument(launch)
+        level = level_of_a_wrap(context, launch.host, launch.event) if extent or wrapped else None
+        if extent and level:
             yield context.fault(
                 launch,
                 launch.event.site,
-                Outcome.FAILS,
+                level,
                 f"the kernel's extent has wrapped in 32 bits, and arrives as {extent.value:,}",
                 "Keep the size in 64 bits, from where it is computed to the kernel's parameter.",
                 kernel_of(launch),
             )
-        elif (wrapped := wrapped_argument(launch)) and happens_ordinarily(context, launch.event):
+        elif wrapped and level:
             yield context.fault(
                 launch,
                 launch.event.site,
-                Outcome.FAILS,
+                level,
                 f"the host's arithmetic for `{wrapped[0]}` has wrapped in 32 bits",
                 _WIDEN_SIZE,
                 [*_wrapped_products(launch, wrapped[1]), *kernel_of(launch)],
             )
     for trace in context.file.host_traces:
-        for event, size in wrapped_constants(context, trace):
+        for event, size, level in wrapped_constants(context, trace):
             yield context.host_fault(
                 event,
-                Outcome.FAILS,
+                level,
                 f"this size comes from arithmetic that wraps, and ends up as {size:,}",
                 _WIDEN_SIZE,
             )

@@ -40,8 +40,9 @@ from collections.abc import Iterator
 
 from cudalint.analysis.program.fallbacks import is_a_try
 from cudalint.analysis.program.launch import follows_answer_of
+from cudalint.analysis.reaching import level_of
 from cudalint.analysis.resources.reservations import memory_use
-from cudalint.analysis.verdicts import Outcome
+from cudalint.analysis.verdicts import Level
 from cudalint.diagnostics.context import Context
 from cudalint.findings import Finding, Severity
 from cudalint.gpu.sizes import format_bytes
@@ -52,14 +53,16 @@ from cudalint.symbolic.evaluate.events import Allocation, Setting
 def check(context: Context) -> Iterator[Finding]:
     available = context.gpu.available_bytes
     for trace in context.file.host_traces if available else ():
+        loudest = Level.NOTE
         for event, live, stack in memory_use(context, trace):
             # A stack that is too large by itself is for the stack rules to report.
             if not available or live + stack <= available or stack > available:
                 continue
             # Code that asks how much memory is free knows better than we do.
-            if not context.happens(event) or follows_answer_of(event, "cudaMemGetInfo"):
+            if follows_answer_of(event, "cudaMemGetInfo"):
                 continue
-            if is_a_try(context.file.program, event.at.span):
+            level = level_of(context, trace, event)
+            if not level or level.level <= loudest or is_a_try(context.file.program, event.at.span):
                 continue
             rounds = event.leaking_rounds if isinstance(event, Allocation) else 1
             when = f"after the loop's {rounds:,} rounds, " if rounds > 1 else ""
@@ -68,12 +71,14 @@ def check(context: Context) -> Iterator[Finding]:
             what = "call" if isinstance(event, Setting) else what
             yield context.host_fault(
                 event,
-                Outcome.FAILS,
+                level,
                 f"{when}live allocations take {format_bytes(live)}{with_stack}, of the "
                 f"{format_bytes(available)} on {context.gpu.name}; this {what} fails",
                 "Work in smaller pieces, or free what is no longer needed first.",
             )
-            break
+            loudest = level.level
+            if loudest is Level.ERROR:
+                break
 
 
 RULE = Rule("device-memory-limit", "memory", Severity.ERROR, __doc__, check, reads_kernels=False)

@@ -12,11 +12,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cudalint.analysis.faults.wrap import narrow_parts
-from cudalint.analysis.grading import grade, is_ordinary
+from cudalint.analysis.grading import grade
 from cudalint.analysis.program.launch import events_of, inputs_of, may_be_refused
 from cudalint.analysis.program.target import Target
+from cudalint.analysis.reaching import level_of_a_wrap
 from cudalint.analysis.suspicions import Sign, Suspicion
-from cudalint.analysis.verdicts import Verdict
+from cudalint.analysis.verdicts import Level, Outcome, Verdict
 from cudalint.ir.spans import Span
 from cudalint.ir.types import IntType
 from cudalint.records import NamedTuple
@@ -49,21 +50,23 @@ class WrappedSize(NamedTuple):
     verdict: Verdict
 
 
-def happens_ordinarily(target: Target, event: Event) -> bool:
-    """Ex) `for (k = 2; k <= n; k *= 2)` wraps only for an `n` of a billion."""
-    return target.happens(event) and is_ordinary(target.inquiry(), event.at.path)
+class WrappedConstant(NamedTuple):
+    event: Event
+    size: int
+    level: Verdict | Outcome
 
 
-def wrapped_constants(target: Target, trace: Trace) -> Iterator[tuple[Event, int]]:
+def wrapped_constants(target: Target, trace: Trace) -> Iterator[WrappedConstant]:
     """One wrapped constant tends to reach several calls, so a buffer's size speaks for the rest."""
+    loudest = Level.NOTE
     for event in trace.events:
         grid = event.grid if isinstance(event, LaunchEvent) else ()
         for size in (event.size,) if isinstance(event, Allocation | Transfer) else grid:
-            value = target.value(event, size) if size.traits & WRAPPED else None
-            if value is not None and is_ordinary(target.inquiry(), event.at.path):
-                yield event, value
-                if not isinstance(event, LaunchEvent):
-                    return
+            value = target.inquiry().base.integer(size) if size.traits & WRAPPED else None
+            level = None if value is None else level_of_a_wrap(target, trace, event)
+            if value is not None and level and level.level > loudest:
+                yield WrappedConstant(event, value, level)
+                loudest = loudest if isinstance(event, LaunchEvent) else level.level
 
 
 def wrapped_sizes(target: Target) -> Iterator[WrappedSize]:
@@ -82,7 +85,7 @@ def _ask(target: Target, trace: Trace, term: Term, allocation: Allocation) -> Wr
     if may_be_refused(allocation, term):
         return None
     assert isinstance(term.type, IntType)
-    widen, inquiry = unwrapper(CHOSEN | TARGET), target.inquiry()
+    widen, inquiry = unwrapper(CHOSEN | TARGET), target.inquiry(trace)
     exact = widen(term)
     wraps = compare("<", constant(limits(term.type)[1]), exact)
     fits = compare("<=", widen(allocation.size), constant(target.gpu.memory_bytes or 2**40))

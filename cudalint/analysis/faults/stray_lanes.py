@@ -141,7 +141,7 @@ class Strays:
         view, block = self._view, self._view.launch.block
         lanes = build.binary("%", LONG, self._threads, constant(WARP_THREADS))
         # Ex) `argc > 1 ? atoi(argv[1]) : 10` threads are no caller's choice by default.
-        fixed = defaults(view.launch, block, view.base) if any(map(free_dimension, block)) else None
+        fixed = defaults(view, block) if any(map(free_dimension, block)) else None
         if build.truth(lanes) is FALSE or fixed == {}:
             return
         # The thread that would come next is in the same warp only if that is short.

@@ -14,7 +14,7 @@ from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.limits import DEFAULT_STACK_BYTES
 from cudalint.ir.program import Function
 from cudalint.reports import Measurement
-from cudalint.symbolic.evaluate.events import Event, Setting
+from cudalint.symbolic.evaluate.events import Event, Setting, Trace
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms.conditions import necessary
 from cudalint.symbolic.terms.term import Term
@@ -50,9 +50,9 @@ class Target:
             self.known_views[key] = View(launch, self.gpu, self.options)
         return self.known_views[key]
 
-    def inquiry(self) -> Inquiry:
+    def inquiry(self, host: Trace | None = None) -> Inquiry:
         """Return the means to ask about the host's code, apart from any launch."""
-        return Inquiry(self.gpu, self.options, self.file.ledger)
+        return Inquiry(self.gpu, self.options, self.file.ledger, host)
 
     def value(self, event: Event, term: Term) -> int | None:
         """Return a term's value on this GPU, if no input has a say and the event can happen."""
@@ -62,7 +62,7 @@ class Target:
     def happens(self, event: Event) -> bool:
         """Say whether some inputs lead to an event on the host. It may take no large ones.
 
-        Ex) the 20th round of `for (w = 1; w < n; w *= 2)` is left to the grading.
+        Ex) the 20th round of `for (w = 1; w < n; w *= 2)` is left to `reaching.level_of`.
         """
         if event.at.doublings:
             return False

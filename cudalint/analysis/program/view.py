@@ -14,6 +14,7 @@ from cudalint.analysis.program.launch import POSITIONS, Launch, bare_input
 from cudalint.gpu.catalogue import Gpu
 from cudalint.gpu.occupancy import best_block_threads, occupancy
 from cudalint.records import NamedTuple
+from cudalint.symbolic.evaluate.events import Trace
 from cudalint.symbolic.solve.query import (
     Answer,
     Impossible,
@@ -61,7 +62,10 @@ class Inquiry:
 
     launch: Launch | None = None
 
-    def __init__(self, gpu: Gpu, options: Options, ledger: budgets.Ledger) -> None:
+    def __init__(
+        self, gpu: Gpu, options: Options, ledger: budgets.Ledger, host: Trace | None
+    ) -> None:
+        self.host = host
         self._memory = ledger.memories[gpu.name]
         self.gpu = gpu
         self.options = options
@@ -182,7 +186,7 @@ class View(Inquiry):
     launch: Launch
 
     def __init__(self, launch: Launch, gpu: Gpu, options: Options) -> None:
-        super().__init__(gpu, options, launch.ledger)
+        super().__init__(gpu, options, launch.ledger, launch.host)
         self.launch = launch
         self.arch = arch = gpu.arch
         self.facts: dict[Hashable, Any] = {}

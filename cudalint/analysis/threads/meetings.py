@@ -51,7 +51,7 @@ def meeting_of(view: View, pair: Pair) -> Path:
                 return collisions.within_reach(slot, other, view.base)
     of_block = {bare_input(size) for size in view.launch.block}
     offsets = [first.offset, second.offset]
-    own = inputs_of(offsets) - of_block - {*argument_count(view.launch, offsets)}
+    own = inputs_of(offsets) - of_block - {*argument_count(view.host, offsets)}
     # An input in an address is the caller's to choose, unless it also bounds an index there.
     # Ex) in `out[y * height + x]`, under `x < width && y < height`, the pitch is not.
     bounding = _measured_in(bounds_of(view.launch, first, second)) - of_block
