@@ -53,7 +53,7 @@ from cudalint.symbolic.evaluate.events import Allocation, Setting
 def check(context: Context) -> Iterator[Finding]:
     available = context.gpu.available_bytes
     for trace in context.file.host_traces if available else ():
-        loudest = Level.NOTE
+        said: list[Level] = []
         for event, live, stack in memory_use(context, trace):
             # A stack that is too large by itself is for the stack rules to report.
             if not available or live + stack <= available or stack > available:
@@ -62,7 +62,9 @@ def check(context: Context) -> Iterator[Finding]:
             if follows_answer_of(event, "cudaMemGetInfo"):
                 continue
             level = level_of(context, trace, event)
-            if not level or level.level <= loudest or is_a_try(context.file.program, event.at.span):
+            if not level or any(level.level <= it for it in said):
+                continue
+            if is_a_try(context.file.program, event.at.span):
                 continue
             rounds = event.leaking_rounds if isinstance(event, Allocation) else 1
             when = f"after the loop's {rounds:,} rounds, " if rounds > 1 else ""
@@ -76,8 +78,8 @@ def check(context: Context) -> Iterator[Finding]:
                 f"{format_bytes(available)} on {context.gpu.name}; this {what} fails",
                 "Work in smaller pieces, or free what is no longer needed first.",
             )
-            loudest = level.level
-            if loudest is Level.ERROR:
+            said.append(level.level)
+            if not event.at.doublings:
                 break
 
 

@@ -58,15 +58,15 @@ class WrappedConstant(NamedTuple):
 
 def wrapped_constants(target: Target, trace: Trace) -> Iterator[WrappedConstant]:
     """One wrapped constant tends to reach several calls, so a buffer's size speaks for the rest."""
-    loudest = Level.NOTE
+    said: set[Level] = set()
     for event in trace.events:
         grid = event.grid if isinstance(event, LaunchEvent) else ()
         for size in (event.size,) if isinstance(event, Allocation | Transfer) else grid:
             value = target.inquiry().base.integer(size) if size.traits & WRAPPED else None
             level = None if value is None else level_of_a_wrap(target, trace, event)
-            if value is not None and level and level.level > loudest:
+            if value is not None and level and all(level.level > it for it in said):
                 yield WrappedConstant(event, value, level)
-                loudest = loudest if isinstance(event, LaunchEvent) else level.level
+                said.update(() if isinstance(event, LaunchEvent) else [level.level])
 
 
 def wrapped_sizes(target: Target) -> Iterator[WrappedSize]:
