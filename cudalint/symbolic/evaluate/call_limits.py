@@ -14,7 +14,8 @@ from cudalint.symbolic.evaluate.values import (
     Callee,
     Value,
 )
-from cudalint.symbolic.terms.term import Term
+from cudalint.symbolic.terms.conditions import Path
+from cudalint.symbolic.terms.term import INPUT, UNKNOWABLE, Term
 
 MAX_CALL_DEPTH = 40
 # With the default stack of 1,024 bytes, small frames were seen to overflow from depth 15 on.
@@ -47,6 +48,16 @@ def may_enter(m: Machine, call: ex.Expr, function: Function, args: list[Value]) 
         m.trace.skipped = m.trace.skipped or function.name
         return False
     return True
+
+
+def late_recursion(m: Machine, function: Function) -> Path:
+    """Return the test that lets a recursion go on, as for the late rounds of a doubling loop.
+
+    Ex) `width < n`, in `merge(v, width, n) { if (width < n) merge(v, width * 2, n); }`
+    """
+    running = [frame for frame in m.frames if frame.function is function]
+    passed = m.path[len(running[-1].entry_path) :] if len(running) > 1 else ()
+    return tuple(it for it in passed if it.traits & (INPUT | UNKNOWABLE))[-1:]
 
 
 def _is_due(m: Machine, function: Function) -> bool:

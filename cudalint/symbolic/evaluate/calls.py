@@ -26,7 +26,11 @@ from cudalint.symbolic.evaluate import (
     primitives,
     unwritten,
 )
-from cudalint.symbolic.evaluate.call_limits import is_one_instantiation_too_many, may_enter
+from cudalint.symbolic.evaluate.call_limits import (
+    is_one_instantiation_too_many,
+    late_recursion,
+    may_enter,
+)
 from cudalint.symbolic.evaluate.expressions import pointer_value
 from cudalint.symbolic.evaluate.machine import Frame, Machine, State
 from cudalint.symbolic.evaluate.mathematics import computed
@@ -255,8 +259,10 @@ def enter(
     leading = call if is_users_call else None if m.on_device else caller.call
     callers = caller.callers + ((leading.span,) if leading and not function.is_stub else ())
     m.frame = frame = Frame(function, call if is_users_call else caller.call, callers, len(m.loops))
+    outer_doublings = m.doublings
+    m.doublings += () if m.on_device or function.is_stub else late_recursion(m, function)
     m.frames.append(frame)
-    frame.args, frame.this = args, this
+    frame.args, frame.this, frame.entry_path = args, this, path
     if function.is_extern_c and not m.on_device:
         m.trace.exported_calls.setdefault(function, []).append(args)
     with scope(m):
@@ -274,7 +280,7 @@ def enter(
         if isinstance(this, Closure) and not function.is_const and not m.on_device:
             _forget_changed_copies(m, this)
     m.frames.pop()
-    m.frame = caller
+    m.frame, m.doublings = caller, outer_doublings
     if m.alive and m.aborts == aborts:
         m.path = path
     return result

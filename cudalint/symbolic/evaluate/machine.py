@@ -74,6 +74,7 @@ class Frame:
         self.callers = callers
         self.loops_outside = loops
         self.args: list[Value] = []
+        self.entry_path: Path = ()
         self.bindings: dict[Variable, Value] = {}
         self.this: Value | None = None
         self.jumps: list[Jumps] = []
