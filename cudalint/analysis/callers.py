@@ -41,6 +41,7 @@ from cudalint.symbolic.terms.term import (
     ZERO,
     Term,
     constant,
+    divisions,
     leaves_with,
     subterms,
 )
@@ -290,7 +291,23 @@ def whole_vectors(launch: Launch | None, inputs: Sequence[Term]) -> Path:
         if element_bytes and access.size_bytes in _VECTOR_BYTES:
             lanes = max(lanes, access.size_bytes // element_bytes)
     sizes = [each for each in inputs if each.type.size_bytes > 1] if lanes > 1 else []
-    return tuple(is_multiple(size, constant(lanes)) for size in sizes)
+    return tuple(is_multiple(it, constant(lanes)) for it in sizes if it not in with_a_tail(launch))
+
+
+@once_for_a_launch
+def with_a_tail(launch: Launch) -> set[Term]:
+    """Return the sizes of which the kernel does what is left after whole vectors, one at a time.
+
+    Ex) `n`, in `for (i = n / 4 * 4 + threadIdx.x; i < n; i += blockDim.x) out[i] = in[i];`
+    """
+    widths = {it.region: it.size_bytes for it in launch.global_accesses if it.align_bytes > 4}
+    found = set()
+    for access in (it for it in launch.global_accesses if it.offset.traits & INPUT):
+        lanes = widths.get(access.region, 0) // access.size_bytes
+        for part in divisions([access.offset]) if lanes > 1 else ():
+            if part.args[1].value == lanes and (size := bare_input(part.args[0])):
+                found.add(size)
+    return found
 
 
 def whole_shares_of_a_tile(launch: Launch | None) -> Path:

@@ -96,7 +96,14 @@ class GuardedIndex(NamedTuple):
 
         Ex) in `if (i + half < n) v[i] += v[i + half]`, the guard is the load's, not the store's.
         """
-        first = min(self.accesses, key=lambda access: (not access.is_write, len(access.at.path)))
+        positions = set(leaves_with(THREAD, [self.guard.index]))
+
+        def rank(access: Access) -> tuple[bool, bool, int]:
+            # Ex) `atomicAdd(&sums[blockIdx.x], v[i])` is about `v`.
+            is_a_sum = access.accumulates and positions.isdisjoint(leaves(access.offset))
+            return is_a_sum, not access.is_write, len(access.at.path)
+
+        first = min(self.accesses, key=rank)
         own = products(build.multiply(self.guard.index, constant(first.size_bytes)))
         alike = (it for it in [first, *self.accesses] if it.region is first.region)
         return next((access for access in alike if products(access.offset) == own), first)

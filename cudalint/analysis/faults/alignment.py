@@ -10,6 +10,7 @@ start anywhere that its own type allows, so its fault must be one wherever it st
 
 from __future__ import annotations
 
+from cudalint.analysis.callers import with_a_tail
 from cudalint.analysis.grading import grade
 from cudalint.analysis.program.callgraph import CallGraph
 from cudalint.analysis.program.launch import Launch, once_for_a_launch
@@ -44,6 +45,8 @@ from cudalint.symbolic.terms.term import (
     leaves_with,
     subterms,
 )
+
+_ODD_SIZE = 1001
 
 
 class Misalignment(NamedTuple):
@@ -131,11 +134,14 @@ def _suspicion(view: View, access: Access, remainder: Term) -> Suspicion | None:
     enablers = [it for it in path if it.traits & PER_THREAD] + launch.sizes_behind([remainder])
     # Ex) `(float4 *)(v + row * columns)`: a caller passes a multiple of four.
     free = [it for it in subterms([remainder]) if _is_free_size(it)]
+    query = query._replace(usual=dict.fromkeys(leaves_with(INPUT, free), _ODD_SIZE))
+    if any(it in with_a_tail(launch) for it in free):
+        return Suspicion(query, [remainder], (), Sign.MEANT, enablers)
     if Residues(_is_free_size).of(access.offset, access.align_bytes).value == 0:
         # Ex) `*(float *)(bytes + row * pitch)`: a pitch in bytes is made of whole numbers.
         is_plain = isinstance(access.value if access.is_write else access.loaded, Term)
         is_pitch = is_plain and align_bytes(access.region.type) == 1
-        return None if is_pitch else Suspicion(query, [remainder], signs=Sign.ASSUMED)
+        return None if is_pitch else Suspicion(query, [remainder], (), Sign.ASSUMED, enablers)
     need = constant(access.align_bytes)
     assumed = tuple(is_multiple(it, need) for it in free)
     return Suspicion(query, [remainder], (), Sign.MEANT, () if free else enablers, assumed)

@@ -19,7 +19,13 @@ from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.threads import collisions
-from cudalint.analysis.threads.data_tests import DataTests, freedom_for, key_of_an_election
+from cudalint.analysis.threads.data_tests import (
+    DataTests,
+    comparison_of_neighbours,
+    end_marker,
+    freedom_for,
+    key_of_an_election,
+)
 from cudalint.analysis.threads.harm import does_harm
 from cudalint.analysis.threads.meetings import bounds_of, meeting_of, taken_for_granted
 from cudalint.analysis.threads.pairs import Pair, Pairs, contested
@@ -212,8 +218,8 @@ class _Asker:
                 self._view.give_up(OUT_OF_BUDGET)
                 break
             verdict, is_presumed = self._verdict(pair, found and found.verdict)
-            if verdict and (key := key_of_an_election(self._view.launch, *pair[:2])):
-                self._view.give_up(depends_on(key, "which threads stay in a loop"))
+            if verdict and (doubt := self._doubt_of_data(pair, verdict)):
+                self._view.give_up(doubt)
             elif verdict:
                 found = _conflict(pair, verdict, is_presumed)
                 if verdict.is_loud:
@@ -222,6 +228,16 @@ class _Asker:
                 name = self._view.launch.name_of(pair.first.region)
                 self._view.give_up(depends_on(count, f"how far `{name}` is filled"))
         return found
+
+    def _doubt_of_data(self, pair: Pair, verdict: Verdict) -> Unknown | None:
+        """Return why the data that a witness takes may never occur."""
+        first, second, twin = pair[:3]
+        if key := key_of_an_election(self._view.launch, first, second):
+            return depends_on(key, "which threads stay in a loop")
+        if key := comparison_of_neighbours(first, second):
+            return depends_on(key, "which threads take part")
+        markers = (end_marker(it, verdict.scenario, twin) for it in (first, second))
+        return next((depends_on(it, "how often a loop runs") for it in markers if it), None)
 
     def _capped_count(self, pair: Pair) -> Term | None:
         """Return a count from memory that was kept small, and may else lead the two to meet."""

@@ -27,12 +27,13 @@ from cudalint.symbolic.evaluate.collective_events import TileAccess
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope
 from cudalint.symbolic.solve.query import OUT_OF_BUDGET, Query
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import Path, conjuncts, goes_either_way, settled
+from cudalint.symbolic.terms.conditions import Path, conjuncts, goes_either_way, necessary, settled
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
     CHOSEN,
+    COUNTER,
     DATA,
     TRUE,
     UNKNOWABLE,
@@ -194,19 +195,38 @@ class _Split:
         def known(test: Term) -> Term:
             return test if all(it in fixed for it in leaves_with(UNKNOWABLE, [test])) else TRUE
 
-        for store in stores:
+        if write.at.loops and self._is_anothers_slot(write, address or 0, scenario):
+            return f"another thread fills the slot of `{write.region.name}` in another round"
+        for store in [*stores, *self._in_earlier_rounds(read, scenario)]:
             conditions = [*covering(store.offset, constant(store.size_bytes), address or 0)]
             if self._test.traits & DATA and self._test in store.at.path:
-                ranks = (
-                    build.compare("!=", it, constant(scenario.chosen.get(twin(it), 0)))
-                    for it in twin.positions
-                )
-                conditions.append(build.any_of(ranks))
+                conditions.append(self._is_not_the_twin(scenario))
             path = settled(store.at.path, known)
             query = Query(tuple(conditions), path, self._view.launch.ends, fixed=fixed)
             if not self._view.rules_out(query):
                 return f"another thread may fill the slots of `{write.region.name}` that one skips"
         return None
+
+    def _is_not_the_twin(self, scenario: Scenario) -> Term:
+        twin = self._twin
+        ranks = ((it, scenario.chosen.get(twin(it), 0)) for it in twin.positions)
+        return build.any_of(build.compare("!=", it, constant(rank)) for it, rank in ranks)
+
+    def _is_anothers_slot(self, write: Access, address: int, scenario: Scenario) -> bool:
+        """Ex) after `if (t >= 48) return;`, `rows[0][48]` is thread 0's `rows[1][0]`."""
+        meeting = covering(write.offset, constant(write.size_bytes), address)
+        fixed = {it: n for it, n in scenario.chosen.items() if it.traits & (CHOSEN | BLOCK)}
+        conditions, ends = (*meeting, self._is_not_the_twin(scenario)), self._view.launch.ends
+        query = Query(conditions, necessary(write.at.path), ends, fixed=fixed)
+        is_fixed = not self._test.traits & (COUNTER | CHOSEN | BLOCK | UNKNOWABLE)
+        return is_fixed and self._view.example(query) is not None
+
+    def _in_earlier_rounds(self, read: Access, scenario: Scenario) -> list[Access]:
+        """Return the stores that follow a load, in a loop after the barrier that has gone round."""
+        own = [it for it in read.at.loops if it not in self._barrier.at.loops]
+        gone_round = {it for it in own if scenario.chosen.get(it.counter)}
+        stores = _distinct(self._events[self._events.index(read) :], is_write=True, escaping=True)
+        return [it for it in stores if it.region is read.region and gone_round & {*it.at.loops}]
 
 
 def _builds_on_its_slot(write: Access) -> bool:

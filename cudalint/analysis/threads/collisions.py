@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cache
+from itertools import islice
 
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.threads.two_threads import Twin
@@ -13,7 +14,7 @@ from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.ir.types import ArrayType, IntType
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access
-from cudalint.symbolic.evaluate.values import Fresh, Region, Space, Value
+from cudalint.symbolic.evaluate.values import Cells, Fresh, Region, Space, Value
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts
 from cudalint.symbolic.terms.intervals import Bounds
@@ -38,6 +39,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _MAX_DIFFERENCES = 3
+_MOST_FIELDS = 4
 _FEW_SLOTS = 64
 
 
@@ -261,6 +263,11 @@ def values_differ(twin: Twin, first: Value | None, second: Value | None) -> Term
             return FALSE
         pairs = zip(first.sources, second.sources, strict=False)
         return build.any_of(_differ(twin(one), other, {}) for one, other in pairs)
+    if isinstance(first, Cells) and isinstance(second, Cells):
+        both = (
+            (it[1], second.cells[at][1]) for at, it in first.cells.items() if at in second.cells
+        )
+        return build.any_of(values_differ(twin, *it) for it in islice(both, _MOST_FIELDS))
     if not isinstance(first, Term) or not isinstance(second, Term):
         return FALSE
     # Ex) `x += __shfl_xor_sync(...)` may leave one value in all lanes, whatever `x` was.
@@ -274,7 +281,7 @@ def _differ(one: Term, other: Term, done: dict[tuple[Term, Term], Term]) -> Term
         return FALSE
     are_known = not (one.traits | other.traits) & UNKNOWABLE
     if are_known and isinstance(one.type, IntType) and isinstance(other.type, IntType):
-        return build.compare("!=", one, other)
+        return build.compare("!=", _low_bits(one), _low_bits(other))
     if one.value is not None and other.value is not None:
         return TRUE if one.value != other.value else FALSE
     # Ex) a slot is cleared by one thread, and given a loaded value by another.
@@ -293,3 +300,12 @@ def _differ(one: Term, other: Term, done: dict[tuple[Term, Term], Term]) -> Term
             build.any_of(either.args[:_MAX_DIFFERENCES]) if either.op == "or" else either
         )
     return done[one, other]
+
+
+def _low_bits(value: Term) -> Term:
+    """Ex) `(unsigned char)x` is meant to drop the rest of `x`, which is no wrap to a witness."""
+    type, inner = value.type, value.args[0] if value.op == "cast" else value
+    if isinstance(type, IntType) and not type.signed and type.bits in (8, 16):
+        mask = constant((1 << type.bits) - 1)
+        return build.binary("&", inner.type, inner, mask) if build.is_wide(inner.type) else value
+    return value

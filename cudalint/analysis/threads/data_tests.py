@@ -16,13 +16,17 @@ from itertools import permutations
 
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.threads.relayed import is_relayed
+from cudalint.analysis.threads.two_threads import Twin
 from cudalint.analysis.threads.uniformity import is_traceable, is_uniform
 from cudalint.analysis.threads.updates import Kind, tests_element, update_by
 from cudalint.ir.types import BOOL, IntType
 from cudalint.symbolic.evaluate.events import Access, Event, LoopExit, Summary
 from cudalint.symbolic.evaluate.values import Region
 from cudalint.symbolic.terms import build
-from cudalint.symbolic.terms.conditions import Path, goes_either_way, settled
+from cudalint.symbolic.terms.build import COMPARISONS
+from cudalint.symbolic.terms.conditions import Path, conjuncts, goes_either_way, settled
+from cudalint.symbolic.terms.linear import products
+from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
     DATA,
@@ -77,6 +81,43 @@ def key_of_an_election(launch: Launch, first: Access, second: Access) -> Term | 
                 if buffer in compared(first, loop) and buffer in compared(second, loop):
                     return key
     return None
+
+
+def end_marker(access: Access, scenario: Scenario, twin: Twin) -> Term | None:
+    """Return the data that ends a loop, if a witness takes that loop past its first round.
+
+    Ex) `for (k = 0; word[k]; ++k)` ends within the word's own slot, however long that is.
+    """
+    for loop in (it for it in access.at.loops if it.counter in leaves(access.offset)):
+        is_scan = all(map(goes_either_way, conjuncts(loop.test))) and loop.test is not TRUE
+        rounds = (scenario.chosen.get(it) for it in (loop.counter, twin(loop.counter)))
+        if is_scan and any(rounds):
+            return leaves_with(DATA, [loop.test])[0]
+    return None
+
+
+def comparison_of_neighbours(first: Access, second: Access) -> Term | None:
+    """Return a load by which both threads are chosen for how they compare with their neighbours.
+
+    Ex) `if (t == 0 || keys[t] != keys[t - 1])` picks the head of each run, and `v[t] > v[t - 1] &&
+    v[t] > v[t + 1]` picks peaks. Such tests depend on each other, and may keep the two apart.
+    """
+
+    def compared(access: Access) -> dict[Region, Term]:
+        found = {}
+        for test in subterms(it for it in access.at.path if it.traits & DATA):
+            sides = [*map(build.without_casts, test.args)] if test.op in COMPARISONS else []
+            if sides and all(it.op == "leaf" and isinstance(it.source, Region) for it in sides):
+                one, other = sides
+                distance = products(build.subtract(one.args[0], other.args[0]))
+                if one.source is other.source and distance.keys() == {()}:
+                    found[one.source] = one
+        return found
+
+    if first.offset is second.offset:
+        return None
+    theirs = compared(second)
+    return next((load for buffer, load in compared(first).items() if buffer in theirs), None)
 
 
 def _brackets_a_value(tests: Iterable[Term]) -> list[Term]:

@@ -61,7 +61,7 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
     is_own = first.is_write and first.offset is second.offset
     if is_own and all(test in second.at.path for test in first.at.path):
         return collisions.values_differ(twin, first.value, first.value)
-    return twin(_changes(first)) if first.is_write else _changes(second)
+    return twin(_changes(first, second)) if first.is_write else _changes(second, first)
 
 
 def _is_a_swap(launch: Launch, first: Access, second: Access) -> bool:
@@ -83,9 +83,15 @@ def _raises_a_flag(load: Access, write: Access) -> bool:
     return all(it.value is not None for it in update.operands)
 
 
-def _changes(write: Access) -> Term:
+def _changes(write: Access, read: Access) -> Term:
     """Ex) `sums[t - half] += t < count ? sums[t] : 0` leaves the slot as it was, past `count`."""
     value = write.value
+    if _shortens_a_path(write, read):
+        return (
+            build.compare("!=", write.offset, read.offset)
+            if collisions.has_known_place(read)
+            else FALSE
+        )
     if not isinstance(value, Term) or value.op != "+" or not collisions.updates_in_place(write):
         return TRUE
     own, added = value.args
@@ -93,6 +99,19 @@ def _changes(write: Access) -> Term:
         return TRUE
     test, then, otherwise = added.args
     return test if otherwise.value == 0 else build.negate(test) if then.value == 0 else TRUE
+
+
+def _shortens_a_path(write: Access, read: Access) -> bool:
+    """Ex) `d[t] = min(d[t], d[via] + weight)` leaves `d[via]` as it is: no weight is negative."""
+    update = update_by(write)
+    if update is None or not isinstance(write.value, Term):
+        return False
+    is_tested = update.kind is Kind.TESTS_FIRST and any(
+        it.op in ("<", "<=") and it.args[0] is write.value for it in write.at.path
+    )
+    added = [part for it in update.operands if it.op == "+" for part in it.args]
+    is_least = is_tested or build.without_casts(write.value).op == "min"
+    return is_least and any(build.without_casts(it) is read.loaded for it in added)
 
 
 def _may_differ(launch: Launch, twin: Twin, write: Access) -> Term:

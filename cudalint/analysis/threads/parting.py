@@ -22,7 +22,14 @@ from cudalint.symbolic.evaluate.events import Barrier, Event, LoopExit, Summary
 from cudalint.symbolic.solve.query import Impossible, Method, Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.arithmetic import limits
-from cudalint.symbolic.terms.conditions import Path, conjuncts, goes_either_way, settled
+from cudalint.symbolic.terms.conditions import (
+    Path,
+    conjuncts,
+    given_suitable_data,
+    goes_either_way,
+    regardless_of_data,
+    settled,
+)
 from cudalint.symbolic.terms.term import (
     BLOCK,
     DATA,
@@ -61,14 +68,7 @@ class Parting:
         self.test = test
         self.twin = twin = Twin(view, any_block=False)
         self.lengths = _lengths_in(view, test)
-        if goes_either_way(test):
-            # Threads that test different elements may go different ways.
-            addresses = [arg for load in leaves_with(DATA, [test]) for arg in load.args]
-            self.parts = conjuncts(
-                build.any_of(build.compare("!=", twin(it), it) for it in addresses)
-            )
-        else:
-            self.parts = conjuncts(twin(build.negate(test)))
+        self.parts = _fails(twin, test)
         path = barrier.at.path
         together = self.suitable(path[: path.index(test)])
         loads = list(dict.fromkeys([*self.lengths, *map(twin, self.lengths)]))
@@ -149,6 +149,19 @@ class Parting:
         for other, path in found:
             if FALSE not in (arrives := tuple(map(self.twin, self.suitable(path)))):
                 yield other, arrives
+
+
+def _fails(twin: Twin, test: Term) -> Path:
+    """Threads that test different elements may go different ways, as at `i < n && v[i] < 0`."""
+    opposite = [build.negate(test)]
+    addresses = [arg for load in leaves_with(DATA, [test]) for arg in load.args]
+    apart = build.any_of(build.compare("!=", twin(it), it) for it in addresses)
+    failing = given_suitable_data(opposite)
+    is_by_data = apart is not FALSE and not any(it.traits & UNKNOWABLE for it in failing)
+    if not is_by_data and not goes_either_way(test):
+        return conjuncts(twin(opposite[0]))
+    by_position = twin(build.all_of(regardless_of_data(opposite)))
+    return (*map(twin, failing), *conjuncts(build.any_of([by_position, apart])))
 
 
 def _excludes(one: Term, other: Term) -> bool:

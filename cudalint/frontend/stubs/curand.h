@@ -35,7 +35,7 @@ template <class Result, class State> Result drawn_from(State);
 #define __CUDALINT_DRAWS(Result, name)                     \
   template <class State> Result name(State *state) {       \
     Result value = __cudalint::drawn_from<Result>(*state); \
-    *state = __cudalint::opaque<State>();                  \
+    ++state->__state[0];                                   \
     return value;                                          \
   }
 #define __CUDALINT_DRAWS_ONE(Result, name) \

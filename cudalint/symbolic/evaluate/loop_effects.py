@@ -151,8 +151,22 @@ def ordered(test: Term, counter: Term) -> Term:
         growth = _growth(part, counter) if part.op == "!=" else None
         if growth is not None and growth.value:
             part = build.compare("<" if growth.value > 0 else ">", *part.args)
-        parts.append(part)
+        parts.append(_down_to_zero(part, counter))
     return build.all_of(parts)
+
+
+def _down_to_zero(test: Term, counter: Term) -> Term:
+    """Ex) `for (unsigned i = n - 1; i < n; --i)` ends where `i` would go below 0."""
+    index = build.without_casts(test.args[0]) if test.op in ("<", "<=") else None
+    if index is None or index.op != "fit" or counter in leaves(test.args[1]):
+        return test
+    step = slope(index, counter)
+    if not isinstance(index.type, IntType) or index.type.signed or not step:
+        return test
+    if (step.integer or 0) >= 0:
+        return test
+    at_first = build.substituter({counter: ZERO})(test)
+    return build.all_of([at_first, build.compare("<=", ZERO, index.args[0])])
 
 
 def _in_whole_numbers(test: Term) -> Term:

@@ -132,7 +132,7 @@ def compare(op: str, left: Term, right: Term) -> Term:
         if op in ("==", "!="):
             if left.value is not None:
                 left, right = right, left
-            if right.value is not None and _is_choice_of_constants(left):
+            if right.value is not None and (_is_choice_of_constants(left) or _pads_data(left)):
                 test, then, otherwise = left.args
                 return select(test, compare(op, then, right), compare(op, otherwise, right))
             if right.value == 0 and left.op == "cast" and left.args[0].type == BOOL:
@@ -148,6 +148,11 @@ def compare(op: str, left: Term, right: Term) -> Term:
 def _has_a_filler(term: Term) -> bool:
     is_by_position = term.op == "select" and term.args[0].traits & (THREAD | DATA) == THREAD
     return is_by_position and any(it.value is not None for it in term.args[1:])
+
+
+def _pads_data(term: Term) -> bool:
+    """Ex) `i < n ? labels[i] : 0`"""
+    return _has_a_filler(term) and bool(term.traits & DATA)
 
 
 def _is_choice_of_constants(term: Term) -> bool:
