@@ -141,12 +141,14 @@ class Construct(Expr):
     """A record made by a constructor. With None, it starts as its one argument, if it has one.
 
     `defaults` holds what an implicit default constructor does: the value of each field that has
-    an initialiser or a constructor of its own.
+    an initialiser or a constructor of its own. `destructor` is given for a copy that shares the
+    pointers of its source.
     """
 
     constructor: Function | None
     args: list[Expr]
     defaults: list[tuple[Field, Expr]]
+    destructor: Function | None = None
 
 
 @record

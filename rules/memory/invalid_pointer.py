@@ -5,7 +5,8 @@
 A call of the runtime returns an error and does nothing, and a kernel dies or spoils memory that
 has been handed out again. The rule finds a use after `cudaFree`, a second `cudaFree` or one of an
 address inside a buffer, a null buffer, a missing or extra `&`, and an allocation into a parameter
-that is passed by value.
+that is passed by value. An object that frees its buffer in its destructor, and has no copy
+constructor, loses the buffer when it is passed by value to a kernel or a function.
 
 ## Example
 
@@ -42,7 +43,7 @@ from cudalint.analysis.faults.bad_pointers import Slip, bad_arguments, null_use
 from cudalint.analysis.faults.lifetimes import stale_uses
 from cudalint.analysis.verdicts import Outcome
 from cudalint.diagnostics import host_wording
-from cudalint.diagnostics.context import Context, note
+from cudalint.diagnostics.context import Context, called_from, note
 from cudalint.findings import Finding, Severity
 from cudalint.rule import Rule
 from cudalint.symbolic.evaluate.host_calls import HostCall
@@ -73,6 +74,7 @@ def check(context: Context) -> Iterator[Finding]:
         if isinstance(use.event, HostCall):
             message, help = f"`{use.region.name}` is freed a second time", "Free it once."
         related = [note(release.at.span, "freed here"), *host_wording.places(use)[1:]]
+        related += called_from(release)[:1]
         yield context.host_fault(use.event, verdict, message, help, related)
     for view in context.views():
         if found := null_use(context, view):

@@ -42,8 +42,15 @@ def copied(scope: Scope, source: Expr) -> Expr:
     members = [
         it for it in record.fields if isinstance(it.type, RecordType) and not record.is_union
     ]
+    is_shallow = not members and any(isinstance(it.type, PointerType) for it in record.fields)
+    if is_shallow and (destructor := scope.unit.declarations.destructor(record)):
+        return Construct(record, span, None, [source], [], destructor)
     copies = ((it, _copy_of(scope, Member(it.type, span, this, it))) for it in members)
-    own = [(field, value) for field, value in copies if isinstance(value, Construct)]
+    own = [
+        (field, value)
+        for field, value in copies
+        if isinstance(value, Construct) and not value.destructor
+    ]
     return Construct(record, span, None, [source], [*own]) if own else source
 
 

@@ -19,6 +19,7 @@ from cudalint.ir.types import (
 )
 from cudalint.symbolic.evaluate import (
     callables,
+    cleanups,
     containers,
     host_calls,
     lost_statements,
@@ -279,6 +280,10 @@ def enter(
         result = _join_returns(m, function.result)
         if isinstance(this, Closure) and not function.is_const and not m.on_device:
             _forget_changed_copies(m, this)
+        if isinstance(call, ex.Call) and is_users_call and not m.on_device:
+            for param, argument in zip(function.params, call.args, strict=False):
+                if param.type is argument.type:
+                    cleanups.end_argument(m, argument, param)
     m.frames.pop()
     m.frame, m.doublings = caller, outer_doublings
     if m.alive and m.aborts == aborts:

@@ -3,16 +3,19 @@
     { Frame frame(arena); ... }         its destructor gives the arena's top back
 
 A destructor is rehearsed: what it does to variables counts, and its calls are noted, but no finding
-is made in it. Copies and moves are followed too loosely to tell who frees a buffer last.
+is made in it. Copies and moves are followed too loosely to tell who frees a buffer last, but for an
+argument that is copied bit by bit.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cudalint.ir.expressions import Expr
+from cudalint.ir.describe import bare
+from cudalint.ir.expressions import Call, Construct, Expr, FunctionRef, Var
+from cudalint.ir.program import Variable
 from cudalint.ir.spans import Span
-from cudalint.ir.types import UNKNOWN, ArrayType, RecordType, Type
+from cudalint.ir.types import UNKNOWN, VOID, ArrayType, RecordType, Type
 from cudalint.symbolic.evaluate import host_calls, unwritten
 from cudalint.symbolic.evaluate.events import Release
 from cudalint.symbolic.evaluate.machine import Machine, State
@@ -40,6 +43,16 @@ def _rehearse(m: Machine, cleanup: Expr, was_made: Term) -> None:
     m.branch(was_made, lambda: m.run(cleanup), lambda: None)
     m.is_rehearsing, m.aborts, trace.gap, trace.skipped = kept
     m.resume(State(before.path, m.memory if m.alive else before.memory))
+
+
+def end_argument(m: Machine, argument: Expr, parameter: Variable | None = None) -> None:
+    """Ex) the copy that `fill<<<1, 256>>>(matrix)` makes frees the matrix's buffer as it ends."""
+    copy = bare(argument)
+    if isinstance(copy, Construct) and copy.destructor and m.alive and not m.on_device:
+        span, destructor = copy.span, copy.destructor
+        receiver = Var(copy.type, span, parameter) if parameter else copy.args[0]
+        own = Construct(copy.type, span, None, [receiver], [])
+        m.run(Call(VOID, span, FunctionRef(UNKNOWN, span, destructor), [], own))
 
 
 def note_destructor(m: Machine, type: Type, span: Span) -> None:

@@ -9,7 +9,7 @@ from cudalint.ir.describe import describe
 from cudalint.ir.program import Function, KernelAttributes
 from cudalint.ir.spans import Span
 from cudalint.ir.types import LONG, UNKNOWN, UNSIGNED, PointerType, ReferenceType, Type
-from cudalint.symbolic.evaluate import constant_memory, stand_ins
+from cudalint.symbolic.evaluate import cleanups, constant_memory, stand_ins
 from cudalint.symbolic.evaluate.containers import checks_of_elements
 from cudalint.symbolic.evaluate.events import Dim3, LaunchEvent
 from cudalint.symbolic.evaluate.expressions import pointer_value
@@ -43,6 +43,8 @@ def launch(m: Machine, expr: ex.Launch) -> Value:
 
     if not (m.tensors and m.tensors.has_no_type_for(m.path)):
         for_each_kernel(m, kernel, record)
+    for argument in expr.args or ():
+        cleanups.end_argument(m, argument)
     return NULL
 
 
