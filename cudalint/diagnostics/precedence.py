@@ -61,6 +61,8 @@ def _explains(one: Finding, other: Finding) -> bool:
     # Ex) an allocation that counts elements is too short for every copy.
     if (one.rule, other.rule) == ("size-in-elements", "copy-overrun"):
         return any(note.location == one.location for note in other.related)
+    if (one.rule, other.rule) == ("size-in-elements", "uninitialized-read"):
+        return one.location[:2] == other.location[:2]
     # Ex) a guard would keep surplus threads off the next row, but not the others off `*total`.
     if other.cause == ONE_ELEMENT and one.rule in ("missing-bounds-guard", "off-by-one-guard"):
         return False

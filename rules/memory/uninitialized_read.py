@@ -6,9 +6,10 @@ Such memory holds what an earlier block or allocation left. That is often zero i
 the program passes its tests and fails later. The usual causes are sums and counters that are never
 cleared, and a tile that the threads beyond the data leave unfilled.
 
-New memory is that of `cudaMalloc` and of `torch::empty`. Any copy, fill, library, earlier launch
-or unseen code that may have written it keeps the rule quiet. So does a load whose value does not
-reach global memory, and a launch on new memory whose results nobody fetches.
+New memory is that of `cudaMalloc` and of `torch::empty`. Any fill, library, earlier launch or
+unseen code that may have written it keeps the rule quiet. So does a load whose value does not
+reach global memory, and a launch on new memory whose results nobody fetches. A single copy counts
+only as far as it goes.
 
 ## Example
 
@@ -54,19 +55,43 @@ from typing import TYPE_CHECKING
 
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.new_memory import unwritten_regions
+from cudalint.analysis.program.uploads import partial_uploads
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.ir.types import RecordType
 from cudalint.rule import Rule
 from cudalint.symbolic.evaluate.values import Fresh, Space
-from cudalint.symbolic.terms.term import INPUT
+from cudalint.symbolic.terms.term import INPUT, ZERO
 
 if TYPE_CHECKING:
     from cudalint.analysis.faults.unwritten import UnwrittenRead
 
 
 def check(context: Context) -> Iterator[Finding]:
+    yield from _of_unwritten_memory(context)
+    yield from _of_short_uploads(context)
+
+
+def _of_short_uploads(context: Context) -> Iterator[Finding]:
+    for view in (it for it in context.views() if partial_uploads(it.launch)):
+        from cudalint.analysis.faults.short_uploads import short_uploads
+
+        for upload, read, use, verdict in short_uploads(view):
+            sizes = (upload.size, read.region.size or ZERO, read.offset)
+            copied, whole, offset = (verdict.scenario.integer(it) or 0 for it in sizes)
+            yield context.fault(
+                view.launch,
+                upload.at.span,
+                verdict,
+                f"this copy fills {copied:,} of the {whole:,} bytes of `{read.region.name}`, "
+                f"and {wording.own_thread(verdict.scenario)} reads byte {offset:,}",
+                "Copy all that the kernel reads, or clear the rest.",
+                [note(read.at.span, "read here"), note(use.at.span, "the value is used here")],
+            )
+
+
+def _of_unwritten_memory(context: Context) -> Iterator[Finding]:
     for view in (it for it in context.views() if unwritten_regions(it.launch)):
         from cudalint.analysis.faults.unwritten import unwritten_reads
 

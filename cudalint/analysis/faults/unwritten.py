@@ -193,7 +193,24 @@ class _Search:
                     signs |= Sign.MEANT
                 elif self._may_always_be_full(read, stores):
                     signs |= Sign.ASSUMED
+                if self._sums_stale_slots(read, stores):
+                    signs |= Sign.NOT_DEGENERATE
                 yield use, Suspicion(query, need, room, signs, tests, _in_chunks(read, own))
+
+    def _sums_stale_slots(self, read: Access, stores: Sequence[Store]) -> bool:
+        """Ex) `if (first + t < n) tile[t] = ...` in each round, and then a sum of the whole tile.
+
+        What a short last round leaves unwritten in the first, it leaves stale in any other. That
+        spoils the sum, unless the other factor's tile is filled with zeros.
+        """
+        rounds = {loop.counter for loop in read.at.loops}
+        is_ragged = all(rounds & {*leaves_with(COUNTER, _own_tests(it, read))} for it in stores)
+        summed = leaves_with(DATA, [it for loop in read.at.loops for it in loop.sums])
+        values = (
+            it.value for it in self._view.launch.accesses if it.is_write and it.region.is_shared
+        )
+        are_loads = all(isinstance(it, Term) and it.op not in ("const", "select") for it in values)
+        return is_ragged and read.loaded in summed and are_loads
 
     def _may_be_seen(self, use: Access) -> bool:
         """A value that is staged in shared or local memory may go on to any result."""
@@ -275,6 +292,10 @@ class _Search:
         if not self._flows.leaves_the_kernel(use.access, scenario, self._is_all_a_gap(stores)):
             return f"a part of `{name}` that nothing wrote is loaded, and may not matter"
         return None
+
+
+def _own_tests(store: Store, read: Access) -> list[Term]:
+    return [it for it in store.path if it not in read.at.path]
 
 
 def _limits(test: Term, address: Term) -> bool:

@@ -5,6 +5,7 @@
     add<<<blocks, 256>>>(sums);      the first launch may have given it one
 
 Any copy, fill, library or unseen code that comes between counts as well, whatever part it writes.
+Only `uploads` looks at how far a copy goes.
 """
 
 from __future__ import annotations
@@ -34,7 +35,7 @@ from cudalint.symbolic.terms.linear import products
 from cudalint.symbolic.terms.term import FALSE, ZERO
 
 
-def _shows_all_writes(trace: Trace | None, to_its_own: bool = False) -> bool:
+def shows_all_writes(trace: Trace | None, to_its_own: bool = False) -> bool:
     """A pointer that was lost on the host leads to no shared memory or variable of the kernel."""
     if trace is None or trace.gap or trace.skipped or trace.unread or None in trace.handed:
         return False
@@ -57,10 +58,10 @@ def unwritten_regions(launch: Launch) -> list[Region]:
     )
     regions = [it for it in read if _starts_unwritten(launch, it)]
     is_real = launch.kernel is not None and not launch.kernel.is_uninstantiated
-    if not regions or not is_real or not _shows_all_writes(launch.trace, to_its_own=True):
+    if not regions or not is_real or not shows_all_writes(launch.trace, to_its_own=True):
         return []
     own = [it for it in regions if it.is_shared or it.space is Space.LOCAL]
-    return regions if _shows_all_writes(launch.trace) else own
+    return regions if shows_all_writes(launch.trace) else own
 
 
 def _starts_unwritten(launch: Launch, region: Region) -> bool:
@@ -77,11 +78,11 @@ def _starts_unwritten(launch: Launch, region: Region) -> bool:
         return False
     is_aliased = any(it is not region and key_of(it) == memory for it in launch.buffers)
     return not is_aliased and not any(
-        _may_write(launch, it, memory) for it in _since(launch, region)
+        may_write(launch, it, memory) for it in since_allocation(launch, region)
     )
 
 
-def _since(launch: Launch, region: Region) -> list[Event]:
+def since_allocation(launch: Launch, region: Region) -> list[Event]:
     """Return what the host may do between the allocation and the launch."""
     events = launch.host.events
     made = next((it for it in events_of(launch.host, Allocation) if it.region is region), None)
@@ -94,7 +95,7 @@ def _since(launch: Launch, region: Region) -> list[Event]:
     return [*(it for it in events[start:end] if not rules_out(it.at.path)), *later]
 
 
-def _may_write(launch: Launch, event: Event, memory: Region | Span) -> bool:
+def may_write(launch: Launch, event: Event, memory: Region | Span) -> bool:
     if isinstance(event, Handover):
         return event.memory == memory
     if isinstance(event, Access):
@@ -102,7 +103,7 @@ def _may_write(launch: Launch, event: Event, memory: Region | Span) -> bool:
     if not isinstance(event, LaunchEvent):
         return False
     other = next(it for it in launch.entry.launches if it.event is event)
-    if other.trace is None or event.args is None or not _shows_all_writes(other.trace):
+    if other.trace is None or event.args is None or not shows_all_writes(other.trace):
         return True
     written = [it.region for it in other.accesses if it.is_write or it.escapes]
     written += [it for it in other.trace.handed if isinstance(it, Region)]
