@@ -53,7 +53,7 @@ from cudalint.rule import Rule
 
 def check(context: Context) -> Iterator[Finding]:
     for lapse in unchecked_layouts(context):
-        launch, tensor, example = lapse
+        launch, tensor, example, _ = lapse
         yield context.fault(
             launch,
             launch.event.site,

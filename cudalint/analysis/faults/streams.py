@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, product
 
-from cudalint.analysis.host.order import Timeline, Work
+from cudalint.analysis.host.order import Timeline, Work, is_a_poll
 from cudalint.analysis.host.uses import Use, Uses
 from cudalint.analysis.program.launch import Launch, events_of
 from cudalint.analysis.program.target import Target
@@ -54,7 +54,9 @@ def _shared_with_the_host(trace: Trace) -> set[Region]:
 
 
 def _in_trace(target: Target, trace: Trace, shared: set[Region] | None) -> Iterator[Overlap]:
-    uses, timeline = Uses(target, trace), Timeline(trace)
+    launches = (it for it in target.file.launches if it.host is trace)
+    polling = {it.event for it in launches if any(map(is_a_poll, it.global_accesses))}
+    uses, timeline = Uses(target, trace), Timeline(trace, polling)
     settled: set[object] = set()
     questions = 0
     for first, second in timeline:

@@ -14,10 +14,11 @@ from cudalint.analysis.program.view import View
 from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.verdicts import Verdict
 from cudalint.ir.describe import bare
-from cudalint.ir.expressions import Call
+from cudalint.ir.expressions import Binary, Call
 from cudalint.ir.spans import Span
 from cudalint.ir.types import FloatType, IntType, PointerType
 from cudalint.records import NamedTuple
+from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Access, Allocation, Event, Trace, Transfer
 from cudalint.symbolic.evaluate.memory import has_made_up_size
 from cudalint.symbolic.evaluate.values import Region
@@ -25,8 +26,9 @@ from cudalint.symbolic.solve.query import Impossible, Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import necessary
 from cudalint.symbolic.terms.linear import products, steps
-from cudalint.symbolic.terms.term import SIZEOF, UNKNOWABLE, ZERO, Term, constant
+from cudalint.symbolic.terms.term import SIZEOF, UNKNOWABLE, ZERO, Term, constant, subterms
 
+_IN_BYTES = regex(r"(?i)bytes|(?:elem(?:ent)?|item|type)_?size|size_?of")
 _GOES_OVER = "goes over that many elements"
 
 
@@ -72,7 +74,7 @@ class _Buffers:
         self._guarded = cache(self._counts_of_guards)
 
     def ask(self, event: Allocation | Transfer) -> Unscaled | None:
-        if event.size.traits & (SIZEOF | UNKNOWABLE):
+        if event.size.traits & (SIZEOF | UNKNOWABLE) or _has_a_factor_in_bytes(event):
             return None
         element_bytes = self._element_bytes(event)
         counts: dict[Term, _Count] = {}
@@ -99,11 +101,19 @@ class _Buffers:
         copies = (it for region in _regions(event) for it in self._copies.get(region, ()))
         return len({it.size for it in copies if it.call is event.call}) > 2
 
+    def _goes_in_chunks(self, event: Allocation | Transfer, region: Region) -> bool:
+        """Ex) the first of four chunks has as many bytes as all four have floats."""
+        copies = (it for it in events_of(self._trace, Transfer) if it.call is event.call)
+        ends = (end for it in copies for end in (it.target, it.source) if end)
+        return any(it.region is region and it.offset.value != 0 for it in ends)
+
     def _counts(self, event: Allocation | Transfer, element_bytes: int) -> Iterator[_Count]:
         """Yield the numbers of elements that its buffers are known to have."""
         element = constant(element_bytes)
         for region in _regions(event) if isinstance(event, Transfer) else ():
             if has_made_up_size(region.type):  # Ex) `T host[64]`, in a template that nothing uses
+                continue
+            if self._goes_in_chunks(event, region):
                 continue
             if region.size and region.span and (region.variable or region.size.traits & SIZEOF):
                 room = build.binary("/", element.type, region.size, element)
@@ -114,7 +124,7 @@ class _Buffers:
                 yield _Count(copied, copy.at.span, "copies that many elements")
         for region in _regions(event):
             yield from self._guarded(region, element_bytes)
-        if _may_be_a_count(event, element_bytes):
+        if _may_be_a_count(event, element_bytes) and not any(map(self._is_packed, _regions(event))):
             yield from self._scaled_elsewhere(event, element_bytes)
             yield from self._in_rows(event, element_bytes)
         if isinstance(event, Allocation):
@@ -144,14 +154,29 @@ class _Buffers:
                         yield _Count(event.size, access.at.span, _GOES_OVER)
 
     def _counts_of_guards(self, region: Region, element_bytes: int) -> list[_Count]:
+        element = constant(element_bytes)
         found = (
             _Count(guard.bound, access.at.span, _GOES_OVER)
             for view in self._views.get((self._trace, region), ())
             for guard, accesses in guarded_indices(view.launch)
             for access in accesses
             if access.region is region and access.size_bytes == element_bytes
+            if products(access.offset) == products(build.multiply(guard.index, element))
         )
         return list(dict.fromkeys(found))
+
+    def _is_packed(self, region: Region) -> bool:
+        """Ex) `words[i / 4]` takes as many bytes as there are values of `i`."""
+        views = self._views.get((self._trace, region), ())
+        own = (it for view in views for it in view.launch.global_accesses if it.region is region)
+        return any(it.op in ("/", ">>") for it in subterms(it.offset for it in own))
+
+
+def _has_a_factor_in_bytes(event: Allocation | Transfer) -> bool:
+    """Ex) `n * ELEMENT_BYTES`"""
+    args = map(bare, event.call.args if isinstance(event.call, Call) else [])
+    written = (it.span.text for it in args if isinstance(it, Binary) and it.op == "*")
+    return any(map(_IN_BYTES.search, written))
 
 
 def _may_be_a_count(event: Allocation | Transfer, element_bytes: int) -> bool:

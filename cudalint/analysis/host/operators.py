@@ -17,8 +17,9 @@ from cudalint.analysis.program.launch import Launch, events_of, inputs_of, tenso
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.verdicts import Outcome
 from cudalint.ir.describe import bare, describe
-from cudalint.ir.expressions import Call, Const
+from cudalint.ir.expressions import Call, Const, This
 from cudalint.ir.types import RecordType, Type
+from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
 from cudalint.regexes import regex
 from cudalint.symbolic.evaluate.events import Trace
@@ -40,6 +41,7 @@ class Lapse(NamedTuple):
     launch: Launch
     tensor: str
     example: HostCall | None
+    is_a_member: bool
 
     @property
     def outcome(self) -> Outcome:
@@ -128,12 +130,21 @@ def _is_argument(trace: Trace, data: HostCall) -> bool:
 
 def unguarded(target: Target) -> Iterator[Lapse]:
     def guard(launch: Launch, _: HostCall) -> HostCall | None:
-        calls = _before(launch)
-        return next(
-            (it for it in calls if _SETS_DEVICE.match(it.name) or it.name in _ASKS_DEVICE), None
-        )
+        return next(filter(_minds_the_device, _before(launch)), None)
 
     return _lapses(target, guard)
+
+
+def _minds_the_device(call: HostCall) -> bool:
+    return bool(_SETS_DEVICE.match(call.name)) or call.name in _ASKS_DEVICE
+
+
+def _is_of_a_view(call: HostCall, data: HostCall) -> bool:
+    """Ex) `x.t().is_contiguous()` says as much of the memory of `x` as a test of `x` does."""
+    if not isinstance(call.source, Call) or not isinstance(data.source, Call):
+        return False
+    view, tensor = (it.receiver and describe(it.receiver) for it in (call.source, data.source))
+    return bool(view and tensor and view.startswith((f"{tensor}.", f"{tensor}[")))
 
 
 def unchecked_layouts(target: Target) -> Iterator[Lapse]:
@@ -143,7 +154,9 @@ def unchecked_layouts(target: Target) -> Iterator[Lapse]:
         own = (
             it
             for it in _before(launch)
-            if it.receiver == data.receiver or (is_listed and (it.at.loops or it.is_rehearsed))
+            if it.receiver == data.receiver
+            or (is_listed and (it.at.loops or it.is_rehearsed))
+            or (it.name == "is_contiguous" and _is_of_a_view(it, data))
         )
         return next((it for it in own if _MINDS_LAYOUT.fullmatch(it.name)), None)
 
@@ -152,7 +165,10 @@ def unchecked_layouts(target: Target) -> Iterator[Lapse]:
         given = (it for arg in lapse.launch.event.args or () for it in _numbers_in(*arg))
         sizes = inputs_of([*lapse.launch.grid, *lapse.launch.block, *given])
         is_shaped = lapse.tensor in map(tensor_behind, sizes)
-        stands_out = is_shaped and not _was_checked_going_forward(target, lapse)
+        # Ex) the tensor that an object keeps may have been made dense where it was stored.
+        stands_out = (
+            is_shaped and not lapse.is_a_member and not _was_checked_going_forward(target, lapse)
+        )
         yield lapse if stands_out else lapse._replace(example=None)
 
 
@@ -202,7 +218,8 @@ def _lapses(target: Target, care: Callable[[Launch, HostCall], HostCall | None])
     for origin, (launch, data) in careless.items():
         tensor = data.source.receiver if isinstance(data.source, Call) else None
         name = describe(tensor) if tensor else "a tensor"
-        yield Lapse(launch, name, None if origin in careful else example)
+        is_a_member = tensor is not None and any(isinstance(it, This) for it in walk(tensor))
+        yield Lapse(launch, name, None if origin in careful else example, is_a_member)
 
 
 def _may_take_care(launch: Launch) -> bool:

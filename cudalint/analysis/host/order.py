@@ -14,7 +14,7 @@ may wait for something unknown, or only under a test, is taken to wait for every
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from itertools import groupby
 
 from cudalint.records import NamedTuple
@@ -29,7 +29,7 @@ from cudalint.symbolic.evaluate.events import (
 )
 from cudalint.symbolic.evaluate.host_calls import Callee, HostCall, NewHandle
 from cudalint.symbolic.evaluate.values import NULL, Pointer, Region, Space, Value
-from cudalint.symbolic.terms.term import Term
+from cudalint.symbolic.terms.term import Term, leaves, varies_with
 
 Clock = dict[Hashable, int]
 
@@ -70,8 +70,11 @@ class Work(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, trace: Trace) -> None:
+    """`polling` are the launches whose kernels wait for something through memory."""
+
+    def __init__(self, trace: Trace, polling: Container[Event] = ()) -> None:
         self._trace = trace
+        self._polling = polling
         self._flags: dict[Region, int | None] = {}  # of the handles that are made in sight
         self._host: Clock = {}
         self._streams: dict[Value, Clock] = {}
@@ -89,6 +92,8 @@ class Timeline:
             elif isinstance(event, HostCall):
                 call = event
                 self._follow(event)
+            elif event in self._polling or (isinstance(event, Access) and is_a_poll(event)):
+                self._wait_for_all()
             elif isinstance(event, LaunchEvent):
                 work = self._start(event, event.stream or Pointer(Region("", Space.UNKNOWN)))
             elif isinstance(event, Access) or _is_plain_copy(event):
@@ -173,6 +178,14 @@ class Timeline:
     def _wait_for_all(self) -> None:
         for clock in self._streams.values() if self.pending else ():
             self._wait_for(clock)
+
+
+def is_a_poll(load: Access) -> bool:
+    """Ex) `while (*flag == 0) {}`"""
+    loop = load.at.loops[-1] if load.at.loops and not load.is_write else None
+    if loop is None or loop.rounds is not None or varies_with(load.offset, loop.counter):
+        return False
+    return load.loaded in leaves(loop.test)
 
 
 def _with_two_rounds(events: list[Event]) -> Iterator[tuple[Event, Summary | None]]:

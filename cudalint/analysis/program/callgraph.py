@@ -9,7 +9,7 @@ from cudalint.ir import expressions as ex
 from cudalint.ir import statements as st
 from cudalint.ir.describe import bare
 from cudalint.ir.naming import may_be_a_wrapper
-from cudalint.ir.program import Function, Origin, Program, Variable
+from cudalint.ir.program import Function, Origin, Program, Storage, Variable
 from cudalint.ir.spans import Span
 from cudalint.ir.types import Field, ReferenceType
 from cudalint.ir.walk import walk
@@ -122,6 +122,16 @@ class CallGraph:
         changed = (it for outline in others for it in outline.changed)
         return {getattr(it, "same_as", None) or it for it in changed}
 
+    def uncalled_setters(self, names: set[str]) -> list[Function]:
+        """Return the host functions read so far that set a member or a global of such a name."""
+        called = {it for outline in self._outlines.values() for it in outline.callees}
+        return [
+            function
+            for function, outline in self._outlines.items()
+            if not function.is_device and not function.is_lambda and function not in called
+            if any(it.name in names and not _is_local(it) for it in outline.changed)
+        ]
+
     def may_change(self, variable: Variable) -> bool:
         """Say whether a function that was read so far sets a global, or hands out its place."""
         return any(variable in outline.changed for outline in self._outlines.values())
@@ -137,6 +147,10 @@ class CallGraph:
                     found[callee] = None
                     pending.append(callee)
         return list(found)
+
+
+def _is_local(changed: Variable | Field) -> bool:
+    return isinstance(changed, Variable) and changed.storage is not Storage.STATIC
 
 
 def _handovers(node: object) -> Iterator[Handover]:

@@ -33,10 +33,13 @@ def is_one_of_a_sweep(launch: Launch) -> bool:
     event = launch.event
     peers = (it.event for it in launch.entry.launches if it.event.at.span == event.at.span)
     body = event.running[-1].body if event.running else None
-    if body is None or len({(it.grid, it.block, it.shared_bytes) for it in peers}) < 2:
-        return False
-    loops = (it for it in walk(body) if isinstance(it, st.Loop) and _holds(it.span, event.at.span))
-    return any(_passes_over_a_refusal(it) for loop in loops for it in walk(loop.body))
+    nodes = walk(body) if body else ()
+    loops = (it for it in nodes if isinstance(it, st.Loop) and _holds(it.span, event.at.span))
+    inside = [it for loop in loops for it in walk(loop.body)]
+    if any(_ends_on_success(it, event.at.span) for it in inside):
+        return True
+    has_several = len({(it.grid, it.block, it.shared_bytes) for it in peers}) > 1
+    return has_several and any(map(_passes_over_a_refusal, inside))
 
 
 def _passes_over_a_refusal(node: object) -> bool:
@@ -56,7 +59,7 @@ def _is_call_at(node: object, span: Span) -> bool:
 def _tries_again(node: object, call: ex.Call) -> bool:
     if isinstance(node, st.Loop):
         is_its_test = node.condition is not None and call in walk(node.condition)
-        return is_its_test or any(_ends_on_success(it, call) for it in walk(node.body))
+        return is_its_test or any(_ends_on_success(it, call.span) for it in walk(node.body))
     if not isinstance(node, st.If) or node.then.span.start < call.span.end:
         return False
     # A second allocation of the same pointer, in a branch that comes after the first.
@@ -68,9 +71,9 @@ def _tries_again(node: object, call: ex.Call) -> bool:
     )
 
 
-def _ends_on_success(node: object, call: ex.Call) -> bool:
+def _ends_on_success(node: object, call: Span) -> bool:
     """Ex) `if (cudaMalloc(&pool, bytes) == cudaSuccess) break;`, where a loop halves `bytes`"""
-    if not isinstance(node, st.If) or node.condition.span.end < call.span.end:
+    if not isinstance(node, st.If) or node.condition.span.end < call.end:
         return False
     leaves_the_loop = any(isinstance(it, st.Break | st.Return) for it in walk(node.then))
     return leaves_the_loop and bool(_IS_SUCCESS.search(node.condition.span.text))

@@ -8,7 +8,7 @@ from functools import cached_property
 from cudalint.analysis import budgets
 from cudalint.analysis.program.bodies import Bodies
 from cudalint.analysis.program.callgraph import CallGraph, samples
-from cudalint.analysis.program.launch import Entry, Launch, events_of
+from cudalint.analysis.program.launch import Entry, Launch, events_of, inputs_of
 from cudalint.analysis.program.setters import is_no_worse, set_ups
 from cudalint.ir.expressions import Const, Construct
 from cudalint.ir.program import Function, Origin, Program, Variable
@@ -102,6 +102,7 @@ class FileAnalysis:
                 trace = self.evaluator.run_entry(entry, budgets.SPARE_STEPS)
                 self._entries[trace] = entry
                 self._add_launches(trace, None, entry)  # Ex) by a virtual call
+        self._run_setters_of_sizes(last_step)
         self._run_after_setters()
         # A launch that no entry reached, say in a case that `main` doesn't select, still counts.
         reached = {launch.event.at.span for launch in self.launches}
@@ -116,6 +117,14 @@ class FileAnalysis:
                     for launch in self.launches[earlier:]:
                         launch.is_passed_over = not spans.isdisjoint(reached)
                     reached.update(it.event.at.span for it in self.launches[earlier:])
+
+    def _run_setters_of_sizes(self, last_step: int) -> None:
+        """Ex) a constructor that checks or rounds a member, and has nothing to do with CUDA."""
+        shapes = (size for it in self.launches for size in (*it.grid, *it.block))
+        names = {it.name.rpartition(".")[2] for it in inputs_of(shapes)}
+        for function in self.graph.uncalled_setters(names) if names else ():
+            if self.evaluator.steps < last_step and function not in self._entries.values():
+                self._entries[self.evaluator.run_entry(function, budgets.SPARE_STEPS)] = function
 
     def _is_a_lasting_shape(self, variable: Variable) -> bool:
         """Ex) `dim3 block(16, 16);`, which nothing sets. `dim3 grid;` is there to be set."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from cudalint.analysis.program.launch import Launch, follows_answer_of, inputs_of
+from cudalint.analysis.program.launch import Launch, events_of, follows_answer_of, inputs_of
 from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import View
+from cudalint.symbolic.evaluate.host_calls import HostCall
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.term import UNKNOWABLE, ZERO, Term, constant
 
@@ -55,9 +56,9 @@ def _may_have_opted_in(target: Target, view: View) -> bool:
 
 
 def has_fallback(launch: Launch) -> bool:
-    """Say whether another launch takes this one's place where an opt-in is refused."""
-    return any(
-        build.negate(test) in other.event.at.path
-        for test in follows_answer_of(launch.event, "cudaFuncSetAttribute")
-        for other in launch.entry.launches
-    )
+    """Say whether the host goes on where an opt-in is refused: it clears the error, or launches."""
+    clearing = (it for it in events_of(launch.host, HostCall) if it.name == "cudaGetLastError")
+    instead = [*clearing, *(it.event for it in launch.entry.launches)]
+    tests = follows_answer_of(launch.event, "cudaFuncSetAttribute")
+    refused = [build.negate(it) for it in tests if it not in launch.host.required]
+    return any(test in it.at.path for test in refused for it in instead)

@@ -13,7 +13,7 @@ from cudalint.regexes import regex
 
 _PRAGMA = regex(r"#pragma (nounroll|unroll|clang loop)(.*)")
 _ASM = regex(r'\basm (?:volatile |inline |goto )*\("((?:[^"\\]|\\.)*)"')
-_ALIGNMENT = regex(r"\b(?:aligned|alignas) ?\((.*?)\)(?:\)\)|[ ;]|$)")
+_ALIGNMENT = regex(r"\b(?:aligned|alignas|_Alignas) ?\((.*?)\)(?:\)\)|[ ;]|$)")
 _PRODUCT = regex(r"\w+(?:[*/]\w+)*")
 
 

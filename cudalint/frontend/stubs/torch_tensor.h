@@ -98,7 +98,8 @@ struct Tensor {
   Tensor new_full(IntArrayRef sizes, Scalar, TensorOptions options = TensorOptions()) const {
     return new_empty(sizes, options);
   }
-  Tensor to(TensorOptions options, bool non_blocking = false, bool copy = false) const {
+  Tensor to(TensorOptions options, bool non_blocking = false, bool copy = false,
+            MemoryFormat = MemoryFormat::Preserve) const {
     return __wrapped(__cudalint::tensor_make_like(__handle, options.__type, options.__device));
   }
   Tensor to(Device device, ScalarType type, bool non_blocking = false, bool copy = false) const {
@@ -173,6 +174,9 @@ struct Tensor {
   const Tensor &index_put_(std::initializer_list<Scalar>, Scalar) const;
   Tensor operator[](Scalar) const, operator-() const;
   template <class... Arguments> std::tuple<Tensor, Tensor> sort(const Arguments &...) const;
+  template <class... Arguments> std::tuple<Tensor, Tensor> topk(const Arguments &...) const;
+  std::vector<Tensor> chunk(int64_t count, int64_t axis = 0) const, unbind(int64_t axis = 0) const;
+  std::vector<Tensor> split(int64_t size, int64_t axis = 0) const;
 };
 using TensorBase = Tensor;
 using TensorList = ArrayRef<Tensor>;
@@ -250,6 +254,8 @@ __CUDALINT_OPERATIONS(__CUDALINT_FUNCTION)
 __CUDALINT_REARRANGEMENTS(__CUDALINT_FUNCTION)
 __CUDALINT_FUNCTION(flatten)
 __CUDALINT_FUNCTION(mm_out)
+template <class... Rest> std::tuple<Tensor, Tensor> sort(const Tensor &, const Rest &...);
+template <class... Rest> std::tuple<Tensor, Tensor> topk(const Tensor &, const Rest &...);
 
 }  // namespace at
 

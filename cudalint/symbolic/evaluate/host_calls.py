@@ -96,6 +96,8 @@ def of_library(
             else None
         )
         note(m, call.span, Callee.TORCH, name, args, call, handle)
+    elif name.startswith("make_") and "Guard>" in call.span.text:  # Ex) `make_unique<CUDAGuard>`
+        note(m, call.span, Callee.TORCH, "DeviceGuard", args, call)
     elif header == "thrust.h":
         note(m, call.span, Callee.THRUST, name, args, call)
     elif (
