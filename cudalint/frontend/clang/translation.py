@@ -49,7 +49,7 @@ _MACRO_USE = regex(rb"\w+(\s*\()?")
 # These leave the tree as it would have been.
 _HARMLESS = regex(
     r"file not found|^reference to __(?:device|host)__|^static.assert|in asm$|^unknown register"
-    r"|^dynamic initialization is not supported|__no_such_type"
+    r"|^dynamic initialization is not supported|__no_such_type|^invalid value '0'; must be pos"
 )
 
 _create_index = bind("createIndex", c_void_p, c_int, c_int)

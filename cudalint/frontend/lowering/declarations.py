@@ -294,8 +294,9 @@ def _storage(variable: Cursor, attributes: list[Cursor]) -> Storage:
     present = {attribute.kind for attribute in attributes}
     if kinds.SHARED in present:
         return Storage.DYNAMIC_SHARED if queries.has_external_storage(variable) else Storage.SHARED
-    if any(a.kind == kinds.ANNOTATE and a.name() == "managed" for a in attributes):
-        return Storage.MANAGED
+    for mark in (it.name() for it in attributes if it.kind == kinds.ANNOTATE):
+        if mark in ("managed", "shared"):  # the latter is a repair's
+            return Storage(mark)
     if kinds.DEVICE in present or kinds.CONSTANT in present:
         return Storage.DEVICE
     if variable.kind == kinds.VALUE_PARAMETER or queries.has_global_storage(variable) == 1:

@@ -32,7 +32,6 @@ _CXX20_ERROR = regex(
     r"|named '(?:\w*integral|floating_point|same_as|convertible_to|derived_from)'"
     r"|named 'span' in namespace 'std'"
 )
-_MISPLACED = "an attribute list cannot appear here"
 _IN_A_NAME = f"{string.ascii_letters}{string.digits}_".encode()
 _SEMICOLON = regex(rb"\s*;")
 _SIMPLE_STATEMENTS = kinds.EXPRESSIONS | {kinds.DECLARATION, kinds.RETURN, kinds.ASM}
@@ -55,15 +54,16 @@ class Repairs:
         if not translation.project.is_cxx20 and _need_cxx20(translation.errors):
             translation.project.is_cxx20 = True
             return True
-        if self._respell_alignments(translation.errors):
-            return True
         from cudalint.frontend.recovery import (
             cuda_switches,
+            dialect,
             lost_launches,
             missing_members,
             undeclared,
         )
 
+        if dialect.respell(translation.errors, edits):
+            return True
         kernels, functions = whole_program.listed(unit)
         launchers = _holding(unit, functions, unit.sites)
         failed = _failed_templates(unit)
@@ -103,16 +103,6 @@ class Repairs:
         shown_again = set(errors_in(earlier, explained))
         earlier = [it for it in earlier if it not in shown_again]
         self._rescue_instantiations(unit, Damage([*remaining, *earlier]), failed, probed + waiting)
-        return edits.count > before
-
-    def _respell_alignments(self, errors: list[Error]) -> bool:
-        """nvcc takes `__shared__ alignas(16) float`, where clang takes only C's spelling."""
-        edits, before = self.edits, self.edits.count
-        for _, file, offset in (it for it in errors if _MISPLACED in it.message):
-            if file.code.startswith(b"alignas", offset):
-                edits.overwrite(
-                    file, offset, offset + len(b"alignas"), edits.shorthand(b"_Alignas")
-                )
         return edits.count > before
 
     def _read_unknown_macros(self, translation: Translation, needed: list[Span]) -> bool:
