@@ -52,6 +52,7 @@ from cudalint.symbolic.terms.term import (
 
 _VECTOR_BYTES = (4, 8, 16)
 _SOME_WIDTH = 768
+_WIDEST_BORDER = 16
 
 
 class Gap(NamedTuple):
@@ -123,7 +124,7 @@ def _meant(view: View) -> Iterator[tuple[Extent, Access]]:
     """A guard says best what is meant. The launch speaks for the writes that have none."""
     launch = view.launch
     for guarded in guarded_indices(launch):
-        if not _keeps_a_window_inside(launch, guarded):
+        if not _keeps_a_window_inside(launch, guarded) and not _clips_a_part(launch, guarded):
             yield guarded.meant_extent, guarded.main_access
     writes = {each.offset: each for each in launch.global_accesses if each.is_write}
     for write in writes.values():
@@ -156,6 +157,14 @@ def _keeps_a_window_inside(launch: Launch, guarded: GuardedIndex) -> bool:
         and own == set(leaves_with(THREAD | BLOCK, [other.index]))
         for other, _ in guarded_indices(launch)
     )
+
+
+def _clips_a_part(launch: Launch, guarded: GuardedIndex) -> bool:
+    """Ex) `100 + x < width && 200 + y < height` leaves out as much before its start as after."""
+    access = guarded.main_access
+    guards = [it.guard for it in guarded_indices(launch) if access in it.accesses]
+    starts = [products(it.index).get((), 0) for it in guards]
+    return len(starts) > 1 and min(starts) > _WIDEST_BORDER
 
 
 def _gap_in(view: View, extent: Extent, access: Access) -> Gap | None:

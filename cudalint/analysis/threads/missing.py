@@ -101,6 +101,12 @@ class MissingElements:
         follows = step_bytes(self.extent.index, access, scenario) is not None
         if follows and is_tail and self._is_continued(scenario):
             return address, False
+        if (
+            is_tail
+            and self.extent.guard
+            and work.is_taken_in_another_round(self.extent.guard, element)
+        ):
+            return address, False
         if address is not None and (follows or self._is_past_guard):
             return address, not self._is_touched(work, address, is_tail, scenario)
         return address, is_tail and self._is_all_behind_guard(work, element, scenario)

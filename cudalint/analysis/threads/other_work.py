@@ -12,9 +12,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.program.launch import ENDLESS, Launch, events_of
 from cudalint.analysis.program.view import View
 from cudalint.analysis.threads.collisions import covering
+from cudalint.analysis.threads.guards import Guard
 from cudalint.symbolic.evaluate.events import Access, Event, Recursion, Transfer
 from cudalint.symbolic.evaluate.host_calls import Callee, HostCall
 from cudalint.symbolic.evaluate.values import Pointer
@@ -22,7 +24,19 @@ from cudalint.symbolic.solve.query import Answer, Impossible, Query, Witness
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, necessary
 from cudalint.symbolic.terms.scenario import Scenario
-from cudalint.symbolic.terms.term import INPUT, ONE, ZERO, Term, constant, divisions
+from cudalint.symbolic.terms.term import (
+    BLOCK,
+    DIVIDED,
+    INPUT,
+    ONE,
+    ROUND,
+    THREAD,
+    ZERO,
+    Term,
+    constant,
+    divisions,
+    leaves_with,
+)
 
 _MAY_WRITE = (Callee.THRUST, Callee.OTHER_LIBRARY, Callee.UNSEEN)
 
@@ -71,6 +85,26 @@ class OtherWork:
         # Ex) `scale(v)` after `fill(v)` also goes over what that does cover: a pass of its own.
         return not any(isinstance(self._touching(other, it, covered), Witness) for it in rivals)
 
+    def is_taken_in_another_round(self, guard: Guard, element: int) -> bool:
+        """Say whether the host's loop moves or widens the launch, so that the index gets there.
+
+        Ex) `for (k = 0; k < tiles; ++k) diagonal<<<1, dim3(16, 16)>>>(m, n, k);`
+        """
+        own = self._view.launch
+        peers = (it for it in own.entry.launches if it.event.at.span == own.event.at.span)
+        positions = leaves_with(THREAD | BLOCK, [guard.index])
+        for peer in (it for it in peers if it.event.at.callers == own.event.at.callers):
+            for other, _ in guarded_indices(peer) if self._access.region in peer.buffers else ():
+                is_alike = leaves_with(THREAD | BLOCK, [other.index]) == positions
+                reach = (other.index, *peer.sizes_behind(positions))
+                has_moved = reach != (guard.index, *own.sizes_behind(positions))
+                is_moving = has_moved or any(it.traits & ROUND for it in reach)
+                if is_alike and other.bound is guard.bound and is_moving:
+                    is_there = (build.compare("==", other.index, constant(element)),)
+                    if self._view.example(self._query(peer.event, is_there, (), peer.ends)):
+                        return True
+        return False
+
     def is_done_by_host(self, address: int | None) -> bool:
         """Say whether the host writes there after the launch, other than by writing all of it.
 
@@ -100,7 +134,7 @@ class OtherWork:
             if it.source and it.source.region is region
         ]
         sizes = self._view.base.choosing(self._sizes)
-        rounded = (sizes.integer(it) if divisions([it]) else None for it in ends)
+        rounded = (sizes.integer(it) if _is_rounded(it) else None for it in ends)
         return bool(ends) and all(it is not None and it <= address for it in rounded)
 
     def _launcher_recurses(self) -> bool:
@@ -133,6 +167,10 @@ class OtherWork:
         rounds = {loop.counter: loop.rounds or ENDLESS for loop in on_host.at.loops}
         given = necessary([*on_host.at.path, *path])
         return Query(conditions, given, rounds | ends, fixed=self._sizes)
+
+
+def _is_rounded(size: Term) -> bool:
+    return bool(size.traits & DIVIDED or divisions([size]))
 
 
 def _are_alternatives(one: Path, other: Path) -> bool:

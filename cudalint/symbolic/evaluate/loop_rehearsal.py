@@ -66,9 +66,13 @@ class Round(NamedTuple):
 
 
 def run_test(m: Machine, statement: st.Loop) -> Term:
-    return (
-        decided_by(m.path, evaluate_test(m, statement.condition)) if statement.condition else TRUE
-    )
+    if statement.condition is None:
+        return TRUE
+    # Ex) `k <= 32` is no cap on a grid of `k` blocks.
+    compared, m.trace.compared = m.trace.compared, set()
+    test = evaluate_test(m, statement.condition)
+    m.trace.compared = compared
+    return decided_by(m.path, test)
 
 
 def run_body(m: Machine, statement: st.Loop, jumps: Jumps) -> None:
