@@ -20,11 +20,12 @@ from cudalint.frontend.lowering.state import Unit
 from cudalint.ir.program import Function, Linked, Place, Variable
 from cudalint.ir.types import ArrayType, IntType, PointerType, RecordType, ReferenceType, Type
 from cudalint.sources.mentions import Mentions
-from cudalint.sources.source import Users
+from cudalint.sources.source import Callers
 
 
-def link(units: Sequence[Unit], users: Sequence[Users]) -> Linked:
+def link(units: Sequence[Unit], callers: Callers) -> Linked:
     """The first unit has the launchers. Where several define a function, its copy counts."""
+    users = callers.users
     linker = Linker(units, {it.name for it in users})
     for unit in units:
         unit.declarations.link(linker, forgets=unit is not units[0])
@@ -36,15 +37,29 @@ def link(units: Sequence[Unit], users: Sequence[Users]) -> Linked:
         ]
         for name, paths, _ in users
     }
-    places = [place for found in uses.values() for place in found]
+    holders = _functions_around(units, [place for found in uses.values() for place in found])
+    complete = {it.name for it in users if it.is_complete and texts.keys() >= set(it.paths)}
+    setters = [it for it in callers.setters if texts.keys() >= set(it.paths)]
+    settings = [
+        (path, at)
+        for name, paths, _ in setters
+        for path in paths
+        for at in texts[path].settings(name)
+    ]
+    set_up = {it.launcher for it in setters}
+    return Linked(
+        holders, uses, complete, linker.strays, _functions_around(units, settings), set_up
+    )
+
+
+def _functions_around(units: Sequence[Unit], places: list[Place]) -> list[Function]:
     holders: dict[tuple[Place, str], Function] = {}
     for unit in units:
         for cursor in _definitions_around(unit, places):
             function = unit.declarations.function(cursor)
             place = function.span.file.path, function.span.start
             holders.setdefault((place, _usr(cursor)), function)
-    complete = {it.name for it in users if it.is_complete and texts.keys() >= set(it.paths)}
-    return Linked(list(holders.values()), uses, complete, linker.strays)
+    return list(holders.values())
 
 
 class Linker:

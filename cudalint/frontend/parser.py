@@ -97,7 +97,7 @@ class _Parse:
                 continue
             other = self._others.get(source.path) or self._open(source, arch, is_kept=True)
             units += [other._unit] if other else []
-        self.program.linked = linking.link(units, callers.users)
+        self.program.linked = linking.link(units, callers)
 
     def close(self) -> None:
         if not self._is_kept:

@@ -138,13 +138,16 @@ class Linked:
 
     `uses` has the places at which the text uses each name that was followed, and `holders` the
     functions around them. For a `complete` name, the project has no other use. `strays` were
-    declared like a function that is defined, but could not be matched with it.
+    declared like a function that is defined, but could not be matched with it. `setters` give
+    values to the members and globals that the launchers named in `set_up` depend on.
     """
 
     holders: list[Function]
     uses: dict[str, list[Place]]
     complete: set[str]
     strays: set[Function]
+    setters: list[Function]
+    set_up: set[str]
 
 
 @record

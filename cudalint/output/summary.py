@@ -87,7 +87,7 @@ def _left_out(result: CheckResult) -> Iterator[str]:
     gpus = result.coverage.gpus
     if result.limits:
         reached = count(len(result.limits), "limit")
-        yield f"Realistic sizes reach {reached}; --warn-limits shows which."
+        yield f"Realistic sizes may reach {reached}; --warn-limits shows which."
     if result.hidden:
         having = [it.name for it in gpus if any(it.name in f.gpus for f in result.hidden)]
         yield (

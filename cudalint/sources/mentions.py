@@ -70,6 +70,15 @@ class Mentions:
         found = re.finditer(rb"%b\b(?<!\w%b)" % ((re.escape(name.encode()),) * 2), self.code)
         return [use for it in found if (use := self._use(*it.span()))]
 
+    def settings(self, name: str) -> list[int]:
+        """Return where a name is assigned to, or is given a value in a constructor's list."""
+        word, code = re.escape(name.encode()), self.code
+        found = re.finditer(rb"\b%b\s*=(?!=)|[,:]\s*%b\s*[({]" % (word, word), code)
+        leads = (
+            (it.start(), code[max(it.start() - _MAX_LEAD_BYTES, 0) : it.start()]) for it in found
+        )
+        return [at for at, lead in leads if not re.search(_BEFORE_A_VARIABLE + rb"\Z", lead)]
+
     def names_in(self, definition: Definition) -> set[str]:
         words = scanning.IDENTIFIER.findall(self.code, definition.start, definition.end)
         return set(map(bytes.decode, set(words)))

@@ -74,11 +74,20 @@ class Users(NamedTuple):
     is_complete: bool
 
 
+class Setters(NamedTuple):
+    """The files that set a member or a global on which a launcher's warning rests."""
+
+    name: str
+    paths: tuple[str, ...]
+    launcher: str
+
+
 class Callers(NamedTuple):
     """The files to parse along with a source, and the names by which they lead to its launches."""
 
     sources: tuple[Source, ...]
     users: tuple[Users, ...]
+    setters: tuple[Setters, ...] = ()
 
 
 def _origin(origins: Origins, line: int, column: int) -> Position:

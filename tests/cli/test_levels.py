@@ -47,7 +47,7 @@ def test_a_limit_is_counted_and_fails_nothing(cudalint, write):
     write("a.cu", ROWS_IN_Y)
     run = cudalint("--select=launch")
     assert (run.returncode, run.stdout) == (0, "")
-    assert "Realistic sizes reach 1 limit; --warn-limits shows which." in run.stderr
+    assert "Realistic sizes may reach 1 limit; --warn-limits shows which." in run.stderr
     assert cudalint(*OPTIONS).json["summary"]["limits"] == 1
 
 

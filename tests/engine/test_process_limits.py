@@ -82,3 +82,13 @@ def test_a_frame_the_heap_and_an_opt_in(cudalint, write, kernel, call, rule):
         rule
     )
     assert any("setup.cpp sets" in it["message"] for it in result["notices"]) == (rule is None)
+
+
+def test_an_opt_in_by_a_pointer_that_the_kernels_file_hands_out(cudalint, write):
+    write("CMakeLists.txt", "")
+    write("work.h", "const void *entry();\nvoid run(float **v);\n")
+    write("work.cu", f'#include "work.h"{SHARED}const void *entry() {{ return (void *)tiled; }}')
+    write("setup.cpp", f'#include "work.h"\nvoid prepare() {{ {OPT_IN.format("entry()")} }}\n')
+    result = cudalint("work.cu", "--gpu=h100-sxm", "--format=json").json
+    assert [it for it in result["findings"] if it["severity"] != "note"] == []
+    assert "setup.cpp sets" in result["notices"][0]["message"]

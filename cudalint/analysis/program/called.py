@@ -54,19 +54,28 @@ class CalledFile(FileAnalysis):
         self._runs: dict[Origin, list[Trace | None]] = {}  # None where the budget ran out
         self._alone: list[Launch] = []
         self._last_step = 0
+        self._checked: list[Trace] = []
+        self._set_up: list[
+            Function
+        ] = []  # entries that are judged again, after other files' setters
         super().__init__(program, path, budget_factor)
 
     @property
     def checked_traces(self) -> list[Trace]:
-        return self.host_traces[len(self.host_traces) - len(self.roots) :]
+        return self._checked
 
     @cached_property
     def unlaunched(self) -> list[Function]:
         return []
 
-    @cached_property
+    @property
     def decided(self) -> list[Function]:
-        """The file's entries of which the other files show every call."""
+        """The file's entries whose own runs no longer count."""
+        return [*self._decided_by_callers, *self._set_up]
+
+    @cached_property
+    def _decided_by_callers(self) -> list[Function]:
+        """Those of which the other files show every call."""
         doubted = {it.origin for it in self._launchers if not self._is_accounted_for(it)}
         unknown: dict[Span, set[int]] = {}
         for launch in self._alone:
@@ -113,6 +122,22 @@ class CalledFile(FileAnalysis):
         for function in self._launchers:
             for use in self._outside_uses(function):
                 self._cover(use.holder)
+        self._judge_again_after_setters()
+
+    def _setters(self) -> list[Function]:
+        return [*self._linked.setters, *super()._setters()]
+
+    def _judge_again_after_setters(self) -> None:
+        """An entry that no callers decide is a root itself, now that its setters have run."""
+        left = [it for it in self._launchers if it not in self._decided_by_callers]
+        origins = {it.origin for it in left if it.name in self._linked.set_up}
+        for launch in self._alone:
+            function = launch.entry.function
+            if function and function.origin in origins:
+                self.launches.append(launch)
+                self._set_up += [function] if function not in self._set_up else []
+                self._checked += [launch.host] if launch.host not in self._checked else []
+        self.roots += self._set_up
 
     def _uses_in(self, function: Function, holder: Function) -> Iterator[_Use]:
         nodes = list(walk(function.body)) if function.body else []
@@ -154,6 +179,7 @@ class CalledFile(FileAnalysis):
         trace = self.evaluator.run_entry(function, budgets.CALLER_STEPS, knows_globals)
         self.roots.append(function)
         self.host_traces.append(trace)
+        self._checked.append(trace)
         entry = self._entry(trace, function)
         own = [it for it in entry.launches if self._bodies.on_the_way_to(it)]
         for launch in own:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from functools import cached_property
 
@@ -120,11 +121,14 @@ class FileAnalysis:
 
     def _run_setters_of_sizes(self, last_step: int) -> None:
         """Ex) a constructor that checks or rounds a member, and has nothing to do with CUDA."""
-        shapes = (size for it in self.launches for size in (*it.grid, *it.block))
-        names = {it.name.rpartition(".")[2] for it in inputs_of(shapes)}
-        for function in self.graph.uncalled_setters(names) if names else ():
+        for function in self._setters():
             if self.evaluator.steps < last_step and function not in self._entries.values():
                 self._entries[self.evaluator.run_entry(function, budgets.SPARE_STEPS)] = function
+
+    def _setters(self) -> list[Function]:
+        shapes = (size for it in self.launches for size in (*it.grid, *it.block))
+        names = {re.split(r"\W", it.name)[-1] for it in inputs_of(shapes)}
+        return self.graph.uncalled_setters(names) if names else []
 
     def _is_a_lasting_shape(self, variable: Variable) -> bool:
         """Ex) `dim3 block(16, 16);`, which nothing sets. `dim3 grid;` is there to be set."""

@@ -16,7 +16,7 @@ from cudalint.analysis.program.launch import events_of
 from cudalint.ir.program import Function
 from cudalint.ir.types import PointerType, Type, referred
 from cudalint.symbolic.evaluate.events import LaunchEvent, Trace, Transfer
-from cudalint.symbolic.evaluate.set_up import LOOSE, Member, SetUp
+from cudalint.symbolic.evaluate.set_up import LOOSE, Member, SetUp, identity_of
 from cudalint.symbolic.evaluate.values import Pointer, Region, number_in, pointers_in
 from cudalint.symbolic.terms.term import OPAQUE, leaves_with
 
@@ -63,7 +63,7 @@ def _regions_used(trace: Trace) -> Iterator[Region]:
 
 def _serves(set_up: SetUp, objects: list[Type], used: set[Region]) -> bool:
     return any(
-        objects.count(slot.owner) == 1
+        [*map(identity_of, objects)].count(identity_of(slot.owner)) == 1
         if isinstance(slot, Member)
         else isinstance(slot.initial, Pointer) and slot.initial.region in used
         for slot in set_up.buffers

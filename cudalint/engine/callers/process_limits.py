@@ -7,6 +7,7 @@ from cudalint.engine.paths import display_path
 from cudalint.engine.workers.messages import Outcome
 from cudalint.findings import DEFAULT_HEAP, DEFAULT_STACK, NO_OPT_IN, UNASKED_FRAME, Finding
 from cudalint.sources.discovery import is_python
+from cudalint.sources.mentions import Mentions
 from cudalint.sources.scanning import mask, words
 
 _STACK_LIMIT = ("cudaLimitStackSize", "CU_LIMIT_STACK_SIZE", "hipLimitStackSize")
@@ -36,16 +37,21 @@ def why_not_judged(
     launched = (it for it in outcome.launches if it.location in finding.launches)
     # An opt-in is for one kernel.
     kernels = {it.kernel.encode() for it in launched if finding.cause == NO_OPT_IN}
+    handles = kernels | _handing_out(kernels, calls.mentions(path))
     for name in names:
         for other in calls.mentioning(name, path):
             used = set() if other == path or is_python(other) else words(mask(calls.text(other)))
-            if (
-                {name.encode(), *kernels} <= used
-                and used & _SETTERS
-                and _is_linked(path, other, calls)
-            ):
+            is_meant = name.encode() in used and (not kernels or used & handles)
+            if is_meant and used & _SETTERS and _is_linked(path, other, calls):
                 return f"its {unchecked} was not checked, as {display_path(other)} sets {limit}"
     return None
+
+
+def _handing_out(kernels: set[bytes], own: Mentions) -> set[bytes]:
+    """Ex) `entry`, for `const void *entry() { return (const void *)kernel; }`"""
+    uses = (use for it in kernels for use in own.uses(it.decode()))
+    returning = (it for it in uses if b"return" in own.code[: it.offset].rpartition(b";")[2])
+    return {it.holder.name.encode() for it in returning if it.holder}
 
 
 def _is_linked(path: str, other: str, calls: ProjectCalls) -> bool:

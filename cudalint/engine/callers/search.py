@@ -34,6 +34,7 @@ from cudalint.engine.callers.project_calls import (
     ProjectCalls,
     is_showcase,
 )
+from cudalint.engine.callers.setters import setters_for
 from cudalint.engine.workers.messages import Job, Outcome, Task
 from cudalint.findings import Finding, Severity
 from cudalint.records import NamedTuple
@@ -89,6 +90,12 @@ class _Search:
         for callee in doubtful:
             paths = self._to_decide(callee, paths, own, MAX_CALL_DEPTH)
         is_to_decide = bool(paths)
+        setters = tuple(
+            setter
+            for it in outcome.launchers
+            for setter in setters_for(it, excusable(job, outcome, it), self._calls)
+        )
+        paths += (path for it in setters for path in it.paths)
         # The files that call a header's launcher include it, and are analysed themselves.
         served = Counter(
             path
@@ -110,7 +117,8 @@ class _Search:
         # A header comes last, as it needs no parse of its own if another file includes it.
         planned = (self._source(path, job.source) for path in sorted(paths, key=is_header))
         sources = tuple(filter(None, planned))
-        return Callers(sources, users) if sources else None
+        setters = tuple(it for it in setters if set(it.paths) <= set(paths))
+        return Callers(sources, users, setters) if sources else None
 
     def _means_a_rival(self, path: str, launchers: Iterable[Launcher]) -> bool:
         """Ex) another program's `main`, which calls its own `blur`, reached by a third `blur`"""

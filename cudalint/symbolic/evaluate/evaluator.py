@@ -28,7 +28,7 @@ from cudalint.symbolic.evaluate import (
 )
 from cudalint.symbolic.evaluate.events import Constants, Dim3, Trace
 from cudalint.symbolic.evaluate.machine import Machine, OutOfSteps
-from cudalint.symbolic.evaluate.set_up import SetUp, left_by
+from cudalint.symbolic.evaluate.set_up import SetUp, left_by, sizes_left
 from cudalint.symbolic.evaluate.values import (
     NULL,
     ZEROS,
@@ -155,6 +155,7 @@ class Evaluator:
             self.steps -= m.steps // self.factor
             m = run(lessons, lost)
         m.trace.left.update(_left_behind(m))
+        m.trace.left.update(sizes_left(m))
         return m.trace
 
     def _run_host(

@@ -9,7 +9,7 @@ they are tied. What `v` holds stays unknown, as other functions may have run in 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Hashable, Iterator
 from itertools import chain, islice
 
 from cudalint.ir.types import Field, IntType, PointerType, RecordType, Type
@@ -54,6 +54,13 @@ class Member(NamedTuple):
 Slot = Member | Region  # a region is a global
 
 
+def identity_of(type: Type) -> Hashable:
+    """Each translation unit has an object of its own for one record."""
+    if not isinstance(type, RecordType):
+        return type
+    return type.name, tuple((it.name, it.offset_bytes) for it in type.fields)
+
+
 def _is_among(slot: Slot, changed: Container[object]) -> bool:
     return any(it in changed for it in (slot.way if isinstance(slot, Member) else [slot.variable]))
 
@@ -78,13 +85,13 @@ class SetUp(NamedTuple):
     def start(self, m: Machine, objects: list[Value]) -> None:
         """Fill in the globals, and the members of those objects whose type is there just once."""
         contents = [it for it in map(_outside_object, objects) if it]
-        types = [it.type for it in contents]
-        own = {it.type: it for it in contents if types.count(it.type) == 1}
+        types = [identity_of(it.type) for it in contents]
+        own = {type: it for type, it in zip(types, contents, strict=True) if types.count(type) == 1}
 
         def unset(slot: Slot) -> Value | None:
             if isinstance(slot, Region):
                 return slot.initial
-            whole = own.get(slot.owner)
+            whole = own.get(identity_of(slot.owner))
             return whole and whole.scalar(slot.offset, slot.field.type)
 
         # A witness names a size by the member that holds it.
@@ -104,8 +111,8 @@ class SetUp(NamedTuple):
         for slot, value in values.items():
             if isinstance(slot, Region):
                 m.memory[slot] = value
-            elif slot.owner in own:
-                own[slot.owner].set(slot.offset, slot.field.type, value)
+            elif whole := own.get(identity_of(slot.owner)):
+                whole.set(slot.offset, slot.field.type, value)
         m.path = conjuncts(build.all_of(map(renamed, self.path)))
 
 
@@ -147,6 +154,30 @@ def left_by(m: Machine, result: Value, result_type: Type) -> SetUp | None:
             if is_a_start or not _is_known(value) or _may_be_unset(m, value):
                 left.loose.append(slot)
     return left if left.buffers else None
+
+
+def sizes_left(m: Machine) -> Iterator[tuple[str, Term]]:
+    """Yield the sizes that a run has stored in objects from outside, by the names of those inputs.
+
+    Ex) `width`, and `impl->width` after `impl = new Impl; impl->width = padded;`
+    """
+    for region, held in [*m.memory.items()]:
+        if outside := _outside_object(Pointer(region)):
+            yield from _sizes_in(m, outside, held, is_nested=False)
+
+
+def _sizes_in(
+    m: Machine, outside: Fresh, held: Value | None, is_nested: bool
+) -> Iterator[tuple[str, Term]]:
+    type = outside.type
+    if not isinstance(type, RecordType) or not isinstance(held, Contents) or held is outside:
+        return
+    for member in islice(_members(type, type, 0), _MAX_FIELDS):
+        old, new = (it.read(member.offset, member.field.type) for it in (outside, held))
+        if isinstance(new, Term) and new is not old and new.traits & INPUT:
+            yield outside.name_at(member.offset), new
+        elif isinstance(new, Pointer) and not is_nested and (inner := _outside_object(old)):
+            yield from _sizes_in(m, inner, m.memory.get(new.region), is_nested=True)
 
 
 def _type_of(slot: Slot) -> Type:
