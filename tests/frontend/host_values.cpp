@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -303,3 +304,4 @@ int exact_swapped_vectors() {
   std::swap(one, other);
   return one[0] * 10 + other.size();
 }
+int exact_quotient_and_remainder() { return std::div(47, 5).quot * 10 + std::div(47L, 5L).rem; }

@@ -106,6 +106,13 @@ def test_only_mentioned_libraries_are_read():
         (DEVICE, "cub::KeyValuePair<int, int> a; cub::ArgMax()(a, a); __syncthreads();", "barrier"),
         (DEVICE, "n = cooperative_groups::this_grid().cluster_rank();", "opaque"),
         (DEVICE, "curandState s; curand_init(1, 2, 3, &s); curand_uniform(&s);", "opaque"),
+        (DEVICE, "curandState s; skipahead(4, &s); n = curand_poisson(&s, 2);", "drawn_from"),
+        (DEVICE, "curandState s; *p = curand_log_normal2(&s, 0, 1).x;", "drawn_from"),
+        (DEVICE, "curandState s; *p = curand_normal2_double(&s).x;", "drawn_from"),
+        (DEVICE, "curandStateSobol32 s; curand_init((unsigned *)p, n, &s); curand(&s);", "draw"),
+        (DEVICE, "thrust::minstd_rand r(n); *p = thrust::normal_distribution<>()(r);", "opaque"),
+        (DEVICE, "n = thrust::lower_bound(thrust::seq, p, p + n, 1.f) - p;", "opaque"),
+        (DEVICE, "cuda::std::atomic<int> count(0); count.fetch_add(1);", "atomic"),
     ],
 )
 def test_library_use(frame, code, primitive):
@@ -138,6 +145,8 @@ def test_storage_whose_size_depends_on_the_library_is_unsized():
         ' AT_PRIVATE_CASE_TYPE("", at::kHalf, at::Half, [&] { n = sizeof(scalar_t); }) }',
         "int C10_CONCATENATE(row, s) = n; TORCH_DCHECK_GT(rows, 0); CUDA_KERNEL_ASSERT2(n > 0);",
         "auto dense = x.expect_contiguous(); n = dense->numel() + (*dense).dim();",
+        "std::optional<at::Tensor> o; n = at::borrow_from_optional_tensor(o)->defined();",
+        "n = at::cuda::getApplyBlock().x;",
         "std::aligned_storage_t<12, 8> room; n = sizeof(room);",
         "n = x.generic_packed_accessor<float, 2, at::RestrictPtrTraits, int>().size(1);",
         'at::TensorArg a{x, "x", 1}; at::checkAllSameGPU("f", {a, a}); checkSize("f", a, {n, 2});',

@@ -17,13 +17,13 @@ from cudalint.frontend.clang import kinds
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 
-USES = [Path(__file__).with_name(f"{it}_uses.cu") for it in ("library", "device", "cub")]
+USES = sorted(Path(__file__).parent.glob("*_uses.cu"))
 CUB = [f"cub/block/block_{it}.cuh" for it in ("load", "store", "scan", "reduce")]
 # Stubs, and the real headers that they stand for.
 LIBRARIES = {
     "runtime": (
         "language.h runtime.h launching.h properties.h driver.h textures.h aligned_vectors.h"
-        " vector_makers.h symbols.h rare_runtime.h",
+        " vector_makers.h symbols.h rare_runtime.h memory_pools.h driver_properties.h",
         ["cuda.h", "cuda_profiler_api.h"],
     ),
     "numbers": (
@@ -41,7 +41,7 @@ LIBRARIES = {
     ),
     "cufft": ("complex.h", ["cufft.h"]),
     "cublas": ("cublas.h", ["cublas_v2.h", "cublasLt.h"]),
-    "curand": ("curand.h", ["curand.h", "curand_kernel.h"]),
+    "curand": ("curand.h curand_rare.h", ["curand.h", "curand_kernel.h"]),
     "nccl": ("nccl.h", ["nccl.h"]),
 }
 # What may differ, and why. Anything else that a stub says has to be true.

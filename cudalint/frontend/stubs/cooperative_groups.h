@@ -151,6 +151,12 @@ template <class Group, class Label> coalesced_group labeled_partition(const Grou
 }
 template <class Group> void sync(const Group &group) { group.sync(); }
 
+// Any one thread may be chosen. The first stands for it.
+template <class Group, class Function, class... Arguments>
+void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments &&>(arguments)...);
+}
+
 template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
 template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };
 template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };

@@ -2,7 +2,8 @@
 //
 // Mentioned as: thread_scope_thread thread_scope_block thread_scope_device thread_scope_system
 //   memcpy_async make_pipeline cuda_pipeline
-//   cuda::atomic cuda::atomic_ref cuda::barrier cuda::pipeline
+//   cuda::atomic cuda::atomic_ref cuda::barrier cuda::pipeline cuda::std/std::atomic
+//   cuda::std/std::atomic_ref
 // Replaces: cuda_pipeline.h cuda_awbarrier.h
 #pragma once
 #pragma clang system_header
@@ -115,6 +116,12 @@ template <class T, thread_scope = thread_scope_system> struct atomic {
 inline void atomic_thread_fence(memory_order, thread_scope = thread_scope_system) {
   __threadfence();
 }
+
+// These hide the host's own, which `cuda::std` would find otherwise.
+namespace std {
+template <class T> using atomic = ::cuda::atomic<T>;
+template <class T> using atomic_ref = ::cuda::atomic_ref<T>;
+}  // namespace std
 
 }  // namespace cuda
 

@@ -68,6 +68,7 @@ template <class T> device_ptr<T> device_malloc(size_t count) {
 template <class T> void device_free(device_ptr<T> memory) { __cudalint::release(memory.get()); }
 
 template <class T> struct device_allocator {};
+template <class T> struct universal_allocator {};
 
 template <class T, class Allocator = device_allocator<T>> struct device_vector {
   using value_type = T;
@@ -117,6 +118,9 @@ template <class T, class Allocator = device_allocator<T>> struct device_vector {
     if (__is_same(Allocator, device_allocator<T>)) {
       cudaMalloc(&__items, count * sizeof(T));
       cudaMemset(__items, 0, count * sizeof(T));
+    } else if (__is_same(Allocator, universal_allocator<T>)) {
+      cudaMallocManaged(&__items, count * sizeof(T));
+      cudaMemset(__items, 0, count * sizeof(T));
     }
   }
   void resize(size_t count, const T &) { resize(count); }
@@ -146,7 +150,8 @@ template <class T, class Allocator = device_allocator<T>> struct device_vector {
     __items = __cudalint::opaque<T *>();
   }
 };
-template <class T> using universal_vector = device_vector<T, void>;
+template <class T, class Allocator = universal_allocator<T>>
+using universal_vector = device_vector<T, Allocator>;
 
 template <class T> struct counting_iterator {
   T __value;
