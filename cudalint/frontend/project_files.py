@@ -127,13 +127,16 @@ class Project:
         self.files = {path: self.main}
         self._unsaved = {os.path.normpath(name): text for name, text in source.unsaved}
         self.replaced: set[str] = set()
+        self._absent: set[str] = set()
         self.files |= {it.path: it for it in map(self.file, source.forced_includes)}
         pending = list(self.files.values())
         while pending:
             includer = pending.pop()
             for name, is_quoted in includer.includes:
                 header = self._find(name, includer if is_quoted else None)
-                if header and header.path not in self.files:
+                if not header:
+                    self._absent.add(name)
+                elif header.path not in self.files:
                     self.files[header.path] = header
                     pending.append(header)
 
@@ -179,6 +182,8 @@ class Project:
         needed = stub_selection.mentioned_in(scanning.words(" ".join(self.source.defines).encode()))
         for file in self.files.values():
             needed |= file.stubs
+        texts = [(file.words, file.code) for file in self.files.values()]
+        needed |= stub_selection.standing_in_for(self._absent, self.files, texts)
         return [stub_selection.PRELUDE, *sorted(needed)]
 
     def overlays(self) -> dict[str, bytes]:

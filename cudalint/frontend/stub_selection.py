@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from functools import cache
 
 from cudalint.records import NamedTuple
@@ -13,7 +14,7 @@ from cudalint.sources.system_headers import is_always_present
 STUB_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "stubs")
 PRELUDE = os.path.join(STUB_FOLDER, "prelude.h")
 REPAIRS = os.path.join(STUB_FOLDER, "unknown names")  # the header that repairs make up
-_HEADING = regex(r"^// (Mentioned as|Replaces):(.*(?:\n//   .*)*)", re.MULTILINE)
+_HEADING = regex(r"^// (Mentioned as|Replaces|Stands in for):(.*(?:\n//   .*)*)", re.MULTILINE)
 
 
 class Library(NamedTuple):
@@ -22,6 +23,14 @@ class Library(NamedTuple):
     prefixes: tuple[bytes, ...]
     headers: tuple[frozenset[bytes], ...]  # the words of each mention such as `paddle/extension`
     replaces: tuple[str, ...]
+    stands_in_for: tuple[str, ...]
+
+    def is_mentioned_in(self, words: set[bytes], spaced: bytes) -> bool:
+        return (
+            not self.mentions.isdisjoint(words)
+            or any(prefix in spaced for prefix in self.prefixes)
+            or any(header <= words for header in self.headers)
+        )
 
 
 @cache
@@ -36,7 +45,8 @@ def _libraries() -> list[Library]:
         prefixes = tuple(b" " + word[:-1] for word in mentions if word.endswith(b"*"))
         headers = tuple(frozenset(word.split(b"/")) for word in mentions if b"/" in word)
         replaces = tuple(lists.get("Replaces", ()))
-        libraries.append(Library(path, mentions, prefixes, headers, replaces))
+        stands_in_for = tuple(lists.get("Stands in for", ()))
+        libraries.append(Library(path, mentions, prefixes, headers, replaces, stands_in_for))
     return libraries
 
 
@@ -46,10 +56,36 @@ def mentioned_in(words: set[bytes]) -> set[str]:
     return {
         library.path
         for library in _libraries()
-        if not library.mentions.isdisjoint(words)
-        or any(prefix in spaced for prefix in library.prefixes)
-        or any(header <= words for header in library.headers)
+        if not library.stands_in_for and library.is_mentioned_in(words, spaced)
     }
+
+
+def standing_in_for(
+    absent: Collection[str], found: Collection[str], files: Collection[tuple[set[bytes], bytes]]
+) -> set[str]:
+    """Return the paths of the stubs for absent headers, given the words and code of each file."""
+    return {
+        library.path
+        for library in _libraries()
+        # Ex) one branch of an `#if` includes "helper_math.h", and another "common/helper_math.h".
+        if any(_is_among(it, absent) and not _is_among(it, found) for it in library.stands_in_for)
+        if not library.mentions or _is_used_and_not_defined(library, files)
+    }
+
+
+def _is_among(header: str, paths: Collection[str]) -> bool:
+    return any(f"/{path}".replace(os.sep, "/").endswith(f"/{header}") for path in paths)
+
+
+def _is_used_and_not_defined(library: Library, files: Collection[tuple[set[bytes], bytes]]) -> bool:
+    """Ex) a project's `#ifndef MAX` has to find that no stub has defined the macro."""
+    users = [
+        code for words, code in files if library.is_mentioned_in(words, b" ".join((b"", *words)))
+    ]
+    definition = re.compile(
+        rb"#[ \t]*define[ \t]+(?:%b)\b" % b"|".join(map(re.escape, library.mentions))
+    )
+    return bool(users) and not any(map(definition.search, users))
 
 
 @cache
