@@ -10,6 +10,7 @@ HOST_CLAIMS = {
     "returns an error and frees nothing": _REFUSED,
     "shadow of `.*`, and fails": _REFUSED,
     "is freed a second time": _REFUSED,
+    "a copy reads .* which has been freed": _REFUSED,
     "is given the address of the pointer": _REFUSED,
     "this writes up to byte .* which holds": _REFUSED,
     "which is null here, and dies": {"sync": "cudaErrorIllegalAddress"},

@@ -19,5 +19,8 @@ MEMORY_CLAIMS: list[tuple[str, dict[str, str], str | None]] = [
     ("which no thread of its block has written", _WRONG, None),
     ("a surplus thread writes", {"sanitizer": ".*Invalid __global__ write.*"}, "memcheck"),
     ("reads column .* whose rows lie", _WRONG, None),
+    ("takes the rows of .* apart, and a copy", _WRONG, None),
+    ("with the result of a reduction, which only", _WRONG, None),
+    ("this copy fills .* and thread <thread> reads byte", {"first_wrong": "<thread>"}, None),
     ("element <index> of `sums` is never read", {"its_value": "<index>"}, None),
 ]

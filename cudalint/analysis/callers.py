@@ -23,7 +23,7 @@ from cudalint.symbolic.evaluate.events import Trace
 from cudalint.symbolic.evaluate.unseen_checks import MAY_GO_ON
 from cudalint.symbolic.evaluate.values import Space
 from cudalint.symbolic.solve.query import Query
-from cudalint.symbolic.terms.build import COMPARISONS, compare, without_casts
+from cudalint.symbolic.terms.build import COMPARISONS, compare, negate, without_casts
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
 from cudalint.symbolic.terms.divisibility import is_multiple
 from cudalint.symbolic.terms.linear import slope, summands
@@ -281,6 +281,12 @@ def has_free_grid(launch: Launch | None, inputs: Sequence[Term]) -> bool:
     return bool(launch and all(map(bare_input, launch.grid)) and inputs_of(launch.grid) & {*inputs})
 
 
+def is_shared_out(launch: Launch | None, elements: Term) -> bool:
+    """Ex) `n / blocks` elements say nothing of how many `blocks` a caller would ask for."""
+    grid = set(filter(None, map(bare_input, launch.grid))) if launch else set()
+    return not grid.isdisjoint(inputs_of(it.args[1] for it in divisions([elements])))
+
+
 def whole_vectors(launch: Launch | None, inputs: Sequence[Term]) -> Path:
     """Return the conditions that the sizes of the data are multiples of the vectors loaded."""
     if launch is None:
@@ -308,6 +314,15 @@ def with_a_tail(launch: Launch) -> set[Term]:
             if part.args[1].value == lanes and (size := bare_input(part.args[0])):
                 found.add(size)
     return found
+
+
+def odd_widths(launch: Launch | None, need: Sequence[Term], room: Sequence[Term]) -> Path:
+    """Ex) a filter has a halo of `width / 2` on each side, and of `width - 1` in all."""
+    halves = [it for it in divisions(need) - divisions(room) if it.args[1].value == 2]
+    widths = {bare_input(it.args[0]) for it in halves if it.op == "/"}
+    shaping = inputs_of([*launch.grid, *launch.block]) if launch else widths
+    own = (it for it in leaves_with(INPUT, room) if it in widths - shaping)
+    return tuple(negate(is_multiple(it, constant(2))) for it in own)
 
 
 def whole_shares_of_a_tile(launch: Launch | None) -> Path:

@@ -46,6 +46,7 @@ from cudalint.symbolic.terms.term import (
     ZERO,
     Term,
     constant,
+    divisions,
     leaves,
     leaves_with,
     opaque,
@@ -220,6 +221,8 @@ def from_grid(view: View, access: Access) -> Iterator[Extent]:
     for block_index in BLOCK_INDEX:
         if (division := cut_from(launch, block_index)) is None:
             continue
+        if _is_scratch(launch, access, block_index):
+            continue
         if position := _position(view, access, block_index, division):
             guard = next(iter(guards_on(launch, access, block_index)), None)
             size = division.extent
@@ -264,6 +267,23 @@ def _is_strided(launch: Launch, position: Term) -> bool:
     size = build.without_casts(launch.ends[position])
     tests = [loop.test for loop in launch.loops if position in leaves(loop.test)]
     return bool(tests) and (size.value is not None or size in subterms(tests))
+
+
+def _is_scratch(launch: Launch, access: Access, position: Term) -> bool:
+    """Ex) `seed(states)` has the grid of a kernel that strides, and uses `states[id]` too."""
+    alike = (it for it in launch.entry.launches if it.ends[position] is launch.ends[position])
+    return any(
+        _is_strided(other, position)
+        and any(it.region is access.region and it.offset is access.offset for it in other.accesses)
+        for other in alike
+        if other.kernel is not launch.kernel and access.region in other.buffers
+    )
+
+
+def _shares_out_by(launch: Launch, position: Term) -> bool:
+    """Ex) each thread is told to take `n / (blocks * 256)` samples."""
+    size = build.without_casts(launch.ends[position])
+    return size in subterms(it.args[1] for it in divisions(launch.arguments))
 
 
 def _position(view: View, access: Access, block_index: Term, division: Division) -> Term | None:
@@ -347,6 +367,8 @@ def from_caps(launch: Launch, access: Access) -> Iterator[Extent]:
     for position in POSITIONS:
         wanted = _uncapped(launch, build.without_casts(launch.ends[position]))
         if wanted is None or position not in leaves(access.offset) or _is_strided(launch, position):
+            continue
+        if _is_scratch(launch, access, position) or _shares_out_by(launch, position):
             continue
         division = division_in(wanted)
         # Ex) the block that `n / 64 + 1` has to spare is not missed.

@@ -34,7 +34,7 @@ from cudalint.symbolic.solve.query import (
     depends_on,
 )
 from cudalint.symbolic.terms.build import compare, multiply
-from cudalint.symbolic.terms.conditions import Path, necessary
+from cudalint.symbolic.terms.conditions import Path
 from cudalint.symbolic.terms.effort import EFFORT
 from cudalint.symbolic.terms.linear import product_of
 from cudalint.symbolic.terms.term import (
@@ -50,7 +50,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 # Ordinary inputs: the most for each, and for the elements of the data that they describe.
-_ORDINARY_INPUT = 2**28
+ORDINARY_INPUT = 2**28
 _ORDINARY_ELEMENTS = 2**30
 _ORDINARY_ELEMENTS_FOR_A_WRAP = 2**26
 _EXACT_IN_FLOAT = 2**24
@@ -214,7 +214,7 @@ class _Grader:
             or callers.may_follow_the_gpu(self._launch, self._inputs)
             or callers.takes_a_square(self._terms)
         ):
-            yield _Attempt(Level.LIMIT, self._plausible(_ORDINARY_INPUT), in_any_block=True)
+            yield _Attempt(Level.LIMIT, self._plausible(ORDINARY_INPUT), in_any_block=True)
         elif (
             signs & (Sign.MEANT | Sign.ANY_LAUNCH)
             or inputs_of(suspicion.room)
@@ -235,9 +235,10 @@ class _Grader:
         """The code follows the inputs, or means to, and yet they don't fit."""
         suspicion = self._suspicion
         in_floats = Sign.IN_FLOATS in suspicion.signs
-        plain = self._plausible(_ORDINARY_INPUT, self._at_most(_ORDINARY_ELEMENTS))
+        plain = self._plausible(ORDINARY_INPUT, self._at_most(_ORDINARY_ELEMENTS))
         # Ex) `float4` loads of `n / 4` vectors: a caller passes a multiple of four.
         usual = callers.whole_vectors(self._launch, self._inputs)
+        usual += callers.odd_widths(self._launch, suspicion.need, suspicion.room)
         usual += callers.whole_shares_of_a_tile(self._launch)
         usual += self._at_most(_EXACT_IN_FLOAT) if in_floats else ()
         usual += suspicion.assumed + invariants.as_initialised(self._launch, self._inputs)
@@ -249,7 +250,7 @@ class _Grader:
     def _capacities(self) -> Iterator[_Attempt]:
         """The room is fixed, so that a large enough input always outgrows it."""
         if self._is_checked_too_loosely():
-            yield _Attempt(Level.WARNING, self._plausible(_ORDINARY_INPUT))
+            yield _Attempt(Level.WARNING, self._plausible(ORDINARY_INPUT))
         # Ex) `void run(int threads)`: its caller knows which block the kernel takes.
         elif not callers.shapes_only(self._launch, self._inputs):
             factors = callers.without_divisors(self._inputs, self._suspicion.need)
@@ -275,15 +276,21 @@ class _Grader:
         # Ex) `int start = row * stride`, with a 64-bit stride.
         if Sign.MEANT in suspicion.signs:
             yield _Attempt(Level.WARNING, self._plausible(_REALISTIC_FACTOR))
-            yield _Attempt(Level.LIMIT, self._plausible(_ORDINARY_INPUT))
-        elif suspicion.elements and inputs_of(suspicion.need) <= inputs_of([suspicion.elements]):
+            yield _Attempt(Level.LIMIT, self._plausible(ORDINARY_INPUT))
+        elif self._follows_the_data():
             for level, most in (
                 (Level.WARNING, _ORDINARY_ELEMENTS_FOR_A_WRAP),
                 (Level.LIMIT, _ORDINARY_ELEMENTS),
             ):
-                yield _Attempt(level, self._plausible(_ORDINARY_INPUT, self._at_most(most)), True)
+                yield _Attempt(level, self._plausible(ORDINARY_INPUT, self._at_most(most)), True)
         if not callers.has_free_grid(self._launch, self._inputs):
             yield _Attempt(Level.LIMIT, self._plausible(_REALISTIC_FACTOR), in_any_block=True)
+
+    def _follows_the_data(self) -> bool:
+        elements = self._suspicion.elements
+        if not elements or callers.is_shared_out(self._launch, elements):
+            return False
+        return inputs_of(self._suspicion.need) <= inputs_of([elements])
 
     def _at_most(self, most_elements: int) -> Path:
         elements = self._suspicion.elements
@@ -433,18 +440,6 @@ class _Grader:
         if self._has_open_loop and any(witness.scenario.chosen[it] for it in rounds):
             return Unknown("how often the host's loop runs is not known")
         return None
-
-
-def is_ordinary(inquiry: Inquiry, path: Path) -> bool:
-    """Say whether inputs that count lead along a path on the host.
-
-    Ex) `for (n = 1; n < most; n *= 3)` wraps in its 21st round, which takes a billion.
-    """
-    inputs = [] if inquiry.options.strict else leaves_with(INPUT, path)
-    ranges = dict.fromkeys(inputs, (0, _ORDINARY_INPUT))
-    query = Query((), necessary(path), shown=tuple(inputs), ranges=ranges)
-    with inquiry.asking("wrap"):
-        return isinstance(inquiry.find(query), Witness)
 
 
 def realistic(size: Term) -> Path:

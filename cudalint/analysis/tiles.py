@@ -25,7 +25,7 @@ from cudalint.symbolic.terms.term import (
     subterms,
 )
 
-_SHARES = (2, 4, 8, 16)  # elements that a thread takes in a row
+_SHARES = (2, 3, 4, 8, 16)  # elements that a thread takes in a row
 _LEAST_PANEL = 8
 _ELEMENT_BYTES = (1, 2, 4, 8, 16)
 

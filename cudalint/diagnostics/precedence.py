@@ -18,6 +18,7 @@ _EXPLAINS = {
     "divergent-barrier": ("global-race", "uninitialized-read", "warp-mask"),
     "missing-bounds-guard": ("global-race",),
     "off-by-one-guard": ("global-race",),
+    "partial-result": ("global-race",),
     "swapped-launch-config": ("block-too-large",),
     "truncated-grid": ("empty-launch",),
     "wrong-global-index": ("global-race", "uncovered-elements", "wrong-stride"),

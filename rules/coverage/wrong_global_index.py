@@ -7,7 +7,8 @@ than the grid. Part of the data is never reached, often only for sizes that aren
 
 The rule also reports an axis of the grid that the kernel never uses, and rows that are laid as far
 apart as another axis is long, as in `y * height + x` or a matrix product's `a[row * n + k]`.
-It reports a pointer that a stride loop moves by each element's offset too, as in `boxes += i * 4`.
+It reports a pointer that a stride loop moves by each element's offset too, as in `boxes += i * 4`,
+and `y * width + x` in a buffer that `cudaMemcpy2D` copies with a larger pitch.
 
 ## Example
 
@@ -40,6 +41,7 @@ from cudalint.analysis import causes
 from cudalint.analysis.causes import GapCause, OverrunCause
 from cudalint.analysis.faults.conflict import Conflict, in_global_memory
 from cudalint.analysis.faults.drift import drifts
+from cudalint.analysis.faults.pitched_copies import IgnoredPitch, ignored_pitch
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.view import View
 from cudalint.diagnostics import origins, wording
@@ -93,9 +95,23 @@ def check(context: Context) -> Iterator[Finding]:
             help = "Add the element's offset to a copy that the loop's body declares."
             related = [note(drift.loop.span, "the loop comes round again")]
             yield context.fault(launch, drift.access.at.span, drift.verdict, message, help, related)
+        if dense := ignored_pitch(view):
+            yield _with_another_pitch(context, launch, dense)
         # A gap says more than the collision that comes with it.
         if not any(gap.verdict.is_loud for gap, _ in own) and (conflict := in_global_memory(view)):
             yield from _collision(context, view, conflict)
+
+
+def _with_another_pitch(context: Context, launch: Launch, found: IgnoredPitch) -> Finding:
+    side, access, verdict = found
+    width, pitch = (verdict.scenario.integer(it) or 0 for it in (side.width, side.pitch))
+    message = (
+        f"the kernel takes the rows of `{launch.name_of(side.region)}` to lie {width:,} B apart, "
+        f"and a copy {pitch:,} B"
+    )
+    help = "Give the kernel the pitch, and multiply the row by that."
+    related = [note(side.call.at.span, "copied here")]
+    return context.fault(launch, access.at.span, verdict, message, help, related)
 
 
 def _computed_at(launch: Launch, index: Term, use: Span) -> list[Related]:

@@ -4,7 +4,8 @@
 
 Past device memory, the call usually returns an error and does nothing. Past host memory, it reads
 or overwrites whatever lies there. The rule also finds `sizeof` of a pointer for the size of its
-buffer, and `cudaMemset` with swapped arguments or with a float, of which it takes one byte.
+buffer, `sizeof(float)` for each of its doubles, and `cudaMemset` with swapped arguments or with a
+float, of which it takes one byte.
 
 ## Example
 
@@ -44,11 +45,13 @@ _WORDS = {
     Slip.SIZE_OF_POINTER: "`sizeof({0})` is the pointer's size, so this covers only 8 B",
     Slip.SWAPPED: "this fills 0 B: `{0}` stands where the value is due",
     Slip.FLOAT_VALUE: "`cudaMemset` sets each byte, so no element becomes {0}",
+    Slip.SIZE_OF_ANOTHER_TYPE: "`{0}` is less than an element, so this covers only a part",
 }
 _HELPS = {
     Slip.SIZE_OF_POINTER: "Give the number of elements times the size of one.",
     Slip.SWAPPED: "Give the value first, and then the size.",
     Slip.FLOAT_VALUE: "Fill the buffer with a kernel, or with `thrust::fill`.",
+    Slip.SIZE_OF_ANOTHER_TYPE: "Take the size of the buffer's own element.",
 }
 
 

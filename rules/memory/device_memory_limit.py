@@ -7,7 +7,7 @@ pointer or with nothing computed. Only sizes written in the source count, and ma
 doesn't, since it may exceed the GPU's. What a loop of known length never frees is added up.
 
 The rule is silent after a test of `cudaMemGetInfo`'s answer, and where the same function retries
-the allocation or makes it another way.
+the allocation, makes it another way, or passes over the round of a loop in which it fails.
 
 ## Example
 

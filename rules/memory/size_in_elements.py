@@ -5,7 +5,7 @@
 `cudaMalloc`, `cudaMemcpy` and `cudaMemset` count bytes. Given a count of elements, they succeed
 on a fraction of the data. The rule speaks when a size with no `sizeof` in it equals the number of
 elements that the same buffer is allocated, copied or processed with, or that one beside it is
-allocated with.
+allocated with. The width of `cudaMemcpy2D` counts bytes too.
 
 ## Example
 
@@ -34,6 +34,7 @@ If just that many bytes are meant.
 
 from collections.abc import Iterator
 
+from cudalint.analysis.faults.pitched_copies import narrow_copies
 from cudalint.analysis.faults.unscaled_sizes import unscaled_sizes
 from cudalint.diagnostics import edits, wording
 from cudalint.diagnostics.context import Context, note
@@ -58,6 +59,14 @@ def check(context: Context) -> Iterator[Finding]:
             "Multiply the count by the size of an element.",
             related=[note(evidence, f"this {role}")],
             fix=edits.scale_by_sizeof(event.call, size_index, element_bytes),
+        )
+    for call, element_bytes, count, verdict in narrow_copies(context):
+        yield context.host_fault(
+            call,
+            verdict,
+            f"this covers {count:,} B of each row, but {wording.count(count, 'element')} of "
+            f"{element_bytes} B {'takes' if count == 1 else 'take'} {count * element_bytes:,} B",
+            "Multiply the count by the size of an element.",
         )
 
 

@@ -9,7 +9,7 @@ cleared, and a tile that the threads beyond the data leave unfilled.
 New memory is that of `cudaMalloc` and of `torch::empty`. Any fill, library, earlier launch or
 unseen code that may have written it keeps the rule quiet. So does a load whose value does not
 reach global memory, and a launch on new memory whose results nobody fetches. A single copy counts
-only as far as it goes.
+only as far as it goes, and so does a launch that stores one result for each block.
 
 ## Example
 
@@ -55,12 +55,13 @@ from typing import TYPE_CHECKING
 
 from cudalint.analysis.program.launch import Launch
 from cudalint.analysis.program.new_memory import unwritten_regions
-from cudalint.analysis.program.uploads import partial_uploads
+from cudalint.analysis.program.partial_fills import partial_fills
 from cudalint.diagnostics import wording
 from cudalint.diagnostics.context import Context, note
 from cudalint.findings import Finding, Severity
 from cudalint.ir.types import RecordType
 from cudalint.rule import Rule
+from cudalint.symbolic.evaluate.events import Transfer
 from cudalint.symbolic.evaluate.values import Fresh, Space
 from cudalint.symbolic.terms.term import INPUT, ZERO
 
@@ -70,23 +71,24 @@ if TYPE_CHECKING:
 
 def check(context: Context) -> Iterator[Finding]:
     yield from _of_unwritten_memory(context)
-    yield from _of_short_uploads(context)
+    yield from _of_short_fills(context)
 
 
-def _of_short_uploads(context: Context) -> Iterator[Finding]:
-    for view in (it for it in context.views() if partial_uploads(it.launch)):
-        from cudalint.analysis.faults.short_uploads import short_uploads
+def _of_short_fills(context: Context) -> Iterator[Finding]:
+    for view in (it for it in context.views() if partial_fills(it.launch)):
+        from cudalint.analysis.faults.short_fills import short_fills
 
-        for upload, read, use, verdict in short_uploads(view):
-            sizes = (upload.size, read.region.size or ZERO, read.offset)
-            copied, whole, offset = (verdict.scenario.integer(it) or 0 for it in sizes)
+        for fill, read, use, verdict in short_fills(view):
+            sizes = (fill.size, read.region.size or ZERO, read.offset)
+            filled, whole, offset = (verdict.scenario.integer(it) or 0 for it in sizes)
+            what = "copy" if isinstance(fill.event, Transfer) else "launch"
             yield context.fault(
                 view.launch,
-                upload.at.span,
+                fill.event.at.span,
                 verdict,
-                f"this copy fills {copied:,} of the {whole:,} bytes of `{read.region.name}`, "
+                f"this {what} fills {filled:,} of the {whole:,} bytes of `{read.region.name}`, "
                 f"and {wording.own_thread(verdict.scenario)} reads byte {offset:,}",
-                "Copy all that the kernel reads, or clear the rest.",
+                "Fill all that the kernel reads, or let it read no further.",
                 [note(read.at.span, "read here"), note(use.at.span, "the value is used here")],
             )
 

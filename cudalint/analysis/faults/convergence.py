@@ -21,9 +21,10 @@ from cudalint.analysis.suspicions import Sign
 from cudalint.analysis.threads.collisions import covering, is_any_slot, same_address
 from cudalint.analysis.threads.parting import Parting, may_differ
 from cudalint.analysis.threads.two_threads import Twin
+from cudalint.analysis.threads.uses import Uses
 from cudalint.analysis.verdicts import Verdict
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.collective_events import TileAccess
+from cudalint.symbolic.evaluate.collective_events import TileAccess, WarpCall
 from cudalint.symbolic.evaluate.events import Access, Barrier, Event, Scope
 from cudalint.symbolic.solve.query import OUT_OF_BUDGET, Query
 from cudalint.symbolic.terms import build
@@ -162,7 +163,9 @@ class _Split:
         is_any_bin = read.accumulates and is_any_slot(read)
         meeting = () if is_any_bin else same_address(twin, write, read, ())
         query = parting.query(
-            meeting, (*would, *parting.suitable(read.at.path), *masks), [twin(write.offset)]
+            meeting,
+            (*would, *parting.suitable(read.at.path), *masks, *self._matters(read)),
+            [twin(write.offset)],
         )
         stores = _distinct(self._events[: self._events.index(read)], is_write=True, escaping=True)
         stores = [each for each in stores if each.region is write.region]
@@ -176,6 +179,15 @@ class _Split:
                 objection=lambda scenario: self._objection(write, read, in_loop, scenario),
             )
         yield query._replace(objection=lambda it: self._objection(write, read, stores, it))
+
+    def _matters(self, read: Access) -> Path:
+        """Ex) `right = tile[t + 1]; out[i] = i + 1 < n ? right : 0;` needs it only short of `n`."""
+        launch = self._view.launch
+        stores = [it for it in launch.accesses if it.is_write]
+        uses = [] if events_of(launch.trace, WarpCall) else Uses(launch).of(read.loaded, stores)
+        ways = [build.all_of(necessary(it.conditions)) for it in uses]
+        are_plain = not any(it.traits & COUNTER for it in ways)
+        return conjuncts(build.any_of(ways)) if ways and are_plain else ()
 
     def _objection(
         self, write: Access, read: Access, stores: list[Access], scenario: Scenario

@@ -28,6 +28,7 @@ from cudalint.symbolic.evaluate.values import Pointer, Region, Space, as_number
 from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import necessary
+from cudalint.symbolic.terms.linear import products
 from cudalint.symbolic.terms.term import (
     ONE,
     ROUND,
@@ -41,6 +42,8 @@ from cudalint.symbolic.terms.term import (
 )
 
 _FLOAT_BUT_ZERO = regex(r"-?(?=.*[1-9])\d*\.\d*[fF]?")
+_NUMBER_BYTES = {"char": 1, "short": 2, "int": 4, "float": 4}
+_SIZE_OF_A_NUMBER = regex(r"sizeof ?\((?:unsigned )?(char|short|int|float)\)")
 _MOST_COPIES = 256  # that are asked about, for one run of host code
 
 
@@ -57,6 +60,7 @@ class Slip(Enum):
     SIZE_OF_POINTER = auto()
     SWAPPED = auto()
     FLOAT_VALUE = auto()
+    SIZE_OF_ANOTHER_TYPE = auto()
 
 
 def copy_overruns(target: Target) -> Iterator[CopyOverrun]:
@@ -142,6 +146,8 @@ def _slip(copy: Transfer, call: ex.Call) -> tuple[Slip, str] | None:
         return Slip.SWAPPED, value.span.text
     if copy.is_fill and _FLOAT_BUT_ZERO.fullmatch(value.span.text):
         return Slip.FLOAT_VALUE, value.span.text
+    if (type_name := _SIZE_OF_A_NUMBER.search(size.span.text)) and _counts_all(copy, type_name[1]):
+        return Slip.SIZE_OF_ANOTHER_TYPE, type_name[0]
     sizes = [it.region.size for it in (copy.target, copy.source) if it and it.region.size]
     is_longer = any(it.integer is None or it.integer > (copy.size.integer or 0) for it in sizes)
     for pointer in map(bare, call.args[: 1 if copy.is_fill else 2]):
@@ -151,3 +157,13 @@ def _slip(copy: Transfer, call: ex.Call) -> tuple[Slip, str] | None:
         if is_buffer and is_longer and measured in (f"sizeof({name})", f"sizeof{name}"):
             return Slip.SIZE_OF_POINTER, name
     return None
+
+
+def _counts_all(copy: Transfer, type_name: str) -> bool:
+    """Ex) `n * sizeof(float)`, for a buffer of `n` doubles"""
+    written, real = _NUMBER_BYTES[type_name], copy.element_bytes or 1
+    scaled = products(build.multiply(copy.size, constant(real)))
+    rooms = (it.region.size for it in (copy.target, copy.source) if it and it.offset is ZERO)
+    return written < real and any(
+        products(build.multiply(it, constant(written))) == scaled for it in rooms if it
+    )

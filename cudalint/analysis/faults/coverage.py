@@ -123,8 +123,9 @@ def _is_guard_of_unknown_size(test: Term) -> bool:
 def _meant(view: View) -> Iterator[tuple[Extent, Access]]:
     """A guard says best what is meant. The launch speaks for the writes that have none."""
     launch = view.launch
+    only_clip = (_keeps_a_window_inside, _clips_a_part, _has_frames)
     for guarded in guarded_indices(launch):
-        if not _keeps_a_window_inside(launch, guarded) and not _clips_a_part(launch, guarded):
+        if not any(it(launch, guarded) for it in only_clip):
             yield guarded.meant_extent, guarded.main_access
     writes = {each.offset: each for each in launch.global_accesses if each.is_write}
     for write in writes.values():
@@ -165,6 +166,16 @@ def _clips_a_part(launch: Launch, guarded: GuardedIndex) -> bool:
     guards = [it.guard for it in guarded_indices(launch) if access in it.accesses]
     starts = [products(it.index).get((), 0) for it in guards]
     return len(starts) > 1 and min(starts) > _WIDEST_BORDER
+
+
+def _has_frames(launch: Launch, guarded: GuardedIndex) -> bool:
+    """Ex) `(n - 400) / 160 + 1` blocks of 400 take whole frames, and drop what fills none."""
+    axes = leaves_with(BLOCK, [guarded.guard.index])
+    cut = division_in(launch.ends[axes[0]]) if len(axes) == 1 else None
+    if cut is None or cut.rounding != "spare" or not cut.unit.integer:
+        return False
+    window = products(build.subtract(guarded.guard.bound, cut.extent))
+    return window == {(): launch.block[0].integer} and window[()] > cut.unit.integer
 
 
 def _gap_in(view: View, extent: Extent, access: Access) -> Gap | None:

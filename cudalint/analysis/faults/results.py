@@ -17,7 +17,14 @@ from cudalint.ir.describe import bare
 from cudalint.ir.expressions import Call, Index, Var
 from cudalint.ir.walk import walk
 from cudalint.records import NamedTuple
-from cudalint.symbolic.evaluate.events import Allocation, Direction, Event, Trace, Transfer
+from cudalint.symbolic.evaluate.events import (
+    Allocation,
+    Direction,
+    Event,
+    Handover,
+    Trace,
+    Transfer,
+)
 from cudalint.symbolic.evaluate.host_calls import Callee, HostCall
 from cudalint.symbolic.evaluate.values import Pointer, Region, Space, pointers_in
 
@@ -52,6 +59,9 @@ def _overwritten(trace: Trace, launches: list[Launch]) -> Unused | None:
     last = launches[-1]
     later = trace.events[trace.events.index(last.event) + 1 :]
     copies = [it for it in later if isinstance(it, Transfer)]
+    is_timed = any(isinstance(it, HostCall) and it.name in _OF_TIMING for it in later)
+    if is_timed and sum(it.site == last.site for it in launches) > 1:
+        return None  # Ex) each round of a tuning loop restores the input.
     if last.event.at.loops or any(it.direction is not Direction.HOST_TO_DEVICE for it in copies):
         return None
     for region in dict.fromkeys(_written(trace, last)):
@@ -85,7 +95,7 @@ def _never_fetched(trace: Trace, launches: list[Launch]) -> Unused | None:
 
 
 def _fetches_the_input(trace: Trace, launches: list[Launch]) -> Unused | None:
-    """Ex) the one copy back is from the buffer that was uploaded, which no kernel writes."""
+    """Ex) the one copy back is from a buffer that no kernel writes, such as the uploaded one."""
     fetches = [
         it
         for it in events_of(trace, Transfer)
@@ -97,11 +107,17 @@ def _fetches_the_input(trace: Trace, launches: list[Launch]) -> Unused | None:
     own = [it for it in launch.accesses if fetch.source and it.region is fetch.source.region]
     written = _written(trace, launch)
     is_after = trace.events.index(fetch) > trace.events.index(launch.event)
-    is_input = own and not any(it.is_write for it in own)
+    is_input = (own or _is_never_used(trace, fetch)) and not any(it.is_write for it in own)
     is_fetched = is_after and fetch.direction is Direction.DEVICE_TO_HOST
     if trace.is_of_main and is_input and is_fetched and written:
         return Unused(launch, written[0], None)
     return None
+
+
+def _is_never_used(trace: Trace, fetch: Transfer) -> bool:
+    region = fetch.source and fetch.source.region
+    is_handed_over = any(it.memory is region for it in events_of(trace, Handover))
+    return region in trace.blank and not is_handed_over
 
 
 def _is_named_after(launch: Launch, region: Region) -> bool:

@@ -24,6 +24,7 @@ from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, LaunchEvent, Trace, Transfer
 from cudalint.symbolic.evaluate.host_calls import STREAM, HostCall, NewHandle
 from cudalint.symbolic.evaluate.values import Region, Space
+from cudalint.symbolic.terms.term import DATA, leaves_with
 
 _MOST_PAIRS_OF_USES = 4
 _MOST_QUESTIONS = 64  # for one run of host code
@@ -104,11 +105,19 @@ def _conflict(one: Use, other: Use) -> bool:
     stored = {it.value if isinstance(it, Access) and it.is_write else None for it in accesses}
     if len(stored) == 1 and getattr(stored.pop(), "value", None) is not None:
         return False
+    # Ex) one launch takes the rows with `lengths[row] < 32`, and the other the rest.
+    if not _tested_buffers(one).isdisjoint(_tested_buffers(other)):
+        return False
     # Ex) `while (!*done) {}`: one side waits for the other through memory.
     return not any(
         isinstance(it, Access) and any(loop.rounds is None for loop in it.at.loops[-1:])
         for it in accesses
     )
+
+
+def _tested_buffers(use: Use) -> set[Region]:
+    loads = leaves_with(DATA, use.access.at.path if use.access else ())
+    return {it.source for it in loads if isinstance(it.source, Region)} - {use.region}
 
 
 def unflushed(target: Target) -> Iterator[Launch]:
@@ -140,4 +149,5 @@ def _prints(target: Target, launch: Launch) -> bool:
             for callee in callees
             for it in walk(callee)
         )
-    return bool(launch.facts[_prints])
+    is_reached = launch.trace is None or "printf" in launch.trace.intrinsics
+    return is_reached and bool(launch.facts[_prints])

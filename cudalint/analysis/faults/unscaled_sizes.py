@@ -76,6 +76,8 @@ class _Buffers:
     def ask(self, event: Allocation | Transfer) -> Unscaled | None:
         if event.size.traits & (SIZEOF | UNKNOWABLE) or _has_a_factor_in_bytes(event):
             return None
+        if isinstance(event, Transfer) and _is_meant_to_be_small(event):
+            return None
         element_bytes = self._element_bytes(event)
         counts: dict[Term, _Count] = {}
         for count in self._counts(event, element_bytes) if element_bytes > 1 else ():
@@ -86,7 +88,7 @@ class _Buffers:
         if not counts or self._is_one_of_several(event):
             return None
         for elements, evidence, role in counts.values():
-            if verdict := _always_equal(self._target, event, event.size, elements):
+            if verdict := always_equal(self._target, event, event.size, elements):
                 size = verdict.scenario.integer(event.size) or 0
                 return Unscaled(event, element_bytes, size, verdict, evidence, role)
         return None
@@ -172,6 +174,13 @@ class _Buffers:
         return any(it.op in ("/", ">>") for it in subterms(it.offset for it in own))
 
 
+def _is_meant_to_be_small(copy: Transfer) -> bool:
+    """Ex) 8 bytes into one `double`, or `cudaMemset(flag, 1, 1)`, which sets its lowest byte"""
+    variables = (it.type for it in _regions(copy) if it.variable)
+    is_whole = any(it.size_bytes == copy.size.integer for it in variables if it.size_bytes)
+    return is_whole or (copy.is_fill and copy.size.integer == 1)
+
+
 def _has_a_factor_in_bytes(event: Allocation | Transfer) -> bool:
     """Ex) `n * ELEMENT_BYTES`"""
     args = map(bare, event.call.args if isinstance(event.call, Call) else [])
@@ -202,7 +211,7 @@ def _regions(event: Allocation | Transfer) -> list[Region]:
     return [end.region for end in (event.target, event.source) if end and end.offset.value == 0]
 
 
-def _always_equal(target: Target, event: Event, size: Term, count: Term) -> Verdict | None:
+def always_equal(target: Target, event: Event, size: Term, count: Term) -> Verdict | None:
     if inputs_of([size]) != inputs_of([count]) or count.traits & UNKNOWABLE:
         return None
     if None not in (size.value, count.value) and size.value != count.value:

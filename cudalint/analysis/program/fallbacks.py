@@ -13,6 +13,7 @@ from cudalint.regexes import regex
 
 _STATUS = regex(r"\b(?:cuda|hip)(?:Success|GetLastError|PeekAtLastError)\b")
 _IS_SUCCESS = regex(r"==\s*(?:cuda|hip)Success\b|\b(?:cuda|hip)Success\s*==")
+_NEAR_BYTES = 80  # from a call to the test of its status
 
 
 def is_a_try(program: Program, call: Span) -> bool:
@@ -59,7 +60,9 @@ def _is_call_at(node: object, span: Span) -> bool:
 def _tries_again(node: object, call: ex.Call) -> bool:
     if isinstance(node, st.Loop):
         is_its_test = node.condition is not None and call in walk(node.condition)
-        return is_its_test or any(_ends_on_success(it, call.span) for it in walk(node.body))
+        inside = [*walk(node.body)] if _holds(node.span, call.span) else []
+        is_tested = any(_ends_on_success(it, call.span) or _skips(it, call) for it in inside)
+        return is_its_test or is_tested
     if not isinstance(node, st.If) or node.then.span.start < call.span.end:
         return False
     # A second allocation of the same pointer, in a branch that comes after the first.
@@ -69,6 +72,12 @@ def _tries_again(node: object, call: ex.Call) -> bool:
         and describe(each.args[0]) == describe(call.args[0])
         for each in walk(node.then)
     )
+
+
+def _skips(node: object, call: ex.Call) -> bool:
+    """Ex) `if (cudaMalloc(&v, bytes) != cudaSuccess) continue;`, in a sweep over sizes"""
+    is_near = isinstance(node, st.If) and 0 <= node.condition.span.end - call.span.end < _NEAR_BYTES
+    return is_near and _passes_over_a_refusal(node)
 
 
 def _ends_on_success(node: object, call: Span) -> bool:

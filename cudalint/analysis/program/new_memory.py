@@ -5,7 +5,7 @@
     add<<<blocks, 256>>>(sums);      the first launch may have given it one
 
 Any copy, fill, library or unseen code that comes between counts as well, whatever part it writes.
-Only `uploads` looks at how far a copy goes.
+Only `partial_fills` looks at how far it goes.
 """
 
 from __future__ import annotations

@@ -22,6 +22,7 @@ from cudalint.symbolic.terms.linear import Factors, product_of, products, produc
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
+    COUNTER,
     DATA,
     FALSE,
     INPUT,
@@ -211,6 +212,10 @@ def slot_kept_off(first: Access, second: Access) -> Term | None:
             tested = leaves_with(DATA, [it for it in other.at.path if it.traits & THREAD])
             if both := [it for it in leaves_with(DATA, [slot.offset]) if it in tested]:
                 return both[0]
+            # Ex) `if (depth[t] == level) sums[t] += sums[parent[t]]`
+            levels = [it for it in other.at.path if it.op == "==" and it.traits & DATA]
+            if any(it in slot.at.path and it.args[1].traits & COUNTER for it in levels):
+                return leaves_with(DATA, levels)[0]
         if slot.region.is_shared and is_any_slot(slot) and (owned := _tied_to_the_thread(slot)):
             return owned
     return None

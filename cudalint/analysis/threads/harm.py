@@ -20,6 +20,7 @@ from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.values import Contents, Fresh
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import goes_either_way
+from cudalint.symbolic.terms.linear import products, steps
 from cudalint.symbolic.terms.term import (
     BLOCK,
     COUNTER,
@@ -51,6 +52,8 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
             return TRUE
         if updates and first is second:
             return operands_differ(twin, updates[0])
+        if _fills_both_halves(first, second):
+            return FALSE
         differ = collisions.values_differ(twin, first.value, second.value)
         are_two = _are_two_elements(view, twin, first) if first is second else FALSE
         unknown = _may_differ(launch, twin, first) if first is second else FALSE
@@ -61,7 +64,28 @@ def does_harm(view: View, twin: Twin, first: Access, second: Access) -> Term:
     is_own = first.is_write and first.offset is second.offset
     if is_own and all(test in second.at.path for test in first.at.path):
         return collisions.values_differ(twin, first.value, first.value)
+    if first.is_write and _is_made_by_all_first(launch, first, second):
+        return FALSE
     return twin(_changes(first, second)) if first.is_write else _changes(second, first)
+
+
+def _fills_both_halves(first: Access, second: Access) -> bool:
+    """Ex) `m[i * n + j] = m[j * n + i] = distance` says that the value is the same both ways."""
+    one, other = (steps(it.offset)[0] for it in (first, second))
+    is_mirrored = one != other and one.keys() == other.keys()
+    is_one_value = first.value is second.value and first.at.path == second.at.path
+    strides = [[products(it) for it in each.values()] for each in (one, other)]
+    return is_mirrored and is_one_value and all(it in strides[1] for it in strides[0])
+
+
+def _is_made_by_all_first(launch: Launch, write: Access, read: Access) -> bool:
+    """Ex) each thread runs `for (k = 0; k < 9; ++k) table[k] = weights[k];` before it reads one."""
+    if not write.region.is_shared or not isinstance(write.value, Term) or update_by(write):
+        return False
+    is_before = not set(write.at.loops) & set(read.at.loops)
+    is_only = [it for it in launch.accesses if it.region is write.region and it.is_write] == [write]
+    terms = (write.offset, write.value, *write.at.path)
+    return is_before and is_only and all(is_plainly_uniform(launch, it, THREAD) for it in terms)
 
 
 def _is_a_swap(launch: Launch, first: Access, second: Access) -> bool:
@@ -147,6 +171,9 @@ def _are_two_elements(view: View, twin: Twin, write: Access) -> Term:
     if not write.offset.traits & BLOCK or write.offset.traits & COUNTER or launch.has_unseen_code:
         return FALSE
     ignored = [index for index in launch.ignored_axes if launch.ends[index].integer]
+    # Ex) the kernel for a border is given the grid of the one for the whole plane.
+    peers = [it for it in launch.entry.launches if ignored and it.grid == launch.grid]
+    ignored = [axis for axis in ignored if all(axis in it.ignored_axes for it in peers)]
     return build.any_of(build.compare("!=", twin(index), index) for index in ignored)
 
 

@@ -29,6 +29,7 @@ from cudalint.symbolic.terms.term import (
     DATA,
     INPUT,
     PER_THREAD,
+    THREAD,
     UNKNOWABLE,
     Term,
     constant,
@@ -45,7 +46,8 @@ def meeting_of(view: View, pair: Pair) -> Path:
     first, second, twin = pair[:3]
     if collisions.scatters_over_a_clear(first, second):
         return ()
-    if first.region.is_shared and not first.offset.traits & second.offset.traits & DATA:
+    is_at_hand = first.region.is_shared or _clears_and_counts(first, second)
+    if is_at_hand and not first.offset.traits & second.offset.traits & DATA:
         for slot, other in ((first, second.offset), (second, twin(first.offset))):
             if collisions.is_any_slot(slot):
                 return collisions.within_reach(slot, other, view.base)
@@ -64,6 +66,12 @@ def meeting_of(view: View, pair: Pair) -> Path:
     loose = of_tables | (own - bounding if is_tight else own)
     loose -= own if _folds_a_sum(first, second) else set()
     return collisions.same_address(twin, first, second, loose)
+
+
+def _clears_and_counts(first: Access, second: Access) -> bool:
+    """Ex) `if (i < 256) bins[i] = 0;` and then `atomicAdd(&bins[text[i]], 1)`, in any block"""
+    is_clear = isinstance(first.value, Term) and first.value.value == 0 and not first.is_atomic
+    return is_clear and bool(first.offset.traits & THREAD) and second.accumulates
 
 
 def taken_for_granted(launch: Launch, pair: Pair) -> Path:

@@ -15,6 +15,7 @@ from cudalint.analysis.threads.uniformity import is_traceable
 from cudalint.ir.types import IntType
 from cudalint.symbolic.evaluate.events import Access
 from cudalint.symbolic.evaluate.values import Region
+from cudalint.symbolic.terms.build import without_casts
 from cudalint.symbolic.terms.conditions import goes_either_way
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
@@ -46,10 +47,13 @@ def guard_in_data(launch: Launch, access: Access) -> Term | None:
 
 
 def padded_mask(access: Access, scenario: Scenario) -> Term | None:
-    """Ex) `if (is_live[i])`, where a surplus thread still has an element of `is_live`."""
+    """Ex) `if (is_live[i])` or `if (kind[i] == FLUID)`, where the thread has such an element."""
+    tests = (it for it in access.at.path if it.op in ("==", "!=") and it.args[1].value is not None)
+    kinds = {without_casts(it.args[0]) for it in tests if isinstance(it.args[0].type, IntType)}
     for flag in leaves_with(DATA, access.at.path):
+        is_a_kind = flag in kinds and flag.source is not access.region
         size = flag.source.size if isinstance(flag.source, Region) and flag.args else None
-        if size and flag.type.size_bytes == 1 and flag.args[0].traits & BLOCK:
+        if size and (is_a_kind or flag.type.size_bytes == 1) and flag.args[0].traits & BLOCK:
             offset, end = scenario.integer(flag.args[0]), scenario.integer(size)
             if offset is not None and end is not None and offset < end:
                 return flag

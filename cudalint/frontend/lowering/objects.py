@@ -43,6 +43,7 @@ def copied(scope: Scope, source: Expr) -> Expr:
         it for it in record.fields if isinstance(it.type, RecordType) and not record.is_union
     ]
     is_shallow = not members and any(isinstance(it.type, PointerType) for it in record.fields)
+    is_shallow = is_shallow and not scope.unit.types.bases(record)
     if is_shallow and (destructor := scope.unit.declarations.destructor(record)):
         return Construct(record, span, None, [source], [], destructor)
     copies = ((it, _copy_of(scope, Member(it.type, span, this, it))) for it in members)

@@ -15,6 +15,8 @@ namespace __cudalint {
 // See `BlockCall`.
 void collective_block(const char *name, const void *storage, int x, int y, int z,
                       long least_threads);
+// See `FirstOnly`.
+template <class T> T collective_first_only(T result, bool is_of_the_block);
 void collective_touch(const void *storage, long offset, size bytes, bool is_write);
 }  // namespace __cudalint
 
@@ -129,10 +131,12 @@ struct BlockReduce : __block<sizeof(T), (X * Y * Z + 31) / 32, X, Y, Z> {
     if (last > 0 && rank == 0 && valid > last * 32) this->__touch(last, false);
     return __cudalint::opaque<T>();
   }
-  template <class Items> T Sum(const Items &, int valid = X * Y * Z) { return __reduce(valid); }
+  template <class Items> T Sum(const Items &, int valid = X * Y * Z) {
+    return __cudalint::collective_first_only(__reduce(valid), true);
+  }
   template <class Items, class Operation>
   T Reduce(const Items &, Operation, int valid = X * Y * Z) {
-    return __reduce(valid);
+    return __cudalint::collective_first_only(__reduce(valid), true);
   }
 };
 
@@ -313,7 +317,9 @@ template <class T, int Lanes> struct __warp {
 };
 template <class T, int Lanes = 32, auto...> struct WarpReduce : __warp<T, Lanes> {
   WarpReduce(typename __warp<T, Lanes>::TempStorage &storage) : __warp<T, Lanes>(storage) {}
-  template <class... Arguments> T Sum(const Arguments &...) { return this->__all_take_part(); }
+  template <class... Arguments> T Sum(const Arguments &...) {
+    return __cudalint::collective_first_only(this->__all_take_part(), false);
+  }
   template <class... Arguments> T HeadSegmentedSum(const Arguments &...) {
     return this->__all_take_part();
   }
@@ -322,7 +328,8 @@ template <class T, int Lanes = 32, auto...> struct WarpReduce : __warp<T, Lanes>
   }
   template <class Operation> T Reduce(T, Operation, int valid) { return this->__all_take_part(); }
   template <class Operation> T Reduce(T value, Operation operation) {
-    return __cudalint::reduced(cub::__picks(operation), this->__span, value);
+    T result = __cudalint::reduced(cub::__picks(operation), this->__span, value);
+    return __cudalint::collective_first_only(result, false);
   }
 };
 template <class T, int Lanes = 32, auto...> struct WarpScan : __warp<T, Lanes> {

@@ -54,6 +54,14 @@ class BlockCall(Event):
 
 
 @record
+class FirstOnly(Event):
+    """A library's reduction, whose result only the first thread of the block or warp has."""
+
+    result: Term
+    is_of_the_block: bool
+
+
+@record
 class StorageAccess(Access):
     """A collective's use of its own temporary storage, which it is known to fit."""
 

@@ -10,6 +10,7 @@ from cudalint.ir.types import LONG, UNKNOWN, PointerType
 from cudalint.symbolic.evaluate import primitives, unwritten
 from cudalint.symbolic.evaluate.collective_events import (
     BlockCall,
+    FirstOnly,
     Lanes,
     StorageAccess,
     TileAccess,
@@ -59,6 +60,13 @@ def _block(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     return NULL
 
 
+def _first_only(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
+    result, is_of_the_block = args
+    if isinstance(result, Term):
+        m.record(FirstOnly(m.moment(call.span), result, bool(as_number(is_of_the_block).value)))
+    return result
+
+
 def _touch(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
     storage, offset, size, is_write = args
     size_bytes = as_number(size).integer
@@ -85,6 +93,7 @@ def _tile(m: Machine, call: ex.Expr, args: list[Value]) -> Value:
 _BY_NAME: dict[str, Callable[[Machine, ex.Expr, list[Value]], Value]] = {
     "warp": _warp,
     "block": _block,
+    "first_only": _first_only,
     "touch": _touch,
     "tile": _tile,
 }
