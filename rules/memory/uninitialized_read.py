@@ -9,7 +9,8 @@ cleared, and a tile that the threads beyond the data leave unfilled.
 New memory is that of `cudaMalloc` and of `torch::empty`. Any fill, library, earlier launch or
 unseen code that may have written it keeps the rule quiet. So does a load whose value does not
 reach global memory, and a launch on new memory whose results nobody fetches. A single copy counts
-only as far as it goes, and so does a launch that stores one result for each block.
+only as far as it goes, and so does a launch that stores one result for each block. Of two buffers
+that a loop swaps, the one that starts empty keeps a border that the kernel skips.
 
 ## Example
 
@@ -72,6 +73,25 @@ if TYPE_CHECKING:
 def check(context: Context) -> Iterator[Finding]:
     yield from _of_unwritten_memory(context)
     yield from _of_short_fills(context)
+    yield from _of_unset_borders(context)
+
+
+def _of_unset_borders(context: Context) -> Iterator[Finding]:
+    for view in (it for it in context.views() if any(each.in_turn for each in it.launch.buffers)):
+        from cudalint.analysis.faults.borders import unset_border
+
+        if found := unset_border(view):
+            buffer, read, verdict = found
+            element = (verdict.scenario.integer(read.offset) or 0) // read.size_bytes
+            yield context.fault(
+                view.launch,
+                read.at.span,
+                verdict,
+                f"once the buffers are swapped, {wording.own_thread(verdict.scenario)} reads "
+                f"element {element:,} of `{buffer.name}`, which no step writes",
+                "Give both buffers their border before the first step.",
+                [note(buffer.span, "allocated here")] if buffer.span else [],
+            )
 
 
 def _of_short_fills(context: Context) -> Iterator[Finding]:

@@ -95,7 +95,8 @@ def _reductions(launch: Launch, uses: Uses) -> Iterator[Reduction]:
             yield Reduction(last, last.result, (is_last,), lane_0, "the first lane")
         elif test := _test_for_a_slot(first_call):
             is_idle = build.negate(build.substituter({_THREAD: lane_0})(test))
-            yield Reduction(last, last.result, conjuncts(is_idle), zero, "the first warp")
+            lacking = (build.compare("<=", constant(WARP_THREADS), _THREAD), *conjuncts(is_idle))
+            yield Reduction(last, last.result, lacking, zero, "the first warp")
 
 
 def _chains(launch: Launch, uses: Uses) -> list[list[WarpCall]]:

@@ -42,7 +42,7 @@ def shows_all_writes(trace: Trace | None, to_its_own: bool = False) -> bool:
     if events_of(trace, LaunchEvent):
         return False
     lost = (it.region for it in events_of(trace, Access) if it.is_write and is_lost(it.region))
-    return all(to_its_own and it.serial < trace.serial for it in lost)
+    return all(to_its_own and it.serial < trace.serial for it in lost if not it.in_turn)
 
 
 def has_unmodelled_barriers(trace: Trace | None) -> bool:
@@ -76,7 +76,8 @@ def _starts_unwritten(launch: Launch, region: Region) -> bool:
     memory = key_of(region)
     if memory not in launch.host.blank or launch.host.gap or launch.host.is_of_kernel:
         return False
-    is_aliased = any(it is not region and key_of(it) == memory for it in launch.buffers)
+    others = (each for it in launch.buffers if it is not region for each in it.in_turn or [it])
+    is_aliased = any(key_of(it) == memory for it in others)
     return not is_aliased and not any(
         may_write(launch, it, memory) for it in since_allocation(launch, region)
     )
@@ -107,7 +108,7 @@ def may_write(launch: Launch, event: Event, memory: Region | Span) -> bool:
         return True
     written = [it.region for it in other.accesses if it.is_write or it.escapes]
     written += [it for it in other.trace.handed if isinstance(it, Region)]
-    return any(key_of(it) == memory for it in written)
+    return any(key_of(each) == memory for it in written for each in it.in_turn or [it])
 
 
 def is_looked_at(launch: Launch, result: Region) -> bool:

@@ -16,7 +16,7 @@ from cudalint.symbolic.evaluate.loop_rehearsal import LoopRun
 from cudalint.symbolic.evaluate.machine import Memory, State
 from cudalint.symbolic.evaluate.tables import take_their_size
 from cudalint.symbolic.evaluate.unseen_code import escape
-from cudalint.symbolic.evaluate.values import NULL, Value, number_in, unknown
+from cudalint.symbolic.evaluate.values import NULL, Pointer, Value, number_in, unknown
 from cudalint.symbolic.terms import build
 from cudalint.symbolic.terms.conditions import Path, conjuncts, goes_either_way
 from cudalint.symbolic.terms.term import (
@@ -114,7 +114,11 @@ def _record_round(run: LoopRun) -> tuple[Memory, Memory]:
         if cell in run.repointed and (pointer := run.before[cell]) and m.on_device:
             escape(m, pointer, UNKNOWN, run.statement.span)
         elif cell in run.repointed:
-            take_their_size(cell.get(start), _targets(run, cell))
+            pointer, buffers = cell.get(start), [*_targets(run, cell)]
+            if take_their_size(pointer, buffers) and isinstance(pointer, Pointer):
+                pointer.region.in_turn = tuple(
+                    it.region for it in buffers if isinstance(it, Pointer)
+                )
     blind_releases = m.blind_releases
     last = run.run_round(start)
     summary.test = last.test

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _MAKES_EMPTY = regex(r"(?:\w+::)*(?:empty|empty_like|empty_symint|new_empty)")
 # The stubs that write no memory, or that record what they write.
 _IS_FOLLOWED = regex(
-    r"(?:\w+::)*(?:cuda(?:Malloc\w*|Mem(?:cpy|set)(?:Async)?|Free)|printf"
+    r"(?:\w+::)*(?:cuda(?:Malloc\w*|Mem(?:cpy|set)(?:Async)?|Free)|printf|swap"
     r"|(?:__nv_atomic|atomic|gpuAtomic|fastAtomic)\w*"
     r"|\w*data_ptr|data|packed_accessor\d*|n?dim\w*|numel|sizes?|strides?|\w*type|device|options"
     r"|is_\w+|get_device|defined|\w*contiguous|view|\w+_like|new_\w+)"

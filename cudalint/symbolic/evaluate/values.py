@@ -67,6 +67,7 @@ class Region:
 
     __slots__ = (
         "held",
+        "in_turn",
         "initial",
         "is_looked_up",
         "is_made_here",
@@ -97,6 +98,7 @@ class Region:
         self.variable: Variable | None = None
         self.outer: Region | None = None
         self.held: Region | None = None
+        self.in_turn: tuple[Region, ...] = ()  # the buffers that a loop on the host swaps it among
         self.is_made_here = False
         self.made_as: RecordType | None = None  # the class of the one object that `new` made
         self.is_set_up = False  # allocated by another entry
