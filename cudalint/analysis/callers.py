@@ -26,7 +26,7 @@ from cudalint.symbolic.solve.query import Query
 from cudalint.symbolic.terms.build import COMPARISONS, compare, negate, without_casts
 from cudalint.symbolic.terms.conditions import Path, necessary, settled
 from cudalint.symbolic.terms.divisibility import is_multiple
-from cudalint.symbolic.terms.linear import slope, summands
+from cudalint.symbolic.terms.linear import slope, steps, summands
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK_INDEX,
@@ -228,7 +228,7 @@ def usual_blocks(launch: Launch | None, free: Collection[Term]) -> list[dict[Ter
 def assumed_threads(launch: Launch) -> list[int]:
     """Ex) `for (i = threadIdx.x; i < n; i += 256)`, or `__shared__ float sums[256]`."""
     inductions = [each for loop in launch.loops for each in loop.inductions]
-    steps = [each.step.integer for each in inductions if each.start.traits & THREAD]
+    strides = [each.step.integer for each in inductions if each.start.traits & THREAD]
     tiles = [
         each.region.type
         for each in launch.accesses
@@ -238,7 +238,7 @@ def assumed_threads(launch: Launch) -> list[int]:
     lengths = [tile.count for tile in tiles if isinstance(tile, ArrayType)]
     compiled = [each.shape[0].integer for each in events_of(launch.trace, BlockCall)]
     return sorted(
-        {it for it in steps + lengths + compiled if it and it > 0 and it % WARP_THREADS == 0}
+        {it for it in strides + lengths + compiled if it and it > 0 and it % WARP_THREADS == 0}
     )
 
 
@@ -310,7 +310,7 @@ def with_a_tail(launch: Launch) -> set[Term]:
     found = set()
     for access in (it for it in launch.global_accesses if it.offset.traits & INPUT):
         lanes = widths.get(access.region, 0) // access.size_bytes
-        for part in divisions([access.offset]) if lanes > 1 else ():
+        for part in divisions([steps(access.offset)[1]]) if lanes > 1 else ():
             if part.args[1].value == lanes and (size := bare_input(part.args[0])):
                 found.add(size)
     return found

@@ -8,7 +8,7 @@ than the grid. Part of the data is never reached, often only for sizes that aren
 The rule also reports an axis of the grid that the kernel never uses, and rows that are laid as far
 apart as another axis is long, as in `y * height + x` or a matrix product's `a[row * n + k]`.
 It reports a pointer that a stride loop moves by each element's offset too, as in `boxes += i * 4`,
-and `y * width + x` in a buffer that `cudaMemcpy2D` copies with a larger pitch.
+and `y * width + x` in a buffer of `cudaMallocPitch` that is copied with its pitch.
 
 ## Example
 

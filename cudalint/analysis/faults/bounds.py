@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from cudalint.analysis import extents, implied_extents
+from cudalint.analysis import conventions, extents, implied_extents
 from cudalint.analysis.extents import Extent, Source
 from cudalint.analysis.grading import grade
 from cudalint.analysis.lookups import is_held_inside, unconfined
@@ -44,7 +44,7 @@ from cudalint.symbolic.terms.conditions import (
     settled,
 )
 from cudalint.symbolic.terms.intervals import Bounds
-from cudalint.symbolic.terms.linear import products, slope
+from cudalint.symbolic.terms.linear import product_of, products, slope
 from cudalint.symbolic.terms.scenario import Scenario
 from cudalint.symbolic.terms.term import (
     BLOCK,
@@ -237,6 +237,8 @@ def _outside_memory(view: View, access: Access, extent: Extent) -> Iterator[Susp
     assumed = tuple(build.compare("<=", it, _FEW) for it in others if it not in sizing)
     if is_buffer(access.region):
         assumed += in_whole_panels(access) + in_whole_groups(launch, access)
+        assumed += conventions.in_whole_groups_on_the_host(launch, extent.size, access.size_bytes)
+    assumed += conventions.as_powers_of_two(launch, [extent.size]) if inputs_of(need) else ()
     if offset.traits & BLOCK and implied_extents.ignored_count(launch, extent.size):
         signs |= Sign.ANY_LAUNCH
     # Ex) `ceilf(n / 64.f) * ceilf(n / 64.f)` elements are exact for any ordinary `n`.
@@ -377,9 +379,13 @@ def _past_implied(view: View, access: Access, extent: Extent) -> Suspicion:
 def _less_its_lag(access: Access, index: Term) -> Term:
     """Ex) `if (t < 3) halo[t] = v[i - 3]` stays inside though `i` is past the end."""
     element = constant(access.size_bytes)
-    lag = products(build.subtract(build.multiply(index, element), access.offset))
-    is_behind = list(lag) == [()] and lag[()] > 0
-    return build.subtract(index, constant(lag[()] // access.size_bytes)) if is_behind else index
+    floors = (it for it in subterms([access.offset]) if it.op == "max" and it.args[1].value == 0)
+    offset = build.substituter({it: it.args[0] for it in floors})(access.offset)
+    lag = products(build.subtract(build.multiply(index, element), offset))
+    factors, count = next(iter(lag.items()), ((), 0))
+    if len(lag) != 1 or count < 0 or any(it.traits & PER_THREAD for it in factors):
+        return index
+    return build.subtract(index, product_of(factors, count // access.size_bytes))
 
 
 def _past_a_tile(view: View, access: Access, extent: Extent) -> Suspicion:

@@ -91,9 +91,10 @@ def _reductions(launch: Launch, uses: Uses) -> Iterator[Reduction]:
         yield Reduction(call, call.result, (is_last,), first, "its first thread")
     for first_call, *_, last in _chains(launch, uses):
         assert last.result is not None
-        if last.lanes is Lanes.DOWN:
+        # Ex) with distances that grow, each lane gets the least of all from its own on.
+        if last.lanes is Lanes.DOWN and first_call.operand.value != 1:
             yield Reduction(last, last.result, (is_last,), lane_0, "the first lane")
-        elif test := _test_for_a_slot(first_call):
+        elif last.lanes is Lanes.ACROSS and (test := _test_for_a_slot(first_call)):
             is_idle = build.negate(build.substituter({_THREAD: lane_0})(test))
             lacking = (build.compare("<=", constant(WARP_THREADS), _THREAD), *conjuncts(is_idle))
             yield Reduction(last, last.result, lacking, zero, "the first warp")
@@ -139,6 +140,8 @@ def _harm(launch: Launch, reduction: Reduction, store: Access) -> Term:
         return FALSE
     if not store.region.is_shared and _mixes_in_own_data(launch, reduction, store):
         return TRUE
+    if store.is_atomic and not store.accumulates:  # Ex) a part's maximum does no harm.
+        return FALSE
     return build.compare(
         "==", store.offset, build.substituter({_THREAD: reduction.first})(store.offset)
     )

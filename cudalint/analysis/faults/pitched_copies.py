@@ -15,6 +15,8 @@ from cudalint.analysis.program.target import Target
 from cudalint.analysis.program.view import View, question
 from cudalint.analysis.suspicions import Sign, Suspicion
 from cudalint.analysis.verdicts import Verdict
+from cudalint.ir.describe import describe
+from cudalint.ir.expressions import Call
 from cudalint.records import NamedTuple
 from cudalint.symbolic.evaluate.events import Access, Allocation, Trace
 from cudalint.symbolic.evaluate.host_calls import HostCall
@@ -86,7 +88,9 @@ def ignored_pitch(view: View) -> IgnoredPitch | None:
     """The kernel takes rows to be as far apart as they are long, and a copy does not."""
     for side in (it for it in _sides(view.launch.host) if it.region in view.launch.buffers):
         own = [it for it in view.launch.global_accesses if it.region is side.region]
-        if not own or not all(_steps_by(it, side.width) for it in own):
+        if not own or not _has_a_pitch(view.launch.host, side):
+            continue
+        if not all(_steps_by(it, side) for it in own):
             continue
         apart = build.compare("<", side.width, side.pitch), build.compare("<", ONE, side.rows)
         given = (*necessary(side.call.at.path), *given_suitable_data(own[0].at.path))
@@ -96,8 +100,15 @@ def ignored_pitch(view: View) -> IgnoredPitch | None:
     return None
 
 
-def _steps_by(access: Access, width: Term) -> bool:
-    """Ex) `y` in `rows[y * width + x]`, but not the block's index in a flat one"""
+def _has_a_pitch(trace: Trace, side: Side) -> bool:
+    """A copy may pick every other row of a dense buffer, or its diagonal."""
+    calls = (it.call for it in events_of(trace, Allocation) if it.region is side.region)
+    return any(isinstance(it, Call) and describe(it.callee) == "cudaMallocPitch" for it in calls)
+
+
+def _steps_by(access: Access, side: Side) -> bool:
+    """Ex) `y` in `rows[y * width + x]`, but not `x` where a copy takes one column"""
     moves = steps(access.offset)[0].items()
     by_threads = [products(step) for it, step in moves if it.traits & THREAD]
-    return len(by_threads) > 1 and products(width) in by_threads
+    has_width = products(side.width) in by_threads and side.width.integer != access.size_bytes
+    return len(by_threads) > 1 and has_width and products(side.pitch) not in by_threads

@@ -3,8 +3,8 @@
     cudaMemcpy(starts, host, rows * sizeof(int), ...);      there are `rows + 1`
     length[i] = starts[i + 1] - starts[i];
 
-Kernels may work on padding whose results nobody needs. So after a copy the result must be fetched,
-and the fetch must not be padded too. The sums of an earlier pass have no padding.
+Kernels may work on padding whose results nobody needs. So the result must be fetched, and the
+fetch must not be padded too, unless it is the total of an earlier pass's sums.
 """
 
 from __future__ import annotations
@@ -26,7 +26,16 @@ from cudalint.symbolic.evaluate.values import Pointer, Space
 from cudalint.symbolic.terms.build import all_of, any_of, compare, multiply
 from cudalint.symbolic.terms.conditions import conjuncts
 from cudalint.symbolic.terms.scenario import Scenario
-from cudalint.symbolic.terms.term import FALSE, PER_THREAD, TRUE, UNKNOWABLE, ZERO, Term, constant
+from cudalint.symbolic.terms.term import (
+    FALSE,
+    PER_THREAD,
+    THREAD,
+    TRUE,
+    UNKNOWABLE,
+    ZERO,
+    Term,
+    constant,
+)
 
 _MOST_LOADS = 8  # that are asked about, for one buffer
 
@@ -59,8 +68,10 @@ def _faults(history: History, fill: Fill) -> Iterator[ShortFill]:
 
 def _suspicion(view: View, fill: Fill, read: Access, use: Use, flows: Flows) -> Suspicion | None:
     path, whole = conditions_of(read, use, is_lenient=False), fill.region.size or ZERO
-    is_a_copy = isinstance(fill.event, Transfer)
-    needed = _is_fetched(view.launch, fill, read, use.access) if is_a_copy else TRUE
+    stores = (it for it in view.launch.global_accesses if it.is_write)
+    is_a_total = not any(it.offset.traits & THREAD for it in stores)
+    is_next_pass = is_a_total and isinstance(fill.event, LaunchEvent)
+    needed = TRUE if is_next_pass else _is_fetched(view.launch, fill, read, use.access)
     if FALSE in (needed, *path) or (use.access.offset.traits | whole.traits) & UNKNOWABLE:
         return None
 

@@ -144,5 +144,20 @@ def _is_overwritten_unseen(launch: Launch, result: Region, later: list[Event]) -
                 is_whole = products(event.size) == products(result.size or ZERO)
                 return is_whole and launch.kernel in kernels
         elif isinstance(event, LaunchEvent) and event.site != launch.event.site:
-            return False
+            return _is_done_again(launch, result, event)
     return False
+
+
+def _is_done_again(launch: Launch, result: Region, later: LaunchEvent) -> bool:
+    """Ex) a warm-up before the upload, and then the very same launch."""
+    own = launch.event
+    is_same = later.kernel is own.kernel and later.args == own.args
+    is_same = is_same and (later.grid, later.block) == (own.grid, own.block)
+    accesses = (it for it in launch.accesses if it.region is result)
+    is_filled = any(isinstance(it, Transfer) for it in _between(launch, later))
+    return is_same and is_filled and all(it.is_write and not it.combines for it in accesses)
+
+
+def _between(launch: Launch, later: LaunchEvent) -> list[Event]:
+    events = launch.host.events
+    return events[events.index(launch.event) : events.index(later)]

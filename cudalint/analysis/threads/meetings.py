@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from cudalint.analysis import conventions
 from cudalint.analysis.callers import argument_count, has_free_grid
 from cudalint.analysis.extents import guarded_indices
 from cudalint.analysis.program.launch import Launch, bare_input, inputs_of
@@ -100,6 +101,7 @@ def taken_for_granted(launch: Launch, pair: Pair) -> Path:
     return (
         *(test for extent in guarded for test in in_whole_shares(launch, extent)),
         *(build.compare("<=", count, _FEW) for count in counts),
+        *conventions.as_powers_of_two(launch, [first.offset, second.offset]),
         *(is_multiple(size, _ROUND_SIZE) for size in divided),
         *(is_multiple(size, unit) for size, unit in tiled),
         *(is_multiple(it.extent, it.unit) for it in cuts if it),

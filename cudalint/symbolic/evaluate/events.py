@@ -303,6 +303,7 @@ class Trace:
     divided: dict[tuple[int, int], None] = field(default_factory=dict)  # constants, with a rest
     required: set[Term] = field(default_factory=set)  # or else the program aborts, or throws
     compared: set[tuple[Number, Number]] = field(default_factory=set)  # constants, lesser first
+    doubled_to: set[Term] = field(default_factory=set)  # the sizes that bound a doubling or halving
 
     def with_assertions_met(self) -> Callable[[Term], Term]:
         """Return a function that takes the required tests to hold."""

@@ -48,7 +48,9 @@ def _run_tested(m: Machine, statement: st.Loop) -> None:
     if m.on_device and run.summary.rounds and run.is_exact:
         m.unrolled[key] = rounds
     is_a_doubling = run.motion.geometric_rounds or rounds >= _MANY_ROUNDS
-    _unroll(run, rounds, bounds=run.open_bounds() if is_a_doubling else frozenset())
+    bounds = run.open_bounds() if is_a_doubling else set()
+    m.trace.doubled_to |= bounds if run.motion.geometric_rounds and run.has_events else set()
+    _unroll(run, rounds, bounds=bounds)
 
 
 def _unroll(
