@@ -74,10 +74,19 @@ class Mentions:
         """Return where a name is assigned to, or is given a value in a constructor's list."""
         word, code = re.escape(name.encode()), self.code
         found = re.finditer(rb"\b%b\s*=(?!=)|[,:]\s*%b\s*[({]" % (word, word), code)
-        leads = (
-            (it.start(), code[max(it.start() - _MAX_LEAD_BYTES, 0) : it.start()]) for it in found
-        )
-        return [at for at, lead in leads if not re.search(_BEFORE_A_VARIABLE + rb"\Z", lead)]
+        declared: list[int] = []
+        settings = []
+        for at in (it.start() for it in found):
+            lead = code[max(at - _MAX_LEAD_BYTES, 0) : at]
+            if re.search(_BEFORE_A_VARIABLE + rb"\Z", lead):
+                declared.append(at)
+            elif lead.endswith((b".", b"->")) or not self._is_a_local(at, declared):
+                settings.append(at)
+        return settings
+
+    def _is_a_local(self, at: int, declared: list[int]) -> bool:
+        starts = (it.start for it in self.definitions if it.start < at < it.end)
+        return any(start < other for start in starts for other in declared)
 
     def names_in(self, definition: Definition) -> set[str]:
         words = scanning.IDENTIFIER.findall(self.code, definition.start, definition.end)

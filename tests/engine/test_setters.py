@@ -3,6 +3,8 @@
 import pytest
 from call_layouts import KERNEL
 
+from cudalint.sources.mentions import Mentions
+
 HEADER = """#include <memory>
 #include <string>
 struct Layer {
@@ -67,3 +69,10 @@ def test_a_member_of_a_hidden_implementation(findings):
         "void Net::step(float *v) { only->run(v); }\n"
     )
     assert findings(TRUNCATING, setters, header) == []
+
+
+def test_a_local_of_the_same_name_sets_no_member():
+    code = b"""void draw(Layer &a) { int width = 1; width = 2; a.width = 3; }
+void Layer::resize(int n) { width = n; }
+"""
+    assert Mentions(code).settings("width") == [code.index(b"width = 3"), code.index(b"width = n")]

@@ -55,9 +55,7 @@ class CalledFile(FileAnalysis):
         self._alone: list[Launch] = []
         self._last_step = 0
         self._checked: list[Trace] = []
-        self._set_up: list[
-            Function
-        ] = []  # entries that are judged again, after other files' setters
+        self._set_up: list[Function] = []  # entries that are judged again after setters
         super().__init__(program, path, budget_factor)
 
     @property
