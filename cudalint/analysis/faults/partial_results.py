@@ -39,6 +39,7 @@ from cudalint.symbolic.terms.term import (
 )
 
 _LEAST_STEPS = 3  # of a reduction; fewer may be a stencil
+_MOST_AT_ONCE = 32  # reductions whose steps take turns
 _THREAD = THREAD_INDEX[0]
 
 
@@ -106,11 +107,12 @@ def _chains(launch: Launch, uses: Uses) -> list[list[WarpCall]]:
     for call in events_of(launch.trace, WarpCall):
         if call.lanes not in (Lanes.DOWN, Lanes.ACROSS) or not call.value or not call.result:
             continue
-        own = next((it for it in reversed(chains) if _goes_on(it, call, uses)), None)
-        if own is None:
-            chains.append([call])
-        else:
+        latest = reversed(chains[-_MOST_AT_ONCE:])
+        own = next((it for it in latest if _goes_on(it, call, uses)), None)
+        if own is not None:
             own.append(call)
+        elif call.lanes is Lanes.DOWN or _test_for_a_slot(call):  # else all lanes get the result
+            chains.append([call])
     return [it for it in chains if len(it) >= _LEAST_STEPS]
 
 
