@@ -226,9 +226,8 @@ def _connect(op: str, terms: Iterable[Term]) -> Term:
 def select(test: Term, then: Term, otherwise: Term) -> Term:
     if test.value is not None:
         return then if test.value else otherwise
-    # One form for both spellings: `flag != 0` and `mode == 2`, never their opposites.
-    is_opposite = test.op in ("==", "!=") and (test.op == "==") == (test.args[1].value == 0)
-    if test.op == "not" or is_opposite:
+    # One form for `flag ? a : b` and `!flag ? b : a`.
+    if test.op == "not" or (test.op == "==" and test.args[1].value == 0):
         return select(negate(test), cast(otherwise, then.type), then)
     if then.op == "select" and then.args[0] is test:
         then = then.args[1]
